@@ -1,0 +1,1 @@
+"""A C compiler front end for BPF."""

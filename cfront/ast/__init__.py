@@ -1,0 +1,1 @@
+"""Nodes, types with their sugar, attributes and record layout."""

@@ -1,0 +1,1 @@
+"""From LLVM IR to objects: llvmlite in a child process, and inline assembly."""

@@ -1,0 +1,1 @@
+"""Source files, locations, targets, options and diagnostics."""

@@ -1,0 +1,1 @@
+"""Reading BTF and BTF.ext, and CO-RE matching."""

@@ -1,0 +1,1 @@
+"""The command line: clang's flags, subcommands and output files."""

@@ -1,0 +1,1 @@
+"""From the typed AST to LLVM IR with debug metadata and access records."""

@@ -1,0 +1,1 @@
+"""ELF sections, notes and DWARF type signatures."""

@@ -1,0 +1,1 @@
+"""Declarations brought in on first use, from the header cache or from BTF."""

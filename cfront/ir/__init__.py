@@ -1,0 +1,1 @@
+"""A small LLVM IR and metadata writer that knows no C."""

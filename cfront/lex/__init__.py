@@ -1,0 +1,1 @@
+"""Tokens, macros, includes and pragmas."""

@@ -1,0 +1,1 @@
+"""Recursive descent with recovery: recognises, then calls Sema."""

@@ -1,0 +1,1 @@
+"""The meaning of C: scopes, declarations, expressions and initialisers."""
