@@ -1,0 +1,126 @@
+"""Read `.BTF.ext`: function info, line info and CO-RE relocations, by code section."""
+
+import struct
+from bisect import bisect_right
+from typing import Final, NamedTuple
+
+from cfront.btf.reader import Btf
+from cfront.btf.types import BtfError
+
+FIELD_BYTE_OFFSET: Final = 0
+FIELD_BYTE_SIZE: Final = 1
+FIELD_EXISTS: Final = 2
+FIELD_SIGNED: Final = 3
+FIELD_LSHIFT_U64: Final = 4
+FIELD_RSHIFT_U64: Final = 5
+TYPE_ID_LOCAL: Final = 6
+TYPE_ID_TARGET: Final = 7
+TYPE_EXISTS: Final = 8
+TYPE_SIZE: Final = 9
+ENUMVAL_EXISTS: Final = 10
+ENUMVAL_VALUE: Final = 11
+TYPE_MATCHES: Final = 12
+
+# As libbpf's log and llvm-objdump spell them.
+RELOCATION_NAMES: Final = (
+    "byte_off", "byte_sz", "field_exists", "signed", "lshift_u64", "rshift_u64", "local_type_id",
+    "target_type_id", "type_exists", "type_size", "enumval_exists", "enumval_value", "type_matches",
+)  # fmt: skip
+
+FIELD_KINDS: Final = frozenset(range(FIELD_RSHIFT_U64 + 1))
+ENUMVAL_KINDS: Final = frozenset((ENUMVAL_EXISTS, ENUMVAL_VALUE))
+
+
+class FuncInfo(NamedTuple):
+    section: str
+    offset: int  # in bytes from the start of the section, here and below
+    type_id: int
+
+
+class LineInfo(NamedTuple):
+    section: str
+    offset: int
+    file: str
+    line: int
+    column: int
+    text: str
+
+
+class CoreRelocation(NamedTuple):
+    section: str
+    offset: int
+    type_id: int
+    access: str  # such as "0:2:1"
+    kind: int
+
+
+class BtfExt:
+    """The three tables of a `.BTF.ext` section, in file order. Its strings are in `btf`."""
+
+    def __init__(self, data: bytes, btf: Btf) -> None:
+        self.btf = btf
+        self._data = data
+        self._order = ">" if btf.big_endian else "<"
+        magic, version, _, self._header_size = self._unpack("HBBI", 0, len(data))
+        if magic != 0xEB9F or version != 1 or not 24 <= self._header_size <= len(data):
+            raise self._error("has a damaged header")
+        string = btf.string
+        self.functions = [FuncInfo(section, *row) for section, row in self._table(0, 2)]
+        self.lines = [
+            LineInfo(section, offset, string(file), place >> 10, place & 0x3FF, string(text))
+            for section, (offset, file, text, place) in self._table(1, 4)
+        ]
+        self.relocations = [
+            CoreRelocation(section, offset, type_id, string(access), kind)
+            for section, (offset, type_id, access, kind) in self._table(2, 4)
+        ]
+        for relocation in self.relocations:
+            if relocation.kind > TYPE_MATCHES:
+                raise btf.error(relocation.type_id, f"unknown relocation kind {relocation.kind}")
+        self._sorted_functions = sorted(self.functions)
+        self._sorted_lines = sorted(line for line in self.lines if line.line)
+
+    def function_at(self, section: str, offset: int) -> str:
+        """The name of the function that holds an instruction, or nothing if none is known."""
+        functions = self._sorted_functions
+        index = bisect_right(functions, (section, offset + 1)) - 1
+        if index < 0 or functions[index].section != section:
+            return ""
+        return self.btf[functions[index].type_id].name
+
+    def line_at(self, section: str, offset: int) -> LineInfo | None:
+        """The last line record at or before an instruction, skipping those for line 0."""
+        lines = self._sorted_lines
+        index = bisect_right(lines, (section, offset + 1)) - 1
+        return lines[index] if index >= 0 and lines[index].section == section else None
+
+    def _error(self, problem: str) -> BtfError:
+        return BtfError(f"{self.btf.path}: .BTF.ext {problem}")
+
+    def _unpack(self, layout: str, at: int, end: int) -> tuple[int, ...]:
+        if at + struct.calcsize(layout) > min(end, len(self._data)):
+            raise self._error("is truncated")
+        return struct.unpack_from(self._order + layout, self._data, at)
+
+    def _table(self, number: int, words: int) -> list[tuple[str, tuple[int, ...]]]:
+        """The section name and the first `words` words of each record of one table."""
+        if self._header_size < 16 + 8 * number:  # older headers have no CO-RE table
+            return []
+        offset, size = self._unpack("II", 8 + 8 * number, self._header_size)
+        if size == 0:
+            return []
+        at = self._header_size + offset
+        end = at + size
+        (record_size,) = self._unpack("I", at, end)
+        if record_size < 4 * words:
+            raise self._error(f"has records of only {record_size} bytes")
+        at += 4
+        rows = []
+        while at < end:
+            name_offset, count = self._unpack("II", at, end)
+            section = self.btf.string(name_offset)
+            at += 8
+            for _ in range(count):
+                rows.append((section, self._unpack(f"{words}I", at, end)))
+                at += record_size
+        return rows
