@@ -1,0 +1,53 @@
+"""Everything that decides what a compile gives."""
+
+from __future__ import annotations
+
+from cfront.basic.target import BPFEL, Target
+
+
+class Options:
+    def __init__(self) -> None:
+        self.target: Target = BPFEL
+        self.cpu = "v3"
+        self.standard = 2017  # the year of the C standard
+        self.gnu = True
+        self.unsigned_char = False
+        self.short_enums = False
+        self.ms_extensions = False
+        self.builtins = True  # whether `memcpy` and its kin mean their `__builtin_` forms
+        self.wrapv = False
+        self.strict_aliasing = True
+
+        # In command-line order: (name, value), with None for `-U`.
+        self.macros: list[tuple[str, str | None]] = []
+        self.quote_paths: list[str] = []
+        self.include_paths: list[str] = []
+        self.system_paths: list[str] = []
+        self.after_paths: list[str] = []
+        self.standard_includes = True
+        self.forced_includes: list[str] = []
+        self.headers: dict[str, bytes] = {}  # in-memory headers, by the name in `#include`
+        self.kernel_btf: str | None = None
+        self.use_cache = True
+
+        self.warnings: list[str] = []  # `-W` flags without the `-W`
+        self.no_warnings = False
+        self.error_limit = 20
+
+        self.optimization: str | None = None  # what follows `-O`
+        self.debug_info: bool | None = None  # None when no `-g` flag was given
+        self.full_debug_info = False  # keep in an object's DWARF what BTF does not need
+        self.debug_prefix_map: list[tuple[str, str]] = []
+        self.keep_types: list[str] = []
+        self.disable_llvm_passes = False
+        self.llvm_arguments: list[str] = []
+
+    @property
+    def optimization_level(self) -> str:
+        """BPF defaults to `-O2`, since unoptimised objects do not load."""
+        return self.optimization or ("2" if self.target.is_bpf else "0")
+
+    @property
+    def emits_debug_info(self) -> bool:
+        """BPF defaults to `-g`, since BTF is made from the debug metadata."""
+        return self.target.is_bpf if self.debug_info is None else self.debug_info
