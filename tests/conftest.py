@@ -1,0 +1,62 @@
+"""Fixtures for the whole suite, and the rule that nothing is skipped in CI."""
+
+import os
+import shutil
+
+import pytest
+from support import kernel as guest
+from support.tools import output_of
+
+pytest_plugins = ["pytester"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_header_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CFRONT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def kernel():
+    """The QEMU guest, booted on first use and shared by all tests."""
+    if missing := guest.missing_parts():
+        pytest.skip(f"needs {', '.join(missing)}")
+    with guest.Kernel() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def kernel_btf(kernel, tmp_path_factory):
+    """The path of the guest kernel's raw BTF."""
+    path = tmp_path_factory.mktemp("btf") / "vmlinux"
+    path.write_bytes(kernel.shell("cat /sys/kernel/btf/vmlinux"))
+    return path
+
+
+@pytest.fixture(scope="session")
+def vmlinux_dir(kernel_btf, tmp_path_factory):
+    """A folder with the guest kernel's vmlinux.h, as bpftool writes it."""
+    if shutil.which("bpftool") is None:
+        pytest.skip("needs bpftool")
+    folder = tmp_path_factory.mktemp("include")
+    header = output_of("bpftool", "btf", "dump", "file", kernel_btf, "format", "c")
+    (folder / "vmlinux.h").write_bytes(header)
+    return folder
+
+
+def _fail_skip_in_ci(report):
+    if os.environ.get("CI") == "true" and report.skipped and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"CI has every tool, so nothing may be skipped: {report.longrepr[2]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return _fail_skip_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _fail_skip_in_ci((yield))

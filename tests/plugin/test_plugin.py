@@ -1,0 +1,96 @@
+"""The pytest plugin, switched on in small projects of its own."""
+
+import subprocess
+import sys
+
+import pytest
+from support.tools import ROOT
+
+ECHO = """%python -c 'import sys; print(*sys.argv[1:], sep="\\n")'"""
+
+
+@pytest.fixture
+def run(pytester):
+    def run_project(files, setting="cfront_files = *.c"):
+        pytester.makeini(f"[pytest]\n{setting}")
+        for name, text in files.items():
+            path = pytester.path / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return pytester.runpytest_inprocess("-p", "cfront.testing.plugin")
+
+    return run_project
+
+
+def test_off_unless_configured(run):
+    run({"a.c": "// RUN: false"}, setting="").assert_outcomes()
+
+
+def test_off_it_imports_no_more_of_cfront():
+    code = (
+        "import sys, pytest; before = set(sys.modules); import cfront.testing.plugin;"
+        "print(*sorted(set(sys.modules) - before))"
+    )
+    imported = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)
+    assert imported.split() == ["cfront", "cfront.testing", "cfront.testing.plugin"]
+
+
+def test_inputs_and_plain_c_are_not_tests(run):
+    files = {"Inputs/a.c": "// RUN: false", "Inputs/deep/b.c": "// RUN: false", "c.c": "int c;"}
+    run(files).assert_outcomes()
+
+
+PASSING = {
+    "numbers": f"// RUN: {ECHO} '!7 = x(!12)' !12 | FileCheck %s\n"
+    "// CHECK: ![[#]] = x(![[ID:[0-9]+]])\n// CHECK-NEXT: ![[ID]]",
+    "line numbers": f"// RUN: {ECHO} :3: :2: | FileCheck %s\n"
+    "// CHECK: :[[@LINE+1]]:\n// CHECK: :[[#@LINE-1]]:",
+    "continuation": f"// RUN: {ECHO} 'a | b' \\\n// RUN: | FileCheck --check-prefix=X %s\n"
+    "// X: a | b",
+    "files": f"// RUN: {ECHO} a > %t && {ECHO} b >> %t\n// RUN: FileCheck %s < %t\n"
+    "// CHECK: a\n// CHECK-NEXT: b",
+    "block comment": f"/* RUN: {ECHO} 100%% | FileCheck %s */\n// CHECK: 100%{{{{$}}}}",
+    "compiler": "// RUN: %clang -target bpf -S -emit-llvm -o - %s | FileCheck %s\n"
+    "int answer = 42; // CHECK: @answer = {{.*}} i32 42",
+    "not": "// RUN: not %cfront -fsyntax-only %s 2>&1 | FileCheck %s\n"
+    "int a = b; // CHECK: :[[@LINE]]:9: error: use of undeclared",
+    "verify": "// REQUIRES: x86-registered-target\n// RUN: %clang_cc1 -fsyntax-only -verify %s\n"
+    "int a = b; // expected-error {{undeclared}}",
+    "saved on Windows": b"\xef\xbb\xbf// RUN: %cfront -E %s | FileCheck %s\r\n"
+    b"int a; // caf\xe9\r\n// CHECK: int a;\r\n",
+}
+
+
+@pytest.mark.parametrize("case", PASSING)
+def test_passes(run, case):
+    run({"a folder/a.c": PASSING[case]}).assert_outcomes(passed=1)
+
+
+FAILING = {
+    "check": (f"// RUN: {ECHO} a | FileCheck %s\n// CHECK: a\n// CHECK: b", 3),
+    "check-not": (f"// RUN: {ECHO} a b | FileCheck %s\n// CHECK: a\n// CHECK-NOT: b", 3),
+    "no checks": (f"\n// RUN: {ECHO} a | FileCheck %s", 2),
+    "early in a pipe": (f"\n// RUN: %python -c 'exit(3)' | {ECHO}", 2),
+    "not of a success": (f"\n// RUN: not {ECHO}", 2),
+    "not of a missing program": ("\n// RUN: not no-such-program", 2),
+    "unknown option": (f"\n// RUN: {ECHO} a | not FileCheck --no-such-option %s", 2),
+    "open quote": (f"\n// RUN: {ECHO} 'a", 2),
+    "open pipe": (f"\n// RUN: {ECHO} |", 2),
+    "open continuation": (f"\n// RUN: {ECHO} \\", 2),
+    "no RUN line": ("int a; // expected-error {{a}}", 1),
+    "compile error": ("// RUN: %cfront -fsyntax-only %s\n\nint a = b;", 3),
+    "verify": ("// RUN: %clang_cc1 -fsyntax-only -verify %s\n\nint a; // expected-error {{a}}", 3),
+}
+
+
+@pytest.mark.parametrize("case", FAILING)
+def test_fails_at_the_line(run, case):
+    text, line = FAILING[case]
+    result = run({"a.c": text})
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines([f"a.c:{line}: *"])
+    assert f"{line} | {text.splitlines()[line - 1]}" in result.stdout.str()
+
+
+def test_missing_requirement_skips(run):
+    run({"a.c": "// REQUIRES: no-such-program\n// RUN: false"}).assert_outcomes(skipped=1)
