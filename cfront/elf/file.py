@@ -2,6 +2,7 @@
 
 import io
 import os
+from collections import Counter
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -12,6 +13,7 @@ from elftools.elf.elffile import ELFFile
 from cfront.elf.errors import ElfError, reading
 
 ELF_MAGIC = b"\x7fELF"
+MAX_UNCOMPRESSED_SIZE = 1 << 30
 _HEADER_SIZE = {1: 52, 2: 64}  # by the class byte, which follows the magic
 _SPECIAL_SECTIONS = {"SHN_UNDEF": 0, "SHN_ABS": 0xFFF1, "SHN_COMMON": 0xFFF2}
 
@@ -88,6 +90,7 @@ class ElfFile:
             self.reader = ELFFile(io.BytesIO(data))
         self.bits: int = self.reader.elfclass
         self.byte_order: Literal["little", "big"] = "little" if self.reader.little_endian else "big"
+        self.struct_order = "<" if self.reader.little_endian else ">"
         self.machine = _constant(self.reader["e_machine"])  # "BPF", "X86_64", "AMDGPU", ...
         self.type = _constant(self.reader["e_type"])  # "REL", "EXEC", "DYN", "CORE"
         self._symbol_tables: dict[int, list[Symbol]] = {}
@@ -161,6 +164,22 @@ class ElfFile:
             return b""
         return self.slice(section.offset, section.size, f"section {section.name}")
 
+    def uncompressed_data(self, section: Section) -> bytes:
+        """The contents of a debug section, which compilers and linkers may compress."""
+        data = self.data(section)
+        if not section.flags & SH_FLAGS.SHF_COMPRESSED:
+            return data
+        with reading(self.name, f"compressed section {section.name}"):
+            header = struct_parse(self.reader.structs.Elf_Chdr, io.BytesIO(data))
+            if header["ch_type"] != "ELFCOMPRESS_ZLIB":
+                raise ElfError(self.name, f"section {section.name} is compressed, but not by zlib")
+            if not 0 < header["ch_size"] <= MAX_UNCOMPRESSED_SIZE:
+                limit = MAX_UNCOMPRESSED_SIZE >> 20
+                raise ElfError(
+                    self.name, f"section {section.name} unpacks to 0 or over {limit} MiB"
+                )
+            return self.reader.get_section(section.number).data()
+
     def section_data(self, name: str) -> bytes | None:
         """The bytes of the first section called `name`, or None if there is none."""
         section = self.section(name)
@@ -175,11 +194,9 @@ class ElfFile:
     def relocations(self, section: Section) -> list[Relocation]:
         """The relocations that apply to `section`."""
         found = []
-        structs = self.reader.structs
         for table in self._relocation_tables.get(section.number, ()):
             symbols = self._symbols_in(self._linked(table))
-            layout = structs.Elf_Rela if table.type == "RELA" else structs.Elf_Rel
-            for entry in self._table(self.data(table), layout):
+            for entry in self._table(self.data(table), self._relocation_layout(table)):
                 number = entry["r_info_sym"]
                 if number >= len(symbols):
                     raise ElfError(self.name, f"{table.name} refers to missing symbol {number}")
@@ -192,6 +209,18 @@ class ElfFile:
                     )
                 )
         return found
+
+    def relocation_counts(self) -> dict[str, int]:
+        """The number of relocations by the name of their table, without parsing them."""
+        counts: Counter[str] = Counter()
+        for tables in self._relocation_tables.values():
+            for table in tables:
+                counts[table.name] += table.size // self._relocation_layout(table).sizeof()
+        return dict(counts)
+
+    def _relocation_layout(self, table: Section) -> Any:
+        structs = self.reader.structs
+        return structs.Elf_Rela if table.type == "RELA" else structs.Elf_Rel
 
     @cached_property
     def _relocation_tables(self) -> dict[int, list[Section]]:

@@ -1,0 +1,339 @@
+"""The tree of debugging entries in an ELF file, for DWARF 2 to 5.
+
+pyelftools reads the abbreviation tables and names the constants. The entries are decoded here,
+because its reader takes several times as long, applies no relocations on BPF and sees only one
+of an object's many type sections.
+"""
+
+import io
+from typing import Any, NamedTuple
+
+from elftools.dwarf.abbrevtable import AbbrevTable
+from elftools.dwarf.enums import DW_FORM_raw2name
+from elftools.dwarf.structs import DWARFStructs
+
+from cfront.elf.dwarf_cursor import Cursor, DebugSection, debug_sections
+from cfront.elf.errors import ElfError, reading
+from cfront.elf.file import ElfFile, string_at
+
+_ULEB = 0  # in a table of sizes: the number's length varies
+_CONSTANT_SIZES = {"data1": 1, "data2": 2, "data4": 4, "data8": 8, "udata": _ULEB}
+_REFERENCE_SIZES = {"ref1": 1, "ref2": 2, "ref4": 4, "ref8": 8, "ref_udata": _ULEB}
+_STRING_INDEX_SIZES = {"strx": _ULEB, "GNU_str_index": _ULEB} | {f"strx{n}": n for n in range(1, 5)}
+_BLOCK_LENGTH_SIZES = {"block1": 1, "block2": 2, "block4": 4, "block": _ULEB, "exprloc": _ULEB}
+_SKIPPED_SIZES = {f"addrx{n}": n for n in range(1, 5)} | dict.fromkeys(
+    ("addrx", "GNU_addr_index", "loclistx", "rnglistx"), _ULEB
+)
+_STRING_SECTIONS = {"strp": ".debug_str", "line_strp": ".debug_line_str"}
+_SUPPLEMENT_FORMS = {"GNU_ref_alt", "GNU_strp_alt", "ref_sup4", "ref_sup8", "strp_sup"}
+_STAND_IN_MARKS = ("declaration", "signature", "abstract_origin")
+_TYPE_UNITS = {2, 6}  # DW_UT_type, DW_UT_split_type
+_UNITS_WITH_ID = {4, 5}  # DW_UT_skeleton, DW_UT_split_compile
+
+RECORD_KINDS = {
+    "structure_type": "struct",
+    "class_type": "class",
+    "union_type": "union",
+    "enumeration_type": "enum",
+}
+
+
+class Signed(int):
+    """A constant that the file stores in a signed form."""
+
+
+class Entry:
+    """A debugging entry. Tags and attributes go by their names without DW_TAG_ and DW_AT_.
+
+    A value is an int, a bool, a str, the bytes of a block or another entry. Addresses and offsets
+    into other tables say nothing about types, and are left out.
+    """
+
+    __slots__ = ("attributes", "children", "parent", "tag")
+
+    def __init__(self, tag: str, parent: "Entry | None" = None) -> None:
+        self.tag = tag
+        self.parent = parent
+        self.attributes: dict[str, Value] = {}
+        self.children: list[Entry] = []
+        if parent is not None:
+            parent.children.append(self)
+
+    @property
+    def name(self) -> str:
+        name = self.attributes.get("name") or self.declaration.attributes.get("name")
+        return name if isinstance(name, str) else ""
+
+    @property
+    def declaration(self) -> "Entry":
+        """The entry that this one completes, which stands in the right scope; else itself."""
+        return self.reference("specification") or self
+
+    def number(self, attribute: str) -> int | None:
+        value = self.attributes.get(attribute)
+        return value if isinstance(value, int) else None
+
+    def reference(self, attribute: str) -> "Entry | None":
+        value = self.attributes.get(attribute)
+        return value if isinstance(value, Entry) else None
+
+    @property
+    def is_record_definition(self) -> bool:
+        """Whether this defines a struct, class, union or enum, rather than standing for one."""
+        return self.tag in RECORD_KINDS and self.attributes.keys().isdisjoint(_STAND_IN_MARKS)
+
+    def scopes(self) -> list["Entry"]:
+        """The entries around this one's declaration, innermost first, without the unit."""
+        found = []
+        scope = self.declaration.parent
+        while scope is not None and scope.parent is not None:
+            found.append(scope)
+            scope = scope.parent
+        return found
+
+    @property
+    def qualified_name(self) -> str:
+        """The name behind those of the namespaces and records around it, as in `a::b`."""
+        if not self.name:
+            return ""
+        outer = [s.name for s in self.scopes() if s.tag == "namespace" or s.tag in RECORD_KINDS]
+        return "::".join([*filter(None, reversed(outer)), self.name])
+
+
+Value = int | str | bytes | Entry
+
+
+class Unit(NamedTuple):
+    """A compile unit, or a type unit: that holds one type under the signature it was given."""
+
+    entries: list[Entry]  # in file order, the root first
+    producer: str
+    address_size: int
+    stored_signatures: dict[Entry, int]
+
+
+class _Abbreviation(NamedTuple):
+    tag: str
+    has_children: bool
+    attributes: list[tuple[str, str, int]]  # name, form, and the value of an implicit constant
+
+
+def read_units(elf: ElfFile) -> list[Unit]:
+    """Every unit in `elf`, with references resolved; none if it has no DWARF."""
+    with reading(elf.name, "DWARF"):
+        return _FileReader(elf).read()
+
+
+def member_offset(expression: bytes) -> int | None:
+    """The operand of a lone DW_OP_plus_uconst, which is how DWARF 2 gives a member's offset."""
+    operand = expression[1:]
+    if expression[:1] != b"\x23" or not 0 < len(operand) <= 10:
+        return None
+    if operand[-1] >= 0x80 or any(byte < 0x80 for byte in operand[:-1]):
+        return None
+    return Cursor(DebugSection(operand, "little", {})).uleb()
+
+
+class _FileReader:
+    """What the units of one file share."""
+
+    def __init__(self, elf: ElfFile) -> None:
+        self.elf = elf
+        self.sections = debug_sections(elf)
+        self.info_entries: dict[int, Entry] = {}  # by offset in .debug_info
+        self.signed_types: dict[int, Entry] = {}  # by the signature of their type unit
+        # References that may lead to a later entry: owner, attribute, table and key.
+        self.pending: list[tuple[Entry, str, dict[int, Entry], int]] = []
+        self._abbreviations: dict[int, dict[int, _Abbreviation]] = {}
+
+    def section(self, name: str) -> DebugSection:
+        if name not in self.sections:
+            raise ElfError(self.elf.name, f"the DWARF needs {name}, which is missing")
+        return self.sections[name]
+
+    def read(self) -> list[Unit]:
+        units = []
+        for name, entries in ((".debug_info", self.info_entries), (".debug_types", {})):
+            if name in self.sections:
+                cursor = Cursor(self.sections[name])
+                while cursor.position < len(cursor.data):
+                    units.append(_UnitReader(self, cursor, entries, name).read())
+        for entry, attribute, table, key in self.pending:
+            if key not in table:
+                raise ValueError(f"DW_AT_{attribute} refers to {key:#x}, where no entry is")
+            entry.attributes[attribute] = table[key]
+        # Type units do not name their producer.
+        producer = next((unit.producer for unit in units if unit.producer), "")
+        return [unit._replace(producer=unit.producer or producer) for unit in units]
+
+    def abbreviations(self, offset: int) -> dict[int, _Abbreviation]:
+        if offset not in self._abbreviations:
+            # The table is all LEB128, so these parameters make no difference.
+            structs = DWARFStructs(little_endian=True, dwarf_format=32, address_size=8)
+            table = AbbrevTable(structs, io.BytesIO(self.section(".debug_abbrev").data), offset)
+            self._abbreviations[offset] = _Abbreviations(table)
+        return self._abbreviations[offset]
+
+
+class _Abbreviations(dict[int, _Abbreviation]):
+    """pyelftools' abbreviations by code, each simplified on first use."""
+
+    def __init__(self, table: AbbrevTable) -> None:
+        self._table = table
+
+    def __missing__(self, code: int) -> _Abbreviation:
+        try:
+            declared: Any = self._table.get_abbrev(code)
+        except KeyError:
+            raise ValueError(f"abbreviation {code} is not defined") from None
+        attributes = [
+            (_short(spec.name), _short(spec.form), spec.value) for spec in declared["attr_spec"]
+        ]
+        self[code] = _Abbreviation(_short(declared["tag"]), declared.has_children(), attributes)
+        return self[code]
+
+
+def _short(constant: str | int) -> str:
+    """DW_AT_name becomes "name"; a constant that has no name becomes its number in hex."""
+    return constant.split("_", 2)[2] if isinstance(constant, str) else hex(constant)
+
+
+class _UnitReader:
+    """Reads the unit at the cursor, and leaves the cursor behind it."""
+
+    def __init__(
+        self, file: _FileReader, cursor: Cursor, by_offset: dict[int, Entry], section_name: str
+    ) -> None:
+        self._file = file
+        self._cursor = cursor
+        self._by_offset = by_offset
+        self._start = cursor.position
+        self._string_indices: list[tuple[Entry, str, int]] = []
+        self._string_base: int | None = None
+
+        length, self._offset_size = cursor.unsigned(4), 4
+        if length == 0xFFFFFFFF:
+            length, self._offset_size = cursor.unsigned(8), 8
+        self._end = cursor.position + length
+        if self._end > len(cursor.data):
+            raise ValueError(f"the unit at {self._start:#x} runs past the end of {section_name}")
+        self._version = cursor.unsigned(2)
+        if not 2 <= self._version <= 5:
+            raise ValueError(f"the unit at {self._start:#x} has unknown version {self._version}")
+        if self._version == 5:
+            kind, self._address_size = cursor.take(2)
+            table = cursor.offset(self._offset_size)
+        else:
+            kind = 2 if section_name == ".debug_types" else 1
+            table = cursor.offset(self._offset_size)
+            self._address_size = cursor.unsigned(1)
+        self._abbreviations = file.abbreviations(table)
+        self._type: tuple[int, int] | None = None  # a type unit's signature, and its type's offset
+        if kind in _TYPE_UNITS:
+            self._type = cursor.unsigned(8), self._start + cursor.unsigned(self._offset_size)
+        elif kind in _UNITS_WITH_ID:
+            cursor.take(8)
+
+    def read(self) -> Unit:
+        entries = self._entries()
+        if not entries:
+            raise ValueError(f"the unit at {self._start:#x} is empty")
+        self._resolve_strings()
+        stored = {}
+        if self._type is not None:
+            signature, offset = self._type
+            if offset not in self._by_offset:
+                raise ValueError(f"the type unit at {self._start:#x} lacks its type")
+            self._file.signed_types[signature] = self._by_offset[offset]
+            stored[self._by_offset[offset]] = signature
+        producer = entries[0].attributes.get("producer")
+        return Unit(
+            entries, producer if isinstance(producer, str) else "", self._address_size, stored
+        )
+
+    def _entries(self) -> list[Entry]:
+        cursor = self._cursor
+        entries = []
+        parent = None
+        while cursor.position < self._end:
+            offset = cursor.position
+            code = cursor.uleb()
+            if code == 0:
+                parent = parent and parent.parent
+                continue
+            tag, has_children, attributes = self._abbreviations[code]
+            entry = self._by_offset[offset] = Entry(tag, parent)
+            entries.append(entry)
+            for name, form, implicit in attributes:
+                value = self._value(entry, name, form, implicit)
+                if value is not None:
+                    entry.attributes[name] = value
+            if has_children:
+                parent = entry
+        if cursor.position > self._end:
+            raise ValueError(f"an entry runs past the end of the unit at {self._start:#x}")
+        return entries
+
+    def _value(self, entry: Entry, name: str, form: str, implicit: int) -> Value | None:
+        """Read one attribute. References and indexed strings are set later, and give None."""
+        cursor = self._cursor
+        if form in _CONSTANT_SIZES:
+            return self._number(_CONSTANT_SIZES[form])
+        if form in _REFERENCE_SIZES:
+            target = self._start + self._number(_REFERENCE_SIZES[form])
+            if name != "sibling":  # may point at the null that ends the list
+                self._file.pending.append((entry, name, self._by_offset, target))
+        elif form in _STRING_INDEX_SIZES:
+            self._string_indices.append((entry, name, self._number(_STRING_INDEX_SIZES[form])))
+        elif form in _STRING_SECTIONS:
+            strings = self._file.section(_STRING_SECTIONS[form]).data
+            return string_at(strings, cursor.offset(self._offset_size))
+        elif form == "string":
+            return cursor.string()
+        elif form == "implicit_const":
+            return Signed(implicit)
+        elif form == "sdata":
+            return Signed(cursor.sleb())
+        elif form == "flag_present":
+            return True
+        elif form == "flag":
+            return cursor.unsigned(1) != 0
+        elif form in _BLOCK_LENGTH_SIZES:
+            return cursor.take(self._number(_BLOCK_LENGTH_SIZES[form]))
+        elif form == "data16":
+            return cursor.take(16)
+        elif form == "ref_addr":
+            target = cursor.offset(self._address_size if self._version == 2 else self._offset_size)
+            self._file.pending.append((entry, name, self._file.info_entries, target))
+        elif form == "ref_sig8":
+            self._file.pending.append((entry, name, self._file.signed_types, cursor.unsigned(8)))
+        elif form == "sec_offset":
+            offset = cursor.offset(self._offset_size)
+            if name == "str_offsets_base":
+                self._string_base = offset
+        elif form == "addr":
+            cursor.take(self._address_size)
+        elif form in _SKIPPED_SIZES:
+            self._number(_SKIPPED_SIZES[form])
+        elif form == "indirect":
+            return self._value(entry, name, _short(DW_FORM_raw2name.get(cursor.uleb(), 0)), 0)
+        elif form in _SUPPLEMENT_FORMS:
+            raise ElfError(self._file.elf.name, "part of the DWARF is in a supplementary file")
+        else:
+            raise ValueError(f"DW_AT_{name} has unknown form {form}")
+        return None
+
+    def _number(self, size: int) -> int:
+        return self._cursor.uleb() if size == _ULEB else self._cursor.unsigned(size)
+
+    def _resolve_strings(self) -> None:
+        if not self._string_indices:
+            return
+        offsets = Cursor(self._file.section(".debug_str_offsets"))
+        strings = self._file.section(".debug_str").data
+        base = self._string_base
+        if base is None:  # a split unit's table is the first, and has a header since DWARF 5
+            base = 2 * self._offset_size if self._version == 5 else 0
+        for entry, name, index in self._string_indices:
+            offsets.position = base + index * self._offset_size
+            entry.attributes[name] = string_at(strings, offsets.offset(self._offset_size))

@@ -1,0 +1,85 @@
+"""The file under inspection, whose ELF tables, BTF and DWARF are each read on first use."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+
+from cfront.btf.ext import BtfExt
+from cfront.btf.reader import Btf, is_btf
+from cfront.elf.dwarf import Unit, read_units
+from cfront.elf.errors import ElfError
+from cfront.elf.file import ELF_MAGIC, ElfFile, read_bytes
+
+_KERNEL_BTF = "/sys/kernel/btf/vmlinux"
+
+
+def is_c_source(path: str) -> bool:
+    return path.endswith((".c", ".h", ".i"))
+
+
+class Subject:
+    """An ELF file or raw BTF. `base` holds the BTF that a kernel module's BTF continues.
+
+    Whatever reads it raises `ElfError` or `BtfError` on a foreign or damaged file.
+    """
+
+    def __init__(self, data: bytes, name: str = "<bytes>", base: "Subject | None" = None) -> None:
+        if data and not data.startswith(ELF_MAGIC) and not is_btf(data):
+            raise ElfError(name, "not an ELF or BTF file")
+        self.name = name
+        self.elf = None if is_btf(data) else ElfFile(data, name)
+        self._data = data
+        self._base = base
+
+    @classmethod
+    def open(
+        cls,
+        path: str | os.PathLike[str],
+        flags: Sequence[str] = (),
+        base: "Subject | None" = None,
+    ) -> "Subject":
+        """Read a file. A C file is compiled with `flags` first, and may raise `CompileError`."""
+        name = os.fspath(path)
+        data = read_bytes(name)
+        if is_c_source(name):
+            from pathlib import Path
+
+            import cfront
+
+            data = cfront.compile(Path(name), flags=list(flags), full_debug_info=True).object
+        elif base is None and name != _KERNEL_BTF and name.startswith("/sys/kernel/btf/"):
+            base = cls.open(_KERNEL_BTF)
+        return cls(data, name, base)
+
+    @cached_property
+    def btf(self) -> Btf | None:
+        if self.elf is None:
+            return Btf(self._data, self.name, self._base_btf())
+        data = self.elf.section_data(".BTF")
+        if data is None:
+            return None
+        # A module built out of tree carries the part of the kernel's BTF that it needs.
+        own_base = self.elf.section_data(".BTF.base")
+        return Btf(data, self.name, Btf(own_base, self.name) if own_base else self._base_btf())
+
+    @cached_property
+    def btf_ext(self) -> BtfExt | None:
+        data = self.elf.section_data(".BTF.ext") if self.elf else None
+        return None if data is None else BtfExt(data, self.required_btf())
+
+    @cached_property
+    def dwarf(self) -> list[Unit]:
+        return read_units(self.elf) if self.elf else []
+
+    def required_btf(self) -> Btf:
+        if self.btf is None:
+            raise ElfError(self.name, "no .BTF section (BPF compilers write it under -g)")
+        return self.btf
+
+    def required_elf(self) -> ElfFile:
+        if self.elf is None:
+            raise ElfError(self.name, "this view needs an ELF file, and this is raw BTF")
+        return self.elf
+
+    def _base_btf(self) -> Btf | None:
+        return self._base.required_btf() if self._base else None
