@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from cfront.ast.declarations import FieldDecl, LabelDecl, TypeName
+from cfront.ast.declarations import EnumeratorDecl, FieldDecl, LabelDecl, TypeName
 from cfront.ast.node import Decl, Expr, Node, present
-from cfront.ast.types import ERROR, VOID, VOID_POINTER, Type
+from cfront.ast.types import ERROR, VOID, VOID_POINTER, EnumType, Type
 
 if TYPE_CHECKING:
     from cfront.ast.builtins import Builtin
@@ -392,3 +392,35 @@ def start_of(expr: Expr) -> int:
             expr = first
         else:
             return expr.loc
+
+
+def bit_field_of(expr: Expr) -> FieldDecl | None:
+    """The bit-field whose value the expression has, which decides how it is promoted."""
+    while True:
+        if isinstance(expr, Wrapper):
+            expr = expr.inner
+        elif isinstance(expr, Member):
+            return expr.field if expr.field.bit_width >= 0 else None
+        elif isinstance(expr, Cast) and expr.kind == LOAD:
+            expr = expr.operand
+        elif isinstance(expr, Assignment):
+            expr = expr.target
+        elif isinstance(expr, Increment) and expr.prefix:
+            expr = expr.operand
+        elif isinstance(expr, Binary) and expr.operator == ",":
+            expr = expr.right
+        else:
+            return None
+
+
+def enumerator_operand(expr: Expr) -> EnumeratorDecl | None:
+    """The enumerator in `*(enum e *)NAME`, if it is one of `enum e`."""
+    expr = unwrapped(expr)
+    enum = expr.type.proper
+    if not (isinstance(expr, Unary) and expr.operator == "*" and isinstance(enum, EnumType)):
+        return None
+    cast = unwrapped(expr.operand)
+    name = unwrapped(cast.operand) if isinstance(cast, Cast) else None
+    if isinstance(name, Reference) and isinstance(name.decl, EnumeratorDecl):
+        return name.decl if name.decl.parent is enum.decl else None
+    return None

@@ -1,0 +1,438 @@
+"""Folding of expressions that have no side effects, as far as clang folds them.
+
+This goes beyond `Expr.value`: it reads `const` variables, and knows floating values and addresses.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Final
+
+from cfront.ast import arithmetic, builtins
+from cfront.ast import expressions as nodes
+from cfront.ast.declarations import FunctionDecl, LabelDecl, ValueDecl, VarDecl
+from cfront.ast.expressions import (
+    Binary,
+    BuiltinCall,
+    Cast,
+    CompoundLiteral,
+    Conditional,
+    ConditionValue,
+    FloatLiteral,
+    Initializer,
+    LabelAddress,
+    Member,
+    OffsetOf,
+    Reference,
+    StatementExpr,
+    StringLiteral,
+    Subscript,
+    Unary,
+    Wrapper,
+    unwrapped,
+)
+from cfront.ast.fold_builtins import fold_pure_builtin
+from cfront.ast.layout import size_of
+from cfront.ast.node import Expr
+from cfront.ast.side_effects import has_side_effects as has_side_effects
+from cfront.ast.types import (
+    CONST,
+    POINTER_SIZE,
+    UNSIGNED_LONG,
+    VOLATILE,
+    ArrayType,
+    FloatType,
+    PointerType,
+    Type,
+    as_integer,
+    pointee_of,
+)
+
+
+class Address:
+    """`offset` bytes past `base`, or a bare number if that is None."""
+
+    def __init__(
+        self, base: ValueDecl | StringLiteral | CompoundLiteral | LabelDecl | None, offset: int
+    ) -> None:
+        self.base: Final = base
+        self.offset: Final = offset
+
+    def moved(self, distance: int) -> Address:
+        offset = self.offset + distance
+        return Address(self.base, UNSIGNED_LONG.wrap(offset) if self.base is None else offset)
+
+    def has_base_of(self, other: Address) -> bool:
+        if isinstance(self.base, ValueDecl) and isinstance(other.base, ValueDecl):
+            return self.base.entity is other.base.entity
+        return self.base is other.base
+
+    def __repr__(self) -> str:
+        return f"<Address {self.base!r} + {self.offset}>"
+
+
+Constant = int | float | Address
+
+# How many variables' initialisers one folding may pass through; it also ends `const int x = x;`.
+_READ_LIMIT: Final = 2000
+_READ_DEPTH_LIMIT: Final = 64
+
+
+def evaluate(expr: Expr, required: bool = False) -> Constant | None:
+    """A pointer always gives an `Address`; so does an integer that holds a symbol's address.
+
+    Where a constant is `required`, builtins that would wait for the optimiser answer now, and keep
+    that answer as their `value`.
+    """
+    if expr.value is not None:
+        return expr.value
+    return _Folder(required).fold(expr)
+
+
+def evaluate_integer(expr: Expr, required: bool = False) -> int | None:
+    value = evaluate(expr, required)
+    return value if isinstance(value, int) else None
+
+
+def evaluate_condition(expr: Expr) -> bool | None:
+    return _truth(evaluate(expr))
+
+
+def constant_aggregate(expr: Expr) -> Expr | None:
+    """The braces or string that give a record or array its value, if that is known."""
+    return _Folder(True).contents(expr)
+
+
+def _truth(value: Constant | None) -> bool | None:
+    if not isinstance(value, Address):
+        return None if value is None else value != 0
+    if value.base is None:
+        return value.offset != 0
+    return None if _is_weak(value) else True
+
+
+def _is_weak(address: Address) -> bool:
+    base = address.base
+    return isinstance(base, ValueDecl) and base.entity.latest.has("weak")
+
+
+def _zero(type: Type) -> Constant | None:
+    if isinstance(type.proper, PointerType):
+        return Address(None, 0)
+    if isinstance(type.proper, FloatType):
+        return 0.0
+    return None if as_integer(type) is None else 0
+
+
+def _stride(pointer: Type) -> int | None:
+    pointee = pointee_of(pointer)
+    if pointee is None:
+        return 1
+    return size_of(pointee) or None
+
+
+class _Folder:
+    def __init__(self, required: bool) -> None:
+        self.required: Final = required
+        self.reads = 0
+        self.depth = 0
+        self.shared: Final[dict[Expr, Constant | None]] = {}
+
+    def fold(self, expr: Expr) -> Constant | None:
+        # Operators wait here while the loop goes down to their leftmost operand.
+        waiting: list[Expr] = []
+        while expr.value is None:
+            if isinstance(expr, Wrapper):
+                expr = expr.inner
+            elif isinstance(expr, Binary):
+                waiting.append(expr)
+                expr = expr.left
+            elif isinstance(expr, Cast) and expr.kind not in _READS_LVALUE:
+                waiting.append(expr)
+                expr = expr.operand
+            elif isinstance(expr, Conditional):
+                chosen = self._choose(expr)
+                if chosen is None:
+                    return None
+                expr = chosen
+            else:
+                break
+        value = self._leaf(expr) if expr.value is None else expr.value
+        while waiting and value is not None:
+            outer = waiting.pop()
+            if isinstance(outer, Binary):
+                value = self._binary(outer, value)
+            else:
+                value = _convert(value, outer.type)
+        return value
+
+    def _choose(self, expr: Conditional) -> Expr | None:
+        value = self.fold(expr.condition)
+        if expr.shared is not None:
+            self.shared[expr.shared] = value
+        truth = _truth(value)
+        return None if truth is None else expr.if_true if truth else expr.if_false
+
+    def _leaf(self, expr: Expr) -> Constant | None:
+        if isinstance(expr, Cast):
+            if expr.kind == nodes.LOAD:
+                return self._load(expr.operand)
+            return self._address(expr.operand)
+        if isinstance(expr, FloatLiteral):
+            return expr.number
+        if isinstance(expr, Unary):
+            return self._unary(expr)
+        if isinstance(expr, BuiltinCall):
+            return self._builtin(expr)
+        if isinstance(expr, LabelAddress):
+            return Address(expr.label, 0)
+        if isinstance(expr, ConditionValue):
+            return self.shared.get(expr)
+        if isinstance(expr, Initializer):
+            return self.fold(expr.elements[0]) if 0 in expr.elements else _zero(expr.type)
+        if isinstance(expr, StatementExpr):
+            result = expr.result
+            return self.fold(result) if result and len(expr.block.items) == 1 else None
+        if isinstance(expr, OffsetOf):
+            total = expr.fixed
+            for index, stride in expr.variable:
+                value = self.fold(index)
+                if not isinstance(value, int):
+                    return None
+                total += value * stride
+            return UNSIGNED_LONG.wrap(total)
+        return None
+
+    def _unary(self, expr: Unary) -> Constant | None:
+        if expr.operator == "&":
+            return self._address(expr.operand)
+        value = None if expr.operator == "*" else self.fold(expr.operand)
+        if expr.operator == "!":
+            truth = _truth(value)
+            return None if truth is None else int(not truth)
+        integer = as_integer(expr.type)
+        if isinstance(value, int) and integer is not None:
+            return arithmetic.unary_operation(expr.operator, value, integer)
+        if isinstance(value, float):
+            return -value if expr.operator == "-" else value
+        return None
+
+    def _binary(self, expr: Binary, left: Constant) -> Constant | None:
+        operator = expr.operator
+        if operator == "&&" or operator == "||":
+            truth = _truth(left)
+            if truth is not None and truth == (operator == "&&"):
+                truth = _truth(self.fold(expr.right))
+            return None if truth is None else int(truth)
+        right = self.fold(expr.right)
+        if operator == "," or right is None:
+            return right
+        if isinstance(left, int) and isinstance(right, int):
+            integer = as_integer(expr.type)
+            return integer and arithmetic.integer_operation(operator, left, right, integer)
+        if isinstance(left, float) and isinstance(right, float):
+            return arithmetic.float_operation(operator, left, right, expr.type)
+        if isinstance(left, Address) and isinstance(right, Address):
+            return _relate(expr, left, right)
+        stride = _stride(expr.type)
+        if stride is None or operator not in ("+", "-"):
+            return None
+        if isinstance(left, Address) and isinstance(right, int):
+            return left.moved(stride * _signed(right if operator == "+" else -right))
+        if isinstance(left, int) and isinstance(right, Address) and operator == "+":
+            return right.moved(stride * _signed(left))
+        return None
+
+    def _address(self, expr: Expr) -> Address | None:
+        expr = unwrapped(expr)
+        if isinstance(expr, Reference):
+            decl = expr.decl
+            if isinstance(decl, FunctionDecl):
+                return Address(decl, 0)
+            is_static = isinstance(decl, VarDecl) and decl.has_static_storage
+            return Address(decl, 0) if isinstance(decl, VarDecl) and is_static else None
+        if isinstance(expr, StringLiteral):
+            return Address(expr, 0)
+        if isinstance(expr, CompoundLiteral):
+            return Address(expr, 0) if expr.is_static else None
+        if isinstance(expr, Member):
+            base = self.fold(expr.base) if expr.arrow else self._address(expr.base)
+            return base.moved(expr.field.bit_offset // 8) if isinstance(base, Address) else None
+        if isinstance(expr, Subscript):
+            base = self.fold(expr.base)
+            index = None if base is None else self.fold(expr.index)
+            stride = size_of(expr.type)
+            if isinstance(base, Address) and isinstance(index, int) and (stride or not index):
+                return base.moved(stride * _signed(index))
+        elif isinstance(expr, Unary) and expr.operator == "*":
+            base = self.fold(expr.operand)
+            return base if isinstance(base, Address) else None
+        return None
+
+    def _load(self, lvalue: Expr) -> Constant | None:
+        self.reads += 1
+        if self.reads > _READ_LIMIT or self.depth > _READ_DEPTH_LIMIT:
+            return None
+        self.depth += 1
+        source = self.contents(lvalue)
+        value = None if source is None else self.fold(source)
+        self.depth -= 1
+        lvalue = unwrapped(lvalue)
+        if isinstance(lvalue, Member) and lvalue.field.is_bit_field and isinstance(value, int):
+            integer = as_integer(lvalue.type)
+            assert integer is not None
+            spare = integer.bits - lvalue.field.bit_width
+            return integer.wrap(value << spare) >> spare
+        return value
+
+    def contents(self, expr: Expr) -> Expr | None:
+        """The initialiser that an object which cannot change has its value from."""
+        expr = unwrapped(expr)
+        if expr.type.qualifiers & VOLATILE:
+            return None
+        if isinstance(expr, (Initializer, StringLiteral)):
+            return expr
+        if isinstance(expr, CompoundLiteral):
+            return None if has_side_effects(expr) else expr.initializer
+        if isinstance(expr, Cast) and expr.kind in (nodes.LOAD, nodes.NO_OP):
+            return self.contents(expr.operand)
+        if isinstance(expr, Reference):
+            return _constant_initializer(expr)
+        if isinstance(expr, Member) and not expr.arrow:
+            return _element(self.contents(expr.base), expr.field.index, expr)
+        if isinstance(expr, Subscript):
+            return self._array_element(expr.base, self.fold(expr.index), expr)
+        if isinstance(expr, Unary) and expr.operator == "*":
+            return self._array_element(expr.operand, 0, expr)
+        return None
+
+    def _array_element(self, pointer: Expr, index: Constant | None, lvalue: Expr) -> Expr | None:
+        pointer = unwrapped(pointer)
+        if not (isinstance(pointer, Cast) and pointer.kind == nodes.ARRAY_DECAY):
+            return None
+        array = pointer.operand.type.proper
+        assert isinstance(array, ArrayType)
+        if not isinstance(index, int) or not 0 <= index < (array.count or 0):
+            return None
+        return _element(self.contents(pointer.operand), index, lvalue)
+
+    def _builtin(self, call: BuiltinCall) -> Constant | None:
+        family = call.builtin.family
+        if family == builtins.CONSTANT_P:
+            if self.required:
+                call.value = 0
+        elif family == builtins.OBJECT_SIZE:
+            if self.required:
+                call.value = 0 if (call.arguments[1].value or 0) & 2 else UNSIGNED_LONG.maximum
+        elif family in _PURE_FAMILIES:
+            operands: list[int | float | bytes] = []
+            for argument in call.arguments:
+                value = self.fold(argument)
+                operand = _text_at(value) if isinstance(value, Address) else value
+                if operand is None:
+                    return None
+                operands.append(operand)
+            return fold_pure_builtin(call, operands)
+        return call.value
+
+
+_READS_LVALUE: Final = frozenset((nodes.LOAD, nodes.ARRAY_DECAY, nodes.FUNCTION_DECAY))
+_PURE_FAMILIES: Final = frozenset(
+    (
+        builtins.BITS,
+        builtins.HINT,
+        builtins.FLOATING,
+        builtins.FLOAT_CONSTANT,
+        builtins.MEMORY,
+        builtins.LIBRARY,
+    )
+)
+
+
+def _signed(offset: int) -> int:
+    return (offset + (1 << 63)) % (1 << 64) - (1 << 63)
+
+
+def _constant_initializer(reference: Reference) -> Expr | None:
+    decl = reference.decl
+    if not isinstance(decl, VarDecl) or decl.is_parameter or not decl.type.qualifiers & CONST:
+        return None
+    definition = decl.entity.definition or decl
+    if not isinstance(definition, VarDecl) or decl.entity.latest.has("weak"):
+        return None
+    return definition.initializer
+
+
+def _element(whole: Expr | None, index: int, lvalue: Expr) -> Expr | None:
+    if isinstance(whole, StringLiteral):
+        integer = as_integer(lvalue.type)
+        if integer is None or integer.size > 1:
+            return None
+        value = integer.wrap(whole.data[index]) if index < len(whole.data) else 0
+        return nodes.IntegerLiteral(lvalue.loc, lvalue.type, value, str(value))
+    if not isinstance(whole, Initializer):
+        return None
+    element = whole.elements.get(index)
+    in_union = isinstance(lvalue, Member) and lvalue.field.parent.is_union
+    if element is None and whole.base is None and not in_union:
+        return Initializer(lvalue.loc, lvalue.type, None)
+    return element
+
+
+def _text_at(address: Address) -> bytes | None:
+    """The bytes from an address in a constant string to the end of its array."""
+    base = address.base
+    literal: object = base
+    if isinstance(base, VarDecl) and base.type.qualifiers & (CONST | VOLATILE) == CONST:
+        literal = None if _is_weak(address) else base.initializer
+    if not isinstance(literal, StringLiteral):
+        return None
+    size = size_of(literal.type)
+    if not 0 <= address.offset < size <= len(literal.data) + 4096:
+        return None
+    return literal.data.ljust(size, b"\0")[address.offset : size]
+
+
+def _convert(value: Constant, type: Type) -> Constant | None:
+    proper = type.proper
+    if isinstance(proper, PointerType):
+        if isinstance(value, int):
+            return Address(None, UNSIGNED_LONG.wrap(value))
+        return value
+    if isinstance(proper, FloatType):
+        if isinstance(value, int):
+            too_large = value.bit_length() >= 1024
+            return math.inf if too_large else arithmetic.integer_to_float(value, proper)
+        return arithmetic.rounded(value, proper) if isinstance(value, float) else None
+    integer = as_integer(type)
+    if integer is None:
+        return None
+    if integer.name == "_Bool":
+        truth = _truth(value)
+        return None if truth is None else int(truth)
+    if isinstance(value, float):
+        return arithmetic.float_to_integer(value, type)
+    if isinstance(value, int):
+        return integer.wrap(value)
+    if value.base is None:
+        return integer.wrap(value.offset)
+    return value if integer.size == POINTER_SIZE else None
+
+
+def _relate(expr: Binary, left: Address, right: Address) -> int | None:
+    """The difference or a comparison of two addresses."""
+    operator = expr.operator
+    distance = left.offset - right.offset
+    if operator not in ("-", "==", "!=", "<", ">", "<=", ">="):
+        return None
+    if left.has_base_of(right):
+        if operator != "-":
+            return int(arithmetic.ordered(operator, distance))
+        stride, integer = _stride(expr.left.type), as_integer(expr.type)
+        if stride is None or integer is None:
+            return None
+        return arithmetic.integer_operation("/", _signed(distance), stride, integer)
+    has_null = any(each.base is None and each.offset == 0 for each in (left, right))
+    if operator in ("==", "!=") and has_null and not (_is_weak(left) or _is_weak(right)):
+        return int(operator == "!=")
+    return None
