@@ -1,0 +1,169 @@
+"""Compare cfront's objects with clang's for every program of a compilation database.
+
+Symbols, initial values, BTF and CO-RE relocations must be equal, whatever their ids and order.
+Lines with "-" are only in clang's object, and lines with "+" only in cfront's. The exit status is
+1 if any program differs in a way that cfront does not intend.
+"""
+
+import argparse
+import contextlib
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from database import Program, add_compiler_options, first_error, read_database
+from object_facts import ObjectFacts, Relocation
+
+LINE_WIDTH = 220
+
+
+class CompileFailure(Exception):
+    pass
+
+
+def build(compiler: list[str], program: Program, output: Path) -> bytes:
+    """Compile, and return the compiler's messages."""
+    command = [*compiler, *program.flags, "-c", program.file, "-o", output]
+    done = subprocess.run(command, cwd=program.directory, capture_output=True)
+    if done.returncode:
+        raise CompileFailure(first_error(done.stderr))
+    return done.stderr
+
+
+def intended_relocations(clang: ObjectFacts, cfront: ObjectFacts) -> set[Relocation]:
+    """clang relocates only a bit-field's byte offset; cfront also relocates its bits."""
+    fields = [
+        {(r.function, r.path) for r in facts.relocations if r.is_bit_field}
+        for facts in (clang, cfront)
+    ]
+    in_both = fields[0] & fields[1]
+    added = cfront.relocations.keys() - clang.relocations.keys()
+    return {r for r in added if (r.function, r.path) in in_both}
+
+
+def differences(clang: ObjectFacts, cfront: ObjectFacts) -> dict[str, list[str]]:
+    """The unintended differences, by topic."""
+    relocations = cfront.relocations.keys() - intended_relocations(clang, cfront)
+    topics = {
+        "symbols": (clang.symbols, cfront.symbols),
+        "values": (clang.values, cfront.values),
+        "BTF": (clang.types, cfront.types),
+        "relocations": (set(clang.relocations), relocations),
+    }
+    return {
+        topic: [
+            f"{'-' if item in theirs else '+'} {item}"
+            for item in sorted(theirs ^ ours, key=lambda item: (len(str(item)) > 100, str(item)))
+        ]
+        for topic, (theirs, ours) in topics.items()
+        if theirs != ours
+    }
+
+
+def load_failure(kernel, clang: ObjectFacts, cfront: ObjectFacts, tally: Counter) -> list[str]:
+    """The end of the log, if the kernel refuses from cfront what it accepts from clang."""
+    whole = kernel.load(cfront.data)
+    if whole.loaded:
+        tally["load"] += 1
+        return []
+    if kernel.load(clang.data).loaded:
+        return whole.log.splitlines()[-12:]
+    # One program with no attach target in this kernel must not hide the others.
+    tally["load whole from neither compiler"] += 1
+    for name in clang.programs:
+        if name in cfront.programs:
+            alone = kernel.load(cfront.data, only=name)
+            if not alone.loaded and kernel.load(clang.data, only=name).loaded:
+                return alone.log.splitlines()[-12:]
+    return []
+
+
+def compare(program: Program, options: argparse.Namespace, kernel, tally: Counter) -> None:
+    reference = options.clang_objects.resolve() / f"{program.name}.o"
+    output = options.cfront_objects.resolve() / f"{program.name}.o"
+    try:
+        if not reference.exists():
+            build(options.clang, program, reference)
+    except CompileFailure as failure:
+        print(f"skipped  {program.name}: clang fails: {failure}")
+        tally["skipped"] += 1
+        return
+    try:
+        messages = build(options.cfront, program, output)
+    except CompileFailure as failure:
+        print(f"FAILS    {program.name}: {failure}")
+        tally["fail to compile"] += 1
+        return
+    clang, cfront = ObjectFacts(reference.read_bytes()), ObjectFacts(output.read_bytes())
+    found = differences(clang, cfront)
+    if kernel and (log := load_failure(kernel, clang, cfront, tally)):
+        found["loading"] = log
+    tally["differ" if found else "same"] += 1
+    tally["clang instructions"] += clang.instructions
+    tally["cfront instructions"] += cfront.instructions
+    notes = f"{cfront.instructions} instructions, clang {clang.instructions}"
+    if cfront.relocations != clang.relocations:
+        notes += f"; {cfront.relocations.total()} relocations, clang {clang.relocations.total()}"
+    print(f"{'DIFFERS' if found else 'same':8} {program.name}: {notes}")
+    if options.warnings:
+        found["warnings"] = [
+            line for line in messages.decode(errors="replace").splitlines() if "warning:" in line
+        ]
+    for topic, lines in found.items():
+        for line in lines[: options.lines]:
+            print(f"    {topic}: {line[:LINE_WIDTH]}")
+        if len(lines) > options.lines:
+            print(f"    {topic}: and {len(lines) - options.lines} more")
+
+
+def start_kernel():
+    sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+    from support.kernel import Kernel, missing_parts
+
+    if missing := missing_parts():
+        sys.exit(f"--load needs {', '.join(missing)}; see docs/testing.md")
+    return Kernel()
+
+
+def parse_options(scratch: Path) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("database", type=Path, help="compile_commands.json, or its folder")
+    parser.add_argument("names", nargs="*", help="only programs whose names contain one of these")
+    parser.add_argument("--load", action="store_true", help="also load the objects under QEMU")
+    parser.add_argument("--warnings", action="store_true", help="also show cfront's warnings")
+    parser.add_argument("--lines", type=int, default=12, help="lines to show for each topic")
+    parser.add_argument(
+        "--clang-objects",
+        type=Path,
+        default=scratch / "clang",
+        help="a folder that keeps clang's objects; those already there are reused",
+    )
+    parser.add_argument(
+        "--cfront-objects", type=Path, default=scratch, help="a folder that keeps cfront's objects"
+    )
+    add_compiler_options(parser)
+    return parser.parse_intermixed_args()
+
+
+def main() -> int:
+    tally: Counter[str] = Counter()
+    with contextlib.ExitStack() as stack:
+        options = parse_options(Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        for folder in (options.clang_objects, options.cfront_objects):
+            folder.mkdir(parents=True, exist_ok=True)
+        kernel = stack.enter_context(start_kernel()) if options.load else None
+        programs = read_database(options.database, options.names)
+        for program in programs:
+            compare(program, options, kernel, tally)
+            sys.stdout.flush()
+    theirs, ours = tally.pop("clang instructions", 0), tally.pop("cfront instructions", 0)
+    print(f"\n{len(programs)} programs:", ", ".join(f"{n} {text}" for text, n in tally.items()))
+    if theirs:
+        print(f"instructions: cfront {ours}, clang {theirs} ({ours / theirs - 1:+.2%})")
+    return 1 if tally["differ"] or tally["fail to compile"] or not tally["same"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,69 @@
+"""What the bench scripts share: compilation databases, and the two compilers' commands."""
+
+import argparse
+import json
+import shlex
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+# Flags that only name outputs, with the number of values that each takes.
+OUTPUT_FLAGS = {"-c": 0, "-o": 1, "-MD": 0, "-MMD": 0, "-MP": 0, "-MF": 1, "-MT": 1, "-MQ": 1}
+
+
+@dataclass
+class Program:
+    name: str  # unique in its database, and usable as a file name
+    directory: Path
+    file: str
+    flags: list[str]  # without the compiler, the input and the outputs
+
+    @property
+    def path(self) -> Path:
+        return self.directory / self.file
+
+
+def read_database(path: Path, patterns: list[str] | None = None) -> list[Program]:
+    """The programs of a compile_commands.json, or those whose names contain a pattern."""
+    if path.is_dir():
+        path /= "compile_commands.json"
+    programs = [_read_entry(entry) for entry in json.loads(path.read_text())]
+    seen: Counter[str] = Counter()
+    for program in programs:
+        seen[program.name] += 1
+        if seen[program.name] > 1:
+            program.name += f"-{seen[program.name]}"
+    return [p for p in programs if not patterns or any(text in p.name for text in patterns)]
+
+
+def _read_entry(entry: dict) -> Program:
+    directory, file = Path(entry["directory"]), entry["file"]
+    words = iter((entry.get("arguments") or shlex.split(entry["command"]))[1:])
+    name, flags = Path(file).stem, []
+    for word in words:
+        if word in OUTPUT_FLAGS:
+            values = [next(words) for _ in range(OUTPUT_FLAGS[word])]
+            if word == "-o":
+                name = Path(values[0]).stem
+        elif (directory / word).resolve() != (directory / file).resolve():
+            flags.append(word)
+    return Program(name, directory, file, flags)
+
+
+def add_compiler_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--clang", type=shlex.split, default=["clang-22"], help="the reference (default: clang-22)"
+    )
+    parser.add_argument(
+        "--cfront",
+        type=shlex.split,
+        default=[sys.executable, "-P", "-m", "cfront"],
+        help="the command under test (default: this Python's cfront)",
+    )
+
+
+def first_error(stderr: bytes) -> str:
+    """The line of a compiler's messages that best says why it failed."""
+    lines = stderr.decode(errors="replace").splitlines() or ["no message"]
+    return next((line for line in lines if "error:" in line), lines[-1])

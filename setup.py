@@ -1,0 +1,81 @@
+"""Compiles the front end with mypyc where it can; everything else is in pyproject.toml.
+
+cfront is installed as plain Python, and runs slower, if there is no C compiler, if the install is
+editable, or if CFRONT_PURE_PYTHON=1 is set.
+"""
+
+import os
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from setuptools import Distribution, Extension, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import CCompilerError, ExecError, PlatformError
+
+COMPILED = [
+    *(f"{name}/*.py" for name in ("basic", "lex", "ast", "sema", "parse", "headers")),
+    *("ir/*.py", "codegen/*.py", "btf/reader.py", "btf/types.py"),
+]
+
+
+class ParallelBuild(build_ext):
+    """Compiles on all cores, also within one extension, which setuptools alone does not."""
+
+    def build_extensions(self):
+        if self.compiler.compiler_type != "unix":
+            return super().build_extensions()
+        compile_serially = self.compiler.compile
+
+        def compile_in_parallel(sources, **options):
+            largest_first = sorted(sources, key=os.path.getsize, reverse=True)
+            built = pool.map(lambda source: compile_serially([source], **options), largest_first)
+            return [path for paths in built for path in paths]
+
+        for extension in self.extensions:
+            # Calls between modules then bind at link time, so the library loads and runs faster.
+            extension.extra_compile_args = [*extension.extra_compile_args, "-fvisibility=hidden"]
+        self.compiler.compile = compile_in_parallel
+        self.parallel = os.cpu_count()
+        with ThreadPoolExecutor(self.parallel) as pool:
+            super().build_extensions()
+
+
+def can_build_extensions():
+    """Whether a C compiler, a linker and Python's headers are all here."""
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "probe.c")
+        source.write_text("#include <Python.h>\nPyMODINIT_FUNC PyInit_probe(void) { return 0; }\n")
+        probe = build_ext(Distribution({"ext_modules": [Extension("probe", [str(source)])]}))
+        probe.build_lib = probe.build_temp = folder
+        try:
+            probe.ensure_finalized()
+            probe.run()
+        except (CCompilerError, ExecError, PlatformError, OSError) as error:
+            print(f"cfront: installing as plain Python: {error}", file=sys.stderr)
+            return False
+    return True
+
+
+def extensions():
+    # Metadata, sdists and editable installs run other commands, and need no compiled code.
+    is_building = not {"bdist_wheel", "build", "build_ext"}.isdisjoint(sys.argv)
+    if not is_building or os.environ.get("CFRONT_PURE_PYTHON") == "1" or not can_build_extensions():
+        return []
+    from mypyc.build import mypycify
+
+    paths = [path for pattern in COMPILED for path in sorted(Path("cfront").glob(pattern))]
+    modules = [str(path) for path in paths if path.name != "__init__.py"]
+    # cfront's dependencies are absent from the build environment, and no compiled module uses them.
+    checks = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
+    return mypycify(
+        [*checks, *modules],
+        opt_level="1",
+        debug_level="0",
+        multi_file=True,
+        group_name="cfront._native",
+    )
+
+
+setup(ext_modules=extensions(), cmdclass={"build_ext": ParallelBuild})
