@@ -29,6 +29,7 @@ RELOCATION_NAMES: Final = (
 
 FIELD_KINDS: Final = frozenset(range(FIELD_RSHIFT_U64 + 1))
 ENUMVAL_KINDS: Final = frozenset((ENUMVAL_EXISTS, ENUMVAL_VALUE))
+EXISTENCE_KINDS: Final = frozenset((FIELD_EXISTS, TYPE_EXISTS, TYPE_MATCHES, ENUMVAL_EXISTS))
 
 
 class FuncInfo(NamedTuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 import sys
 from array import array
+from bisect import bisect_right
 from typing import Final
 
 from cfront.btf import types
@@ -17,6 +18,7 @@ MAX_DEPTH: Final = 128  # of a chain of typedefs, qualifiers, pointers or nested
 _HEADER_BYTES: Final = 24
 _MAGIC_LITTLE: Final = b"\x9f\xeb"
 _MAGIC_BIG: Final = b"\xeb\x9f"
+_WITHOUT_KIND_FLAG: Final = bytes(range(128)) * 2
 
 # By kind: the 32-bit words of a record's fixed part, and those of each of its `vlen` entries.
 _FIXED_WORDS: Final = [0, 4, 3, 6, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 4, 3, 3, 4, 3, 3]
@@ -52,10 +54,14 @@ class Btf:
         if self.big_endian != (sys.byteorder == "big"):
             words.byteswap()
         self._words: array[int] = words
-        self._starts: list[int] = _find_starts(words, path, self.first_id)
+        self._type_bytes: bytes = type_bytes
+        # One byte for each word: where that word is a type's `info`, the byte holds its kind.
+        high_bytes = type_bytes[0 if self.big_endian else 3 :: 4].translate(_WITHOUT_KIND_FLAG)
+        self._starts: list[int] = _find_starts(words, high_bytes, path, self.first_id)
+        self._kinds: bytes = bytes([high_bytes[start + 1] for start in self._starts])
         self.end_id: int = self.first_id + len(self._starts)
         self._decoded: dict[int, BtfType] = {}
-        self._by_name: dict[bytes, list[int]] | None = None
+        self._names: dict[int, dict[str, list[int]]] = {}
         self._pointer_size = 0
         if base is None and strings[:1] != b"\0":
             raise BtfError(f"{path}: this is split BTF, such as a module's, and needs its base")
@@ -80,31 +86,85 @@ class Btf:
         """A valid id's kind, without decoding the type."""
         if type_id < self.first_id:
             return self.base.kind_of(type_id) if self.base is not None else types.VOID
-        return (self._words[self._starts[type_id - self.first_id] + 1] >> 24) & 0x7F
+        return self._kinds[type_id - self.first_id]
 
     def ids_of_kind(self, kind: int) -> list[int]:
         """This file's own types of one kind."""
+        found: list[int] = []
+        index = self._kinds.find(kind)
+        while index >= 0:
+            found.append(self.first_id + index)
+            index = self._kinds.find(kind, index + 1)
+        return found
+
+    def name_of(self, type_id: int) -> str:
+        """A valid id's name, without decoding the type."""
+        if type_id < self.first_id:
+            return self.base.name_of(type_id) if self.base is not None else ""
+        return self._name(type_id, self._words[self._starts[type_id - self.first_id]])
+
+    def wrapped_by(self, type_id: int) -> int:
+        """The `type` of a valid pointer, array, typedef, qualifier or tag, without decoding it."""
+        if self.base is not None and type_id < self.first_id:
+            return self.base.wrapped_by(type_id)
+        at = self._starts[type_id - self.first_id] + (
+            3 if self.kind_of(type_id) == types.ARRAY else 2
+        )
+        return self._reference(type_id, self._words[at])
+
+    def enumerator_names(self, type_id: int) -> list[str]:
+        """The names in one of this file's own enums, without decoding the type."""
         words = self._words
-        first = self.first_id
-        return [
-            first + index
-            for index, start in enumerate(self._starts)
-            if (words[start + 1] >> 24) & 0x7F == kind
-        ]
+        start = self._starts[type_id - self.first_id]
+        step = _ENTRY_WORDS[self.kind_of(type_id)]
+        end = start + 3 + step * (words[start + 1] & 0xFFFFFF)
+        return [self._name(type_id, offset) for offset in words[start + 3 : end : step]]
+
+    def names(self, kind: int) -> dict[str, list[int]]:
+        """This file's own named types of one kind: the ids under each name."""
+        table = self._names.get(kind)
+        if table is None:
+            table = {}
+            for type_id in self.ids_of_kind(kind):
+                name = self.name_of(type_id)
+                if name in table:
+                    table[name].append(type_id)
+                elif name:
+                    table[name] = [type_id]
+            self._names[kind] = table
+        return table
 
     def find(self, name: str, kind: int | None = None) -> list[int]:
         """The ids of the types called `name`, in rising order, the base's included."""
-        if self._by_name is None:
-            self._by_name = self._index_names()
-        own = self._by_name.get(name.encode("utf-8", "surrogateescape"), [])
-        found = [type_id for type_id in own if kind is None or self.kind_of(type_id) == kind]
-        return found if self.base is None else self.base.find(name, kind) + found
+        found = self.base.find(name, kind) if self.base is not None else []
+        for wanted in range(1, types.ENUM64 + 1) if kind is None else range(kind, kind + 1):
+            found += self.names(wanted).get(name, [])
+        return sorted(found)
+
+    def referrers(self, type_id: int) -> list[int]:
+        """The types that refer to `type_id`, each as many times as it does."""
+        found = self.base.referrers(type_id) if self.base is not None else []
+        # Searching the bytes leaves only a few candidates to decode.
+        pattern = type_id.to_bytes(4, "big" if self.big_endian else "little")
+        previous = 0
+        at = self._type_bytes.find(pattern)
+        while at >= 0:
+            candidate = self.first_id + bisect_right(self._starts, at // 4) - 1
+            if at % 4 == 0 and candidate != previous:
+                found += [candidate] * self[candidate].references().count(type_id)
+                previous = candidate
+            at = self._type_bytes.find(pattern, at + 1)
+        return found
 
     def string(self, offset: int) -> str:
         """The string at `offset`. Bytes that are not UTF-8 become lone surrogates."""
         if offset >= self._end_string:
             raise BtfError(f"{self.path}: string offset {offset} is out of range")
-        return self._string_bytes(offset).decode("utf-8", "surrogateescape")
+        if self.base is not None and offset < self._first_string:
+            return self.base.string(offset)
+        start = offset - self._first_string
+        end = self._strings.find(0, start)
+        return self._strings[start:end].decode("utf-8", "surrogateescape")
 
     def strip(self, type_id: int) -> BtfType:
         """The type behind any typedefs, qualifiers and type tags."""
@@ -144,36 +204,16 @@ class Btf:
     def _size_of_long(self) -> int:
         if self.base is not None:
             return self.base.pointer_size()
-        for type_id in self.ids():
-            if self.kind_of(type_id) == types.INT:
-                integer = self[type_id]
-                if integer.size in (4, 8) and integer.name.split().count("long") == 1:
-                    return integer.size
+        for type_id in self.ids_of_kind(types.INT):
+            integer = self[type_id]
+            if integer.size in (4, 8) and integer.name.split().count("long") == 1:
+                return integer.size
         return 8
 
-    def _string_bytes(self, offset: int) -> bytes:
-        if self.base is not None and offset < self._first_string:
-            return self.base._string_bytes(offset)
-        start = offset - self._first_string
-        return self._strings[start : self._strings.find(b"\0", start)]
-
-    def _index_names(self) -> dict[bytes, list[int]]:
-        by_name: dict[bytes, list[int]] = {}
-        words = self._words
-        for type_id, start in enumerate(self._starts, self.first_id):
-            offset = words[start]
-            if offset:
-                self._check_name(type_id, offset)
-                by_name.setdefault(self._string_bytes(offset), []).append(type_id)
-        return by_name
-
-    def _check_name(self, type_id: int, offset: int) -> None:
+    def _name(self, type_id: int, offset: int) -> str:
         if offset >= self._end_string:
             raise self.error(type_id, f"name offset {offset} is out of range")
-
-    def _name(self, type_id: int, offset: int) -> str:
-        self._check_name(type_id, offset)
-        return self.string(offset)
+        return self.string(offset) if offset else ""
 
     def _reference(self, type_id: int, referenced: int) -> int:
         if referenced >= self.end_id:
@@ -190,7 +230,7 @@ class Btf:
         words = self._words
         start = self._starts[type_id - self.first_id]
         info = words[start + 1]
-        kind = (info >> 24) & 0x7F
+        kind = self.kind_of(type_id)
         vlen = info & 0xFFFFFF
         result = BtfType(type_id, kind, self._name(type_id, words[start]), info >> 31 != 0)
         if kind in types.SIZED:
@@ -267,7 +307,7 @@ def _split_sections(data: bytes, path: str) -> tuple[bytes, bytes]:
     return data[header + type_at : header + type_at + type_size], strings
 
 
-def _find_starts(words: array[int], path: str, first_id: int) -> list[int]:
+def _find_starts(words: array[int], high_bytes: bytes, path: str, first_id: int) -> list[int]:
     """The index in `words` of each type record."""
     starts: list[int] = []
     fixed_words = _FIXED_WORDS
@@ -275,12 +315,15 @@ def _find_starts(words: array[int], path: str, first_id: int) -> list[int]:
     at = 0
     end = len(words)
     while at + 3 <= end:
-        info = words[at + 1]
-        kind = (info >> 24) & 0x7F
+        kind = high_bytes[at + 1]
         if kind == 0 or kind > types.ENUM64:
             raise BtfError(f"{path}: type {first_id + len(starts)}: unknown kind {kind}")
         starts.append(at)
-        at += fixed_words[kind] + entry_words[kind] * (info & 0xFFFFFF)
+        step = entry_words[kind]
+        if step:
+            info: int = words[at + 1]
+            at += step * (info & 0xFFFFFF)
+        at += fixed_words[kind]
     if at != end:
         cut_id = first_id + len(starts) - (1 if at > end else 0)
         raise BtfError(f"{path}: type {cut_id}: runs past the end of the type section")

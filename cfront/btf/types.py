@@ -92,6 +92,11 @@ class BtfType:
     def __repr__(self) -> str:
         return f"[{self.id}] {KIND_NAMES[self.kind]} {self.name!r}"
 
+    def references(self) -> list[int]:
+        """The ids of the types that this one is made of, in order, without void."""
+        ids = [self.type, self.index_type] + [member.type for member in self.members]
+        return [type_id for type_id in ids if type_id]
+
     @property
     def keyword(self) -> str:
         """The word that C writes before this type's tag, or nothing if it has no tag."""
