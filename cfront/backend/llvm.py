@@ -1,0 +1,116 @@
+"""LLVM, through the C interface of llvmlite's library. Only a worker imports this module.
+
+`llvmlite.binding` takes several times as long to import as the library takes to load, so the few
+functions that are needed are called directly. Nothing is freed: the process ends with the job.
+"""
+
+from __future__ import annotations
+
+import os
+from ctypes import CDLL, Array, byref, c_char_p, c_size_t, c_void_p, string_at
+
+import llvmlite.utils
+
+from cfront.backend.protocol import Job
+
+# As clang reads `-O`. Functions carry `optsize` themselves. Any other level is the highest.
+_SPEED_LEVELS = {"0": 0, "1": 1, "g": 1, "2": 2, "s": 2, "z": 2}
+_HIGHEST_LEVEL = 3
+
+# A target's entry in LLVM's registry is longer than this, and has its assembly parser in here.
+_TargetEntry = c_size_t * 20
+
+
+class LlvmError(Exception):
+    """LLVM has turned down a request without ending the process."""
+
+
+class Llvm:
+    def __init__(self) -> None:
+        folder = os.path.join(os.path.dirname(llvmlite.__file__), "binding")
+        self._library = CDLL(os.path.join(folder, llvmlite.utils.get_library_name()))
+        for part in ("TargetInfos", "Targets", "TargetMCs", "AsmPrinters"):
+            self._call("InitializeAll" + part)
+        self._lend_assembly_parser()
+        # Else the IR parser verifies as well, and drops debug information that it finds broken.
+        self._set_option("-disable-auto-upgrade-debug-info")
+
+    def compile(self, job: Job) -> bytes:
+        for argument in job.arguments:
+            self._set_option(argument)
+        module = self._checked("ParseAssembly", self._call("ContextCreate"), job.ir)
+        self._checked("VerifyModule", module)
+        machine = self._target_machine(job)
+        if job.optimize:
+            self._optimize(module, machine, job.level)
+        if job.output == "ir":
+            self._call("SetModuleName", module, self._call("GetModuleSourceFileName", module))
+            return self._text("PrintModuleToString", module)
+        is_object = job.output == "object"
+        self._call("SetTargetMachineAsmVerbosity", machine, not is_object)
+        buffer = self._checked("TargetMachineEmitToMemory", machine, module, is_object)
+        size = self._call("GetBufferSize", buffer).value or 0
+        return string_at(self._call("GetBufferStart", buffer), size)
+
+    def _lend_assembly_parser(self) -> None:
+        """Lets BPF code hold inline assembly that has only labels and directives.
+
+        LLVM's common parser handles those, but will not start unless the target has registered a
+        parser for instructions, and llvmlite exposes only the host's. Registering that one shows
+        which word of a target's entry holds it; the BPF targets get the same word. It never sees
+        an instruction, since `cfront.backend.asm` has turned them all into data.
+        """
+        host = self._entry(self._text("GetProcessTriple"))
+        before = list(host)
+        self._call("InitializeNativeAsmParser")
+        changed = [index for index, word in enumerate(host) if word != before[index]]
+        if len(changed) != 1:
+            raise LlvmError("this build of llvmlite has an unknown target registry")
+        for triple in (b"bpfel", b"bpfeb"):
+            self._entry(triple)[changed[0]] = host[changed[0]]
+
+    def _entry(self, triple: bytes) -> Array[c_size_t]:
+        return _TargetEntry.from_address(self._checked("GetTargetFromTriple", triple).value or 0)
+
+    def _target_machine(self, job: Job) -> c_void_p:
+        triple = job.triple.encode()
+        target = self._checked("GetTargetFromTriple", triple)
+        level = _SPEED_LEVELS.get(job.level, _HIGHEST_LEVEL)
+        relocation = b"static" if triple.startswith(b"bpf") else b"pic"
+        features, code_model, show_instructions, jit, abi = b"", b"default", False, False, b""
+        return self._call(
+            "CreateTargetMachine", target, triple, job.cpu.encode(), features, level, relocation,
+            code_model, show_instructions, jit, abi,
+        )  # fmt: skip
+
+    def _optimize(self, module: c_void_p, machine: c_void_p, level: str) -> None:
+        speed = _SPEED_LEVELS.get(level, _HIGHEST_LEVEL)
+        tuning = self._call("CreatePipelineTuningOptions")
+        for setting in ("LoopUnrolling", "LoopInterleaving", "SLPVectorization"):
+            self._call("PTOSet" + setting, tuning, speed > 1)
+        self._call("PTOSetLoopVectorization", tuning, speed > 1 and level != "z")
+        builder = self._call("CreatePassBuilder", machine, tuning)
+        passes = self._call("buildPerModuleDefaultPipeline", builder, speed)
+        self._call("RunNewModulePassManager", passes, module, builder)
+
+    def _set_option(self, option: str) -> None:
+        self._call("SetCommandLine", b"cfront", os.fsencode(option))
+
+    def _call(self, name: str, *arguments: object) -> c_void_p:
+        function = self._library["LLVMPY_" + name]
+        function.restype = c_void_p
+        return c_void_p(function(*arguments))
+
+    def _text(self, name: str, *arguments: object) -> bytes:
+        """Calls a function that gives a string through its last parameter."""
+        text = c_char_p()
+        self._call(name, *arguments, byref(text))
+        return text.value or b""
+
+    def _checked(self, name: str, *arguments: object) -> c_void_p:
+        """Calls a function that gives an error message through its last parameter."""
+        message = c_char_p()
+        result = self._call(name, *arguments, byref(message))
+        if message.value:
+            raise LlvmError(message.value.decode(errors="replace"))
+        return result
