@@ -1,6 +1,7 @@
 """`cfront inspect`: choose a view, run it on each file and print it as text or JSON."""
 
 import argparse
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterable
@@ -100,6 +101,8 @@ def _parse(argv: list[str]) -> argparse.Namespace:
 
 def main(argv: list[str]) -> int:
     options = _parse(argv)
+    # A kernel's types are a million objects that all stay alive: do not keep rescanning them.
+    gc.set_threshold(1_000_000)
     if options.diff:
         status = _reporting(lambda: _diff(options))
         return _DIFF_FAILED if status is None else status
@@ -152,4 +155,4 @@ def _diff(options: argparse.Namespace) -> int:
 
 
 def _print(lines: Iterable[str]) -> None:
-    sys.stdout.writelines(f"{line}\n" for line in lines)
+    sys.stdout.write("\n".join([*lines, ""]))

@@ -24,6 +24,8 @@ _BLOCK_LENGTH_SIZES = {"block1": 1, "block2": 2, "block4": 4, "block": _ULEB, "e
 _SKIPPED_SIZES = {f"addrx{n}": n for n in range(1, 5)} | dict.fromkeys(
     ("addrx", "GNU_addr_index", "loclistx", "rnglistx"), _ULEB
 )
+# Before DWARF 4, offsets into other tables have the forms of constants.
+_OFFSET_ATTRIBUTES = {"stmt_list", "location", "frame_base", "ranges", "macro_info", "GNU_locviews"}
 _STRING_SECTIONS = {"strp": ".debug_str", "line_strp": ".debug_line_str"}
 _SUPPLEMENT_FORMS = {"GNU_ref_alt", "GNU_strp_alt", "ref_sup4", "ref_sup8", "strp_sup"}
 _STAND_IN_MARKS = ("declaration", "signature", "abstract_origin")
@@ -121,7 +123,12 @@ class _Abbreviation(NamedTuple):
 def read_units(elf: ElfFile) -> list[Unit]:
     """Every unit in `elf`, with references resolved; none if it has no DWARF."""
     with reading(elf.name, "DWARF"):
-        return _FileReader(elf).read()
+        units = _FileReader(elf).read()
+    roots = [unit.entries[0].attributes for unit in units]
+    others = [root.get("dwo_name") or root.get("GNU_dwo_name") for root in roots]
+    if others and all(others) and not elf.section(".debug_info.dwo"):
+        raise ElfError(elf.name, f"the DWARF is split off into {others[0]!s}: inspect that file")
+    return units
 
 
 def member_offset(expression: bytes) -> int | None:
@@ -278,7 +285,8 @@ class _UnitReader:
         """Read one attribute. References and indexed strings are set later, and give None."""
         cursor = self._cursor
         if form in _CONSTANT_SIZES:
-            return self._number(_CONSTANT_SIZES[form])
+            number = self._number(_CONSTANT_SIZES[form])
+            return None if name in _OFFSET_ATTRIBUTES else number
         if form in _REFERENCE_SIZES:
             target = self._start + self._number(_REFERENCE_SIZES[form])
             if name != "sibling":  # may point at the null that ends the list

@@ -10,6 +10,7 @@ from elftools.common.utils import struct_parse
 from elftools.elf.constants import SH_FLAGS, SHN_INDICES
 from elftools.elf.elffile import ELFFile
 
+from cfront.btf.reader import is_btf
 from cfront.elf.errors import ElfError, reading
 
 ELF_MAGIC = b"\x7fELF"
@@ -69,10 +70,11 @@ class Relocation(NamedTuple):
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
-    """The contents of the file at `path`."""
+    """The contents of an ELF or BTF file; of any other, which may be endless, just the start."""
     try:
         with open(path, "rb") as stream:
-            return stream.read()
+            start = stream.read(len(ELF_MAGIC))
+            return start + stream.read() if start == ELF_MAGIC or is_btf(start) else start
     except OSError as error:
         raise ElfError(os.fspath(path), error.strerror or str(error)) from error
 
@@ -234,13 +236,18 @@ class ElfFile:
         if table.number not in self._symbol_tables:
             names = self.data(self._linked(table))
             entries = self._table(self.data(table), self.reader.structs.Elf_Sym)
-            self._symbol_tables[table.number] = [self._symbol(entry, names) for entry in entries]
+            self._symbol_tables[table.number] = [
+                self._symbol(entry, names, position) for position, entry in enumerate(entries)
+            ]
         return self._symbol_tables[table.number]
 
-    def _symbol(self, entry: Any, names: bytes) -> Symbol:
+    def _symbol(self, entry: Any, names: bytes, position: int) -> Symbol:
         number = _SPECIAL_SECTIONS.get(entry["st_shndx"], entry["st_shndx"])
-        ordinary = 0 < number < min(len(self.sections), SHN_INDICES.SHN_LORESERVE)
-        section = self.sections[number] if ordinary else None
+        ordinary = number < SHN_INDICES.SHN_LORESERVE
+        if number == SHN_INDICES.SHN_XINDEX:
+            word = self._large_section_numbers[4 * position : 4 * position + 4]
+            number, ordinary = int.from_bytes(word, self.byte_order), True
+        section = self.sections[number] if ordinary and 0 < number < len(self.sections) else None
         kind = _constant(entry["st_info"]["type"])
         return Symbol(
             section.name if section and kind == "SECTION" else string_at(names, entry["st_name"]),
@@ -252,6 +259,11 @@ class ElfFile:
             section,
             defined=number != 0,
         )
+
+    @cached_property
+    def _large_section_numbers(self) -> bytes:
+        """A word for each symbol, in files with more sections than a symbol's own field counts."""
+        return b"".join(self.data(s) for s in self.sections if s.type == "SYMTAB_SHNDX")
 
     def _linked(self, section: Section) -> Section:
         if section.link >= len(self.sections):

@@ -1,6 +1,7 @@
 """AMDGPU metadata: MessagePack in, and out in the YAML layout that LLVM's tools print."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 
@@ -30,7 +31,9 @@ def _is_plain(node: object, depth: int) -> bool:
         )
     if isinstance(node, list):
         return depth > 0 and all(_is_plain(item, depth - 1) for item in node)
-    return node is None or isinstance(node, str | int | float | bytes)
+    if isinstance(node, float):
+        return math.isfinite(node)
+    return node is None or isinstance(node, str | int | bytes)
 
 
 def lines(node: object) -> Iterator[str]:

@@ -8,7 +8,7 @@ import hashlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from elftools.dwarf.enums import ENUM_DW_AT, ENUM_DW_FORM, ENUM_DW_TAG
+from elftools.dwarf.enums import ENUM_DW_AT, ENUM_DW_TAG
 
 from cfront.elf.dwarf import RECORD_KINDS, Entry, Signed, Unit, Value, member_offset
 
@@ -22,6 +22,7 @@ _ATTRIBUTES = """
     threads_scaled upper_bound use_location use_UTF8 variable_parameter virtuality visibility
     vtable_elem_location type friend
 """.split()  # noqa: SIM905
+_STRING, _BLOCK, _FLAG, _SDATA = b"\x08", b"\x09", b"\x0c", b"\x0d"  # their DW_FORM codes
 _POINTERS = {"pointer_type", "reference_type", "rvalue_reference_type", "ptr_to_member_type"}
 _TYPES = {
     *RECORD_KINDS,
@@ -29,6 +30,8 @@ _TYPES = {
     *("array_type", "base_type", "const_type", "file_type", "interface_type", "packed_type"),
     *("set_type", "string_type", "subrange_type", "subroutine_type", "typedef", "volatile_type"),
 }
+# DW_OP_deref, dup, minus, plus and lit0 to lit31: what finds a virtual base or follows a `T::*`.
+_OPERATIONS_WITHOUT_OPERANDS = {0x06, 0x12, 0x1C, 0x22, *range(0x30, 0x50)}
 _TEMPLATE_PARAMETERS = {
     "template_type_param",
     "template_value_param",
@@ -58,6 +61,7 @@ class LlvmSigner:
 
     def __init__(self) -> None:
         self._flattened: dict[Entry, _Flattened] = {}
+        self._codes = {name: _uleb(ENUM_DW_AT[f"DW_AT_{name}"]) for name in self.attribute_order}
         self._ranks = {name: rank for rank, name in enumerate(self.attribute_order)}
 
     def signature(self, entry: Entry) -> Signature:
@@ -99,9 +103,9 @@ class LlvmSigner:
                 continue
             fixed += b"D" + _tag(item)
             for name, value in self._ordered_attributes(item):
-                code = _uleb(ENUM_DW_AT[f"DW_AT_{name}"])
+                code = self._codes[name]
                 if not isinstance(value, Entry):
-                    fixed += b"A" + code + self._value(value)
+                    fixed += b"A" + code + self._value(name, value)
                 elif value.name and (
                     name == "friend" or (name == "type" and item.tag in _POINTERS)
                 ):
@@ -126,14 +130,14 @@ class LlvmSigner:
             return b"S" + _tag(child) + _string(name)
         return child
 
-    def _value(self, value: int | str | bytes) -> bytes:
+    def _value(self, attribute: str, value: int | str | bytes) -> bytes:
         if isinstance(value, bool):
-            return _form("flag") + bytes([value])
+            return _FLAG + bytes([value])
         if isinstance(value, int):
-            return _form("sdata") + _sleb(_wrap(value, 64))
+            return _SDATA + _sleb(_wrap(value, 64))
         if isinstance(value, str):
-            return _form("string") + _string(value)
-        return _form("block") + _uleb(len(value)) + value
+            return _STRING + _string(value)
+        return _BLOCK + _uleb(len(value)) + value
 
     def _context(self, entry: Entry) -> bytes:
         return b"".join(
@@ -163,12 +167,17 @@ class GccSigner(LlvmSigner):
             return b""
         return super()._child(child)
 
-    def _value(self, value: int | str | bytes) -> bytes:
-        if isinstance(value, bytes) and (offset := member_offset(value)) is not None:
-            value = offset
+    def _value(self, attribute: str, value: int | str | bytes) -> bytes:
+        if isinstance(value, bytes) and attribute in ("data_member_location", "use_location"):
+            if _OPERATIONS_WITHOUT_OPERANDS.issuperset(value) and len(value) < 16:
+                # GCC hashes every tail of the expression, and a word for each step's operands.
+                steps = [bytes([0, operation, 0, 0, 0, 0]) for operation in value]
+                return b"".join(step for start in range(len(steps)) for step in steps[start:])
+            offset = member_offset(value)
+            value = value if offset is None else offset
         elif isinstance(value, int) and not isinstance(value, Signed | bool):
             value = _wrap(value, 32)  # GCC passes unsigned constants through an int
-        return super()._value(value)
+        return super()._value(attribute, value)
 
     def _scopes(self, entry: Entry) -> list[Entry]:
         """The context ends at the first scope that is no namespace, struct or class."""
@@ -212,10 +221,6 @@ def _digest(data: bytes) -> Signature:
 def _tag(entry: Entry) -> bytes:
     known = ENUM_DW_TAG.get(f"DW_TAG_{entry.tag}")
     return _uleb(int(entry.tag, 16) if known is None else known)
-
-
-def _form(name: str) -> bytes:
-    return _uleb(ENUM_DW_FORM[f"DW_FORM_{name}"])
 
 
 def _string(text: str) -> bytes:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from cfront.btf.reader import MAX_DEPTH
 from cfront.elf.errors import ElfError
 from cfront.elf.signatures import FileSigner, Signature
 from cfront.tools.inspect.dwarf_layouts import DwarfLayouts
@@ -50,20 +51,21 @@ def diff(a: Subject, b: Subject, only: Sequence[str] = ()) -> Diff:
     pool = LayoutPool()
     left, right = _Side(a, pool), _Side(b, pool)
     same_compiler = left.compiler is not None and left.compiler == right.compiler
-    names = sorted(left.definitions.keys() & right.definitions.keys())
+    names = left.definitions.keys() & right.definitions.keys()
     if only:
         names = _select(names, only, left, right)
     by_layout, by_declaration = _Comparer(as_written=False), _Comparer(as_written=True)
     differences = []
-    for name in names:
-        pairs = _pairs(left.definitions[name], right.definitions[name])
-        for old, new in _unmatched(pairs, by_declaration if same_compiler else by_layout):
-            if name.startswith(typedef_key("")) and old.name == new.name and old.name in names:
+    strictest = by_declaration if same_compiler else by_layout
+    for name in sorted(names):
+        is_typedef = name.startswith(typedef_key(""))
+        for old, new in _unmatched(left.definitions[name], right.definitions[name], strictest):
+            if is_typedef and old.name == new.name and old.name in names:
                 break  # the tag's own entry says it all
             signatures = [left.signature(old), right.signature(new)] if same_compiler else []
             comparer = by_declaration if len(set(signatures)) == 2 else by_layout
             if changes := comparer.changes(old, new):
-                label = name if name.startswith(typedef_key("")) else f"{old.kind} {name}"
+                label = name if is_typedef else f"{old.kind} {name}"
                 differences.append(TypeDifference(label, signatures, changes))
                 break
     return Diff(a.name, b.name, same_compiler, len(names), differences)
@@ -89,14 +91,15 @@ class _Side:
             elif subject.btf is not None:
                 found = BtfLayouts(subject.btf, pool).definitions()
         except RecursionError:
-            raise ElfError(subject.name, "a type contains itself, or nests too deeply") from None
+            cause = f"a type contains itself, or nests more than {MAX_DEPTH} deep"
+            raise ElfError(subject.name, cause) from None
         self.definitions = {name: list(dict.fromkeys(layouts)) for name, layouts in found.items()}
 
     def signature(self, layout: Layout) -> Signature:
         return self._signer.signature(*self._dwarf.origins[layout])
 
 
-def _select(common: list[str], wanted: Sequence[str], *sides: _Side) -> list[str]:
+def _select(common: set[str], wanted: Sequence[str], *sides: _Side) -> set[str]:
     """Each wanted type must be in both files, or a misspelt name would pass for "no drift"."""
     selected = set()
     for text in wanted:
@@ -106,19 +109,17 @@ def _select(common: list[str], wanted: Sequence[str], *sides: _Side) -> list[str
             side = min(sides, key=lambda side: len(keys & side.definitions.keys()))
             raise ElfError(side.name, f"no definition of '{text}' to compare")
         selected |= keys
-    return [name for name in common if name in selected]
-
-
-def _pairs(old: list[Layout], new: list[Layout]) -> list[list[tuple[Layout, Layout]]]:
-    """For each definition of a name, in either file, its pairings with those of the other."""
-    return [[(a, b) for b in new] for a in old] + [[(a, b) for a in old] for b in new]
+    return common & selected
 
 
 def _unmatched(
-    pairs: list[list[tuple[Layout, Layout]]], comparer: "_Comparer"
+    old: list[Layout], new: list[Layout], comparer: "_Comparer"
 ) -> Iterator[tuple[Layout, Layout]]:
-    """The nearest pairing of each definition that has no equal in the other file."""
-    for choices in pairs:
+    """Each definition of a name that has no equal in the other file, with the nearest there."""
+    shared = set(old) & set(new)
+    pairings = [[(a, b) for b in new] for a in old if a not in shared]
+    pairings += [[(a, b) for a in old] for b in new if b not in shared]
+    for choices in pairings:
         nearest = min(choices, key=lambda pair: len(comparer.changes(*pair)))
         if comparer.changes(*nearest):
             yield nearest

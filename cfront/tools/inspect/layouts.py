@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from cfront.btf import types
-from cfront.btf.reader import Btf
+from cfront.btf.reader import MAX_DEPTH, Btf
 from cfront.btf.types import BtfType, Member
 from cfront.tools.inspect.output import counted
 
@@ -46,6 +46,7 @@ class LayoutPool:
 
     def __init__(self) -> None:
         self._layouts: dict[tuple[object, ...], Layout] = {}
+        self._depths: dict[Layout, int] = {}  # of records, in records held by value
 
     def add(self, layout: Layout) -> Layout:
         return self._layouts.setdefault(tuple(vars(layout).values()), layout)
@@ -66,7 +67,12 @@ class LayoutPool:
                 continue
             for inner in member.layout.fields:
                 fields[inner.name] = inner._replace(bit_offset=member.bit_offset + inner.bit_offset)
-        return self.add(Layout(kind, size, name, fields=tuple(fields.values())))
+        record = self.add(Layout(kind, size, name, fields=tuple(fields.values())))
+        held = (field.layout.element or field.layout for field in record.fields)
+        self._depths[record] = 1 + max((self._depths.get(layout, 0) for layout in held), default=0)
+        if self._depths[record] > MAX_DEPTH:  # which would exhaust the stack in a comparison
+            raise RecursionError
+        return record
 
 
 class BtfLayouts:

@@ -40,16 +40,16 @@ class Subject:
     ) -> "Subject":
         """Read a file. A C file is compiled with `flags` first, and may raise `CompileError`."""
         name = os.fspath(path)
-        data = read_bytes(name)
         if is_c_source(name):
             from pathlib import Path
 
             import cfront
 
-            data = cfront.compile(Path(name), flags=list(flags), full_debug_info=True).object
-        elif base is None and name != _KERNEL_BTF and name.startswith("/sys/kernel/btf/"):
+            unit = cfront.compile(Path(name), flags=list(flags), full_debug_info=True)
+            return cls(unit.object, name)
+        if base is None and name != _KERNEL_BTF and name.startswith("/sys/kernel/btf/"):
             base = cls.open(_KERNEL_BTF)
-        return cls(data, name, base)
+        return cls(read_bytes(name), name, base)
 
     @cached_property
     def btf(self) -> Btf | None:
