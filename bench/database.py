@@ -3,7 +3,9 @@
 import argparse
 import json
 import shlex
+import shutil
 import sys
+import sysconfig
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,7 +40,7 @@ def read_database(path: Path, patterns: list[str] | None = None) -> list[Program
 
 
 def _read_entry(entry: dict) -> Program:
-    directory, file = Path(entry["directory"]), entry["file"]
+    directory, file = Path(entry["directory"]).resolve(), entry["file"]
     words = iter((entry.get("arguments") or shlex.split(entry["command"]))[1:])
     name, flags = Path(file).stem, []
     for word in words:
@@ -52,13 +54,14 @@ def _read_entry(entry: dict) -> Program:
 
 
 def add_compiler_options(parser: argparse.ArgumentParser) -> None:
+    installed = shutil.which("cfront", path=sysconfig.get_path("scripts"))
     parser.add_argument(
         "--clang", type=shlex.split, default=["clang-22"], help="the reference (default: clang-22)"
     )
     parser.add_argument(
         "--cfront",
         type=shlex.split,
-        default=[sys.executable, "-P", "-m", "cfront"],
+        default=[installed] if installed else [sys.executable, "-P", "-m", "cfront"],
         help="the command under test (default: this Python's cfront)",
     )
 
