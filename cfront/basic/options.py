@@ -11,6 +11,7 @@ class Options:
         self.cpu = "v3"
         self.standard = 2017  # the year of the C standard
         self.gnu = True
+        self.hosted = True
         self.unsigned_char = False
         self.short_enums = False
         self.ms_extensions = False
@@ -24,7 +25,11 @@ class Options:
         self.include_paths: list[str] = []
         self.system_paths: list[str] = []
         self.after_paths: list[str] = []
-        self.standard_includes = True
+        self.standard_includes = True  # false drops both of the next two
+        self.own_includes = True
+        self.system_includes = True
+        self.sysroot = ""
+        self.macro_prefix_map: list[tuple[str, str]] = []
         self.forced_includes: list[str] = []
         self.headers: dict[str, bytes] = {}  # in-memory headers, by the name in `#include`
         self.kernel_btf: str | None = None

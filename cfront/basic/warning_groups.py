@@ -16,3 +16,7 @@ def covers(group: str, member: str) -> bool:
     if group in (member, "everything"):
         return True
     return any(covers(inner, member) for inner in _MEMBERS.get(group, ()))
+
+
+def is_known_group(group: str) -> bool:
+    return any(group == outer or group in members for outer, members in _MEMBERS.items())

@@ -1,0 +1,153 @@
+"""The preprocessor: its state, the stack of open files, and the batches that the parser reads."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import Final
+
+from cfront.basic.diagnostics import Diagnostics
+from cfront.basic.messages import Message
+from cfront.basic.options import Options
+from cfront.basic.source import NOWHERE, LineMarker, encode
+from cfront.lex import builtin_macros, directives, includes, limits, messages
+from cfront.lex.expander import Expander
+from cfront.lex.lexer import Lexer
+from cfront.lex.macros import Macro
+from cfront.lex.predefined import command_line_text, predefined_macros
+from cfront.lex.reader import Directive, Reader
+from cfront.lex.search import NOT_SEARCHED, Header, HeaderSearch
+from cfront.lex.tokens import END, LINE_START, SPACING, Token
+
+
+class Preprocessor:
+    def __init__(
+        self,
+        options: Options,
+        diagnostics: Diagnostics,
+        name: str,
+        data: bytes,
+        has_attribute: Callable[[str, bool], int],
+        has_builtin: Callable[[str], bool],
+    ) -> None:
+        self.options: Final = options
+        self.diagnostics: Final = diagnostics
+        self.sources: Final = diagnostics.sources
+        self.has_attribute: Final = has_attribute
+        self.has_builtin: Final = has_builtin
+        self.lexer: Final = Lexer(options, diagnostics)
+        self.search = HeaderSearch(options)
+        self.start_time: Final = time.time()
+        self.text_output = False  # for `-E`: pragmas are passed on as they are written
+        self.missing_headers_are_dependencies = False  # for `-MG`
+
+        # All that an `#include` can change or depend on.
+        self.macros: dict[str, Macro] = {}
+        self.pushed_macros: Final[dict[str, list[Macro | None]]] = {}
+        self.guards: Final[dict[str, str]] = {}  # a header's path, and the macro that guards it
+        self.once: Final[set[str]] = set()  # real paths
+        self.counter = 0
+        self.context_uses = 0  # how often one of `builtin_macros.CONTEXT_NAMES` was expanded
+        self.dependencies: Final[dict[str, bool]] = {}  # paths found, and if they are the system's
+
+        command_line = self._predefine()
+        self.main_file: Final = self.sources.add_file(name, data)
+        self.entered: Final = [self.main_file]
+        self.readers: Final = [Reader(self.main_file, NOT_SEARCHED), command_line]
+        self._started = False
+        self.expander: Final = Expander(self)
+
+    def read(self) -> list[Token]:
+        """The next batch of expanded tokens, never empty. Directives act only as they are reached.
+
+        A batch ends at or before the next directive. After the last token, each batch is one END.
+        """
+        if not self._started:
+            self._started = True
+            includes.require_text(self, self.main_file.name, self.main_file.data, NOWHERE)
+        text = self.expander.text
+        while True:
+            if text.index < len(text.tokens):
+                batch = self.expander.expand_text()
+                if batch:
+                    return batch
+            elif not self._next_item(True, False):
+                if len(self.readers) == 1:
+                    self._close_conditionals()
+                    end = len(self.main_file.text.removesuffix("\n"))
+                    return [Token(END, "", self.main_file.base + end, LINE_START)]
+                self.leave()
+
+    def classify(self, text: str) -> str:
+        """The kind of the token that is spelled `text`."""
+        return self.lexer.classify(text)
+
+    def is_defined(self, name: str) -> bool:
+        macro = self.macros.get(name)
+        return macro is not None and (bool(macro.text) or name in builtin_macros.NAMES)
+
+    def report(self, message: Message, loc: int, *values: object) -> None:
+        self.diagnostics.report(message, loc, *values)
+
+    def enter(self, header: Header, included_at: int) -> None:
+        """An `#include` was resolved to a header that no guard keeps out."""
+        data = includes.contents(self, header, included_at, limits.FILE_BYTES + 1)
+        includes.require_text(self, header.path, data, included_at)
+        file = self.sources.add_file(header.path, data, included_at, header.system)
+        file.on_disk = header.on_disk
+        self.entered.append(file)
+        self.readers.append(Reader(file, header.index))
+
+    def leave(self) -> None:
+        """A file other than the main one has ended."""
+        self._close_conditionals()
+        reader = self.readers.pop()
+        if reader.guard:
+            self.guards[reader.file.name] = reader.guard
+
+    def continue_text(self, cross_directives: bool) -> bool:
+        """Gives the expander more of this file, for a macro use that goes on; false if none."""
+        text = self.expander.text
+        while text.index == len(text.tokens):
+            if not self._next_item(cross_directives, True):
+                return False
+        return True
+
+    def _next_item(self, cross_directives: bool, in_macro_use: bool) -> bool:
+        """Carries out a directive or reads a run of text; false if the file has neither."""
+        reader = self.readers[-1]
+        item = reader.next_item(not cross_directives)
+        if isinstance(item, Directive):
+            if in_macro_use and item.name in directives.INCLUDING:
+                self.report(messages.INCLUDE_IN_ARGUMENTS, item.loc, item.name)
+                return True
+            tokens = directives.run(self, item)
+        elif item:
+            tokens = self.lexer.tokenize(item, reader.text_loc)
+            if tokens:
+                tokens[0].flags |= SPACING
+        else:
+            return False
+        self.expander.text.tokens = tokens
+        self.expander.text.index = 0
+        return True
+
+    def _close_conditionals(self) -> None:
+        conditionals = self.readers[-1].conditionals
+        while conditionals:
+            self.report(messages.UNTERMINATED_CONDITIONAL, conditionals.pop().loc)
+
+    def _predefine(self) -> Reader:
+        """Defines the built-in macros; gives a reader of the `-D`, `-U` and `-include` flags."""
+        text, rows = predefined_macros(self.options)
+        file = self.sources.add_file(
+            "<built-in>", encode(text + command_line_text(self.options)), NOWHERE, True
+        )
+        for name in builtin_macros.NAMES:
+            self.macros[name] = Macro(name, NOWHERE, "")
+        for name, offset, definition in rows:
+            self.macros[name] = Macro(name, file.base + offset, definition)
+        file.add_marker(len(text), LineMarker("<command line>", -len(rows), False))
+        reader = Reader(file, NOT_SEARCHED)
+        reader.offset = len(text)
+        return reader

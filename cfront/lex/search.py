@@ -1,0 +1,95 @@
+"""Where headers are looked for. Every look-up and every read of a file goes through here."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Final
+
+import cfront
+from cfront.basic.options import Options
+
+OWN_HEADERS: Final = os.path.join(os.path.dirname(cfront.__file__), "include")
+NOT_SEARCHED: Final = -1
+
+
+class Folder:
+    def __init__(self, path: str, system: bool, quoted_only: bool = False) -> None:
+        self.path: Final = path
+        self.system: Final = system
+        self.quoted_only: Final = quoted_only
+
+
+class Header:
+    """A file that was found. `index` is its folder's place in the search list, or NOT_SEARCHED."""
+
+    def __init__(self, path: str, system: bool, index: int, on_disk: bool = True) -> None:
+        self.path: Final = path
+        self.system: Final = system
+        self.index: Final = index
+        self.on_disk: Final = on_disk
+
+
+class HeaderSearch:
+    def __init__(self, options: Options) -> None:
+        self._options: Final = options
+        self._folders: list[Folder] | None = None
+
+    @property
+    def folders(self) -> list[Folder]:
+        if self._folders is None:
+            self._folders = _search_list(self._options)
+        return self._folders
+
+    def find(self, name: str, angled: bool, beside: str | None, first: int) -> Header | None:
+        """Looks in the folder `beside`, if given, and then in the search list from `first` on."""
+        if not first:
+            for key in (os.path.join(beside or "", name), name):
+                key = os.path.normpath(key).replace(os.sep, "/")
+                if key in self._options.headers:
+                    return Header(key, False, NOT_SEARCHED, on_disk=False)
+        if beside is not None or os.path.isabs(name):
+            path = os.path.join(beside or os.curdir, name)
+            if os.path.isfile(path) or path == os.devnull:
+                return Header(path, False, NOT_SEARCHED)
+        folders = self.folders
+        for index in range(first, len(folders)):
+            folder = folders[index]
+            path = os.path.join(folder.path, name)
+            if not (angled and folder.quoted_only) and os.path.isfile(path):
+                return Header(path, folder.system, index)
+        return None
+
+    def read(self, header: Header, most: int) -> bytes:
+        """At most `most` bytes of the file. Raises OSError."""
+        if not header.on_disk:
+            return self._options.headers[header.path][:most]
+        with open(header.path, "rb") as file:
+            return file.read(min(most, os.fstat(file.fileno()).st_size))
+
+
+def _search_list(options: Options) -> list[Folder]:
+    system = options.system_paths + _standard_paths(options)
+    # A folder keeps its first place, except that -I does not move a system folder forward.
+    angled: dict[str, Folder] = {}
+    system_keys = {os.path.abspath(path) for path in system}
+    for path in options.include_paths:
+        if os.path.abspath(path) not in system_keys:
+            angled.setdefault(os.path.abspath(path), Folder(path, False))
+    for path in system:
+        angled.setdefault(os.path.abspath(path), Folder(path, True))
+    return [Folder(path, False, True) for path in options.quote_paths] + list(angled.values())
+
+
+def _standard_paths(options: Options) -> list[str]:
+    """The default folders in clang's order, and those of `-idirafter`."""
+    own = [OWN_HEADERS] if options.standard_includes and options.own_includes else []
+    if not (options.standard_includes and options.system_includes):
+        return own + options.after_paths
+    root = options.sysroot + "/usr"
+    local, shared = f"{root}/local/include", f"{root}/include"
+    if not options.target.is_bpf:
+        return [*own, local, f"{shared}/x86_64-linux-gnu", shared, *options.after_paths]
+    # Debian keeps <asm/types.h> in the host's own folder. clang does not look there for BPF.
+    host: str = vars(sys.implementation).get("_multiarch", "")
+    return [local, *own, shared, *options.after_paths, *([f"{shared}/{host}"] if host else [])]
