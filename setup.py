@@ -18,6 +18,10 @@ COMPILED = [
     *(f"{name}/*.py" for name in ("basic", "lex", "ast", "sema", "parse", "headers")),
     *("ir/*.py", "codegen/*.py", "btf/reader.py", "btf/types.py"),
 ]
+UNIX_FLAGS = [
+    "-fvisibility=hidden",  # calls between modules bind at link time: quicker to load and to run
+    "-Wno-error",  # a newer compiler's warning about generated code must not stop an install
+]
 
 
 class ParallelBuild(build_ext):
@@ -34,8 +38,7 @@ class ParallelBuild(build_ext):
             return [path for paths in built for path in paths]
 
         for extension in self.extensions:
-            # Calls between modules then bind at link time, so the library loads and runs faster.
-            extension.extra_compile_args = [*extension.extra_compile_args, "-fvisibility=hidden"]
+            extension.extra_compile_args = [*extension.extra_compile_args, *UNIX_FLAGS]
         self.compiler.compile = compile_in_parallel
         self.parallel = os.cpu_count()
         with ThreadPoolExecutor(self.parallel) as pool:
@@ -69,13 +72,16 @@ def extensions():
     modules = [str(path) for path in paths if path.name != "__init__.py"]
     # cfront's dependencies are absent from the build environment, and no compiled module uses them.
     checks = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
-    return mypycify(
+    built = mypycify(
         [*checks, *modules],
         opt_level="1",
         debug_level="0",
         multi_file=True,
         group_name="cfront._native",
     )
+    # mypyc puts the group's headers in its package's folder, and its C files one level above.
+    built[0].include_dirs.append("build/cfront")
+    return built
 
 
 setup(ext_modules=extensions(), cmdclass={"build_ext": ParallelBuild})
