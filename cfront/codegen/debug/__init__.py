@@ -1,0 +1,1 @@
+"""Debug metadata, from which LLVM makes BTF, line records and DWARF."""

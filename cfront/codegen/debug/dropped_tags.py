@@ -1,0 +1,160 @@
+"""Reports the tags that BTF has no place for."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from cfront.ast.declarations import (
+    Declaration,
+    FunctionDecl,
+    RecordDecl,
+    TranslationUnit,
+    TypedefDecl,
+    ValueDecl,
+    VarDecl,
+)
+from cfront.ast.node import Decl
+from cfront.ast.types import (
+    ArrayType,
+    AtomicType,
+    FunctionType,
+    PointerType,
+    Sugar,
+    TaggedType,
+    Type,
+    TypeofType,
+    type_tags,
+)
+from cfront.basic.diagnostics import Diagnostics
+from cfront.basic.messages import Message, warning
+from cfront.basic.warning_state import WarningState
+from cfront.codegen.debug.types import TypeNodes
+
+
+def _dropped(kind: str, reason: str) -> Message:
+    text = f'btf_{kind}_tag "{{0}}" is dropped: {reason}'
+    return warning(text, f"btf-{kind}-tag-dropped", own=True)
+
+
+NOT_ON_A_POINTEE: Final = _dropped(
+    "type",
+    "BTF keeps a type tag only on what a pointer points to; "
+    "write it before a '*', or use btf_decl_tag on {1}",
+)
+EMPTY_TYPE_TAG: Final = _dropped("type", "BTF has no empty tags; give it some text")
+ON_A_LOCAL: Final = _dropped(
+    "decl", "BTF does not describe local variables; make {1} static, or tag the function"
+)
+ON_AN_UNNAMED_BIT_FIELD: Final = _dropped(
+    "decl", "BTF does not describe unnamed bit-fields; give the member a name"
+)
+IN_A_FUNCTION_TYPE: Final = _dropped(
+    "decl",
+    "BTF cannot tag a parameter of a function type; tag {1}, or a parameter of a declared function",
+)
+ON_AN_ABSENT_TYPE: Final = _dropped(
+    "decl",
+    "no global, function or relocation brings the definition of {1} into BTF; "
+    "name it with --keep-type",
+)
+
+
+class DroppedTags:
+    """Checks only what the code uses. Nothing is reported for a target that has no BTF."""
+
+    def __init__(self, diagnostics: Diagnostics, has_btf: bool) -> None:
+        self._diagnostics: Final = diagnostics
+        self._has_btf: Final = has_btf
+        self._checked: Final[set[Type]] = set()
+        self._found: Final[dict[int, tuple[Message, str, Decl, WarningState | None]]] = {}
+
+    def check_symbol(self, decl: ValueDecl) -> None:
+        if not isinstance(decl, FunctionDecl):
+            self._check_type(decl.type, decl, decl.warnings)
+        elif not _is_always_inlined(decl):
+            self._check_type(decl.signature.result, decl, decl.warnings)
+            for parameter in decl.parameters:
+                self._check_type(parameter.type, parameter, decl.warnings)
+
+    def check_local(self, decl: VarDecl, function: FunctionDecl) -> None:
+        if not _is_always_inlined(function):
+            self._note_decl_tags(ON_A_LOCAL, decl, decl, decl.warnings or function.warnings)
+
+    def finish(self, unit: TranslationUnit, types: TypeNodes) -> None:
+        """Reports in source order, each tag once."""
+        if not self._has_btf:
+            return
+        for record in types.records_in_btf:
+            for field in record.body.fields:
+                if field.is_bit_field and not field.name:
+                    self._note_decl_tags(ON_AN_UNNAMED_BIT_FIELD, field, field, None)
+                else:
+                    self._check_type(field.type, field, None)
+        self._check_absent_types(unit, types)
+        diagnostics = self._diagnostics
+        final_state = diagnostics.state
+        for loc in sorted(self._found, key=diagnostics.sources.outermost):
+            message, text, owner, state = self._found[loc]
+            diagnostics.state = state or final_state
+            diagnostics.report(message, loc, text, owner)
+        diagnostics.state = final_state
+
+    def _check_absent_types(self, unit: TranslationUnit, types: TypeNodes) -> None:
+        """Only the file's own types count: a header's are there for many programs."""
+        sources = self._diagnostics.sources
+        for item in unit.items:
+            if not isinstance(item, Declaration) or not sources.in_main_file(item.loc):
+                continue
+            for decl in item.children():
+                if not isinstance(decl, Decl) or not decl.referenced:
+                    continue
+                tagged: list[Decl] = []
+                if isinstance(decl, TypedefDecl) and not types.is_in_btf(decl.named_type):
+                    tagged = [decl]
+                elif isinstance(decl, RecordDecl) and not types.is_in_btf(decl.type):
+                    tagged = [decl, *decl.body.fields] if item.specifiers.defines_tag else []
+                for each in tagged:
+                    self._note_decl_tags(ON_AN_ABSENT_TYPE, each, decl, None)
+
+    def _check_type(self, whole: Type, owner: Decl, state: WarningState | None) -> None:
+        pending = [(whole, False)]
+        while pending:
+            type, is_pointee = pending.pop()
+            if is_pointee:
+                for tagged in type_tags(type):
+                    if not tagged.tag:
+                        self._found.setdefault(tagged.loc, (EMPTY_TYPE_TAG, "", owner, state))
+            else:
+                self._note_outer_tags(type, owner, state)
+            proper = type.proper
+            if proper in self._checked:
+                continue
+            self._checked.add(proper)
+            if isinstance(proper, PointerType):
+                pending.append((proper.pointee, True))
+            elif isinstance(proper, ArrayType):
+                pending.append((proper.element, False))
+            elif isinstance(proper, AtomicType):
+                pending.append((proper.value, False))
+            elif isinstance(proper, FunctionType):
+                pending += [(part, False) for part in [proper.result, *proper.parameters]]
+                for parameter in proper.declared:
+                    self._note_decl_tags(IN_A_FUNCTION_TYPE, parameter, owner, state)
+
+    def _note_outer_tags(self, type: Type, owner: Decl, state: WarningState | None) -> None:
+        """A tag behind `typeof` was written for something else, and did its work there."""
+        while isinstance(type, Sugar) and not isinstance(type, TypeofType):
+            if isinstance(type, TaggedType):
+                self._found.setdefault(type.loc, (NOT_ON_A_POINTEE, type.tag, owner, state))
+            type = type.inner
+
+    def _note_decl_tags(
+        self, message: Message, tagged: Decl, owner: Decl, state: WarningState | None
+    ) -> None:
+        for attribute in tagged.attributes:
+            if attribute.name == "btf_decl_tag":
+                self._found.setdefault(attribute.loc, (message, attribute.text, owner, state))
+
+
+def _is_always_inlined(function: FunctionDecl) -> bool:
+    return function.entity.linkage == "internal" and function.has("always_inline")
