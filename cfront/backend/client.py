@@ -33,7 +33,7 @@ class Backend:
     def run(
         self, ir: str, options: Options, output: Output, diagnostics: Diagnostics
     ) -> bytes | None:
-        """Gives None after reporting errors. Raises InternalError if the program is not at fault."""
+        """Gives None after reporting errors. Any other failure raises InternalError."""
         return Compilation(self._execute, ir, options, diagnostics).produce(output)
 
     def close(self) -> None:

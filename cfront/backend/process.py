@@ -98,7 +98,7 @@ class Worker:
             self._send(job)
             reply = protocol.read_reply(self._replies, self._ticket)
             self._ticket = b""
-            reusable = _CAN_FORK and reply.status in (protocol.SUCCEEDED, protocol.REFUSED)
+            reusable = _CAN_FORK and reply.status in protocol.ORDERLY
             return reply
         finally:
             if not reusable:

@@ -14,10 +14,12 @@ TICKET_SIZE = 16
 _LENGTH_SIZE = 8
 _CHUNK_SIZE = 1 << 16
 
-# How a job ends. LLVM exits with 1 after an error that it has described; a signal is negative.
-REFUSED = 1
+# How a job ends. A signal is negative.
 BROKEN = 2
 SUCCEEDED = 100
+# LLVM exits with 0 after listing its options and with 1 after an error. After any other end, half
+# a job may be left in the pipe, so the worker ends too.
+ORDERLY = (SUCCEEDED, 0, 1)
 
 
 class Job:
@@ -43,9 +45,6 @@ class Job:
         self.arguments = arguments
         # LLVM copies source lines into BTF, from files that may have relative names.
         self.directory = directory
-
-    def copy(self) -> Job:
-        return Job(**vars(self))
 
 
 class Reply:

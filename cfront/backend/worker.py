@@ -79,8 +79,7 @@ def _serve(llvm: Llvm) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     status = protocol.SUCCEEDED
-    # After any other end, half a job may be left in the pipe.
-    while status in (protocol.SUCCEEDED, protocol.REFUSED):
+    while status in protocol.ORDERLY:
         ticket = protocol.read_exactly(_REQUESTS, protocol.TICKET_SIZE)
         ended, held_by_job = os.pipe()
         pid = os.fork()

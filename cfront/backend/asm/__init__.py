@@ -1,0 +1,1 @@
+"""Inline assembly: BPF instructions become data directives, which LLVM then places."""

@@ -1,0 +1,78 @@
+"""The `-mllvm` options of a job: the user's, and those that cfront adds."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from cfront.basic.diagnostics import Diagnostics
+from cfront.basic.options import Options
+from cfront.basic.source import NOWHERE
+
+LIST_OPTIONS: Final = "-help-list-hidden"
+
+# For a second try, when LLVM has turned the program's own code into a library call.
+WITHOUT_LIBRARY_CALLS: Final = (
+    "-disable-loop-idiom-all",
+    "-replexitval=never",
+    "-expand-div-rem-bits=64",
+)
+
+_STACK_SIZE: Final = "bpf-stack-size"
+_KERNEL_STACK_LIMIT: Final = 512
+
+
+class LlvmOptions:
+    def __init__(self, options: Options) -> None:
+        self.stack_limit = _KERNEL_STACK_LIMIT
+        self.passed_on: Final[list[str]] = []
+        self._is_bpf = options.target.is_bpf
+        for argument in _with_values_joined(options.llvm_arguments):
+            name, _, value = argument.lstrip("-").partition("=")
+            if name == _STACK_SIZE and value.isdecimal() and len(value) < 10:
+                self.stack_limit = int(value)
+            else:
+                self.passed_on.append(argument)
+
+    def arguments(self) -> tuple[str, ...]:
+        if not self._is_bpf:
+            return tuple(self.passed_on)
+        return (
+            # LLVM refuses a frame of exactly its limit, which the kernel accepts.
+            f"-{_STACK_SIZE}={self.stack_limit + 1}",
+            "-disable-loop-idiom-strlen",
+            "-disable-loop-idiom-wcslen",
+            *self.passed_on,
+        )
+
+    def report_mistakes(self, listing: str, diagnostics: Diagnostics) -> None:
+        """`listing` is what LLVM printed for these options followed by LIST_OPTIONS.
+
+        Through its C interface, LLVM skips an unknown option in silence, and goes on after a bad
+        value.
+        """
+        from cfront.backend import messages
+        from cfront.basic.suggest import nearest
+
+        known = set(re.findall(r"(?m)^ +--?([\w-]+)", listing))
+        for argument in self.passed_on:
+            name = argument.lstrip("-").partition("=")[0]
+            if argument.startswith("-") and name in known:
+                continue
+            if suggestion := nearest(name, known):
+                diagnostics.report(messages.UNKNOWN_OPTION_SUGGEST, NOWHERE, argument, suggestion)
+            else:
+                diagnostics.report(messages.UNKNOWN_OPTION, NOWHERE, argument)
+        for name in re.findall(r"for the --?(\S+) option: ", listing):
+            diagnostics.report(messages.BAD_OPTION_VALUE, NOWHERE, name)
+
+
+def _with_values_joined(arguments: list[str]) -> list[str]:
+    """LLVM gets one argument at a time, so `-mllvm -x -mllvm 1` has to become `-x=1`."""
+    joined: list[str] = []
+    for argument in arguments:
+        if joined and not argument.startswith("-") and "=" not in joined[-1]:
+            joined[-1] += "=" + argument
+        else:
+            joined.append(argument)
+    return joined
