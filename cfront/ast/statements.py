@@ -10,9 +10,7 @@ from cfront.ast.node import Expr, Node, Stmt, present
 
 
 class Empty(Stmt):
-    def __init__(self, loc: int, falls_through: bool = False) -> None:
-        self.loc = loc
-        self.falls_through: Final = falls_through
+    pass
 
 
 class ExprStmt(Stmt):

@@ -1,0 +1,165 @@
+"""Expressions, from the comma down to the postfix operators."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from cfront.ast.declarations import TypeName
+from cfront.ast.node import Expr
+from cfront.lex.tokens import IDENTIFIER, Token
+from cfront.parse import declarations, messages, primary, specifiers
+from cfront.parse.parser import Parser
+from cfront.sema import jumps
+from cfront.sema.expr import access, assignment, calls, casts, conditional, operators, queries
+from cfront.sema.expr import primary as primary_rules
+
+_PRECEDENCE: Final = {
+    operator: level
+    for level, operators_at_level in enumerate(
+        ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"), start=1
+    )
+    for operator in operators_at_level.split()
+}
+_ASSIGNMENTS: Final = frozenset("= += -= *= /= %= &= |= ^= <<= >>=".split())
+_PREFIXES: Final = frozenset("+ - ~ ! & * __real__ __imag__".split())
+_QUERIES: Final = frozenset(("sizeof", "_Alignof", "__alignof__"))
+_POSTFIXES: Final = frozenset("( [ . -> ++ --".split())
+
+
+def parse_expression(parser: Parser) -> Expr:
+    """expression: assignment (',' assignment)*"""
+    expr = parse_assignment(parser)
+    while parser.token.kind == ",":
+        loc = parser.advance().loc
+        expr = operators.binary(parser.sema, loc, ",", expr, parse_assignment(parser))
+    return expr
+
+
+def parse_assignment(parser: Parser) -> Expr:
+    """assignment: conditional (assignment-operator assignment)?"""
+    target = parse_conditional(parser)
+    if parser.token.kind not in _ASSIGNMENTS:
+        return target
+    operator = parser.advance()
+    parser.descend()
+    source = parse_assignment(parser)
+    parser.depth -= 1
+    return assignment.assign(parser.sema, operator.loc, operator.kind[:-1], target, source)
+
+
+def parse_conditional(parser: Parser) -> Expr:
+    """conditional: binary ('?' expression? ':' conditional)?"""
+    condition = _parse_binary(parser, 1)
+    if parser.token.kind != "?":
+        return condition
+    question = parser.advance()
+    parser.descend()
+    if_true = None if parser.token.kind == ":" else parse_expression(parser)
+    parser.close(question)
+    if_false = parse_conditional(parser)
+    parser.depth -= 1
+    return conditional.conditional(parser.sema, question.loc, condition, if_true, if_false)
+
+
+def _parse_binary(parser: Parser, lowest: int) -> Expr:
+    left = _parse_unary(parser)
+    while True:
+        level = _PRECEDENCE.get(parser.token.kind, 0)
+        if level < lowest:
+            return left
+        operator = parser.advance()
+        right = _parse_binary(parser, level + 1)
+        left = operators.binary(parser.sema, operator.loc, operator.kind, left, right)
+
+
+def _parse_unary(parser: Parser) -> Expr:
+    """unary: prefix-operator unary | '(' type-name ')' unary | query | '&&' name | postfix"""
+    sema = parser.sema
+    token = parser.token
+    kind = token.kind
+    depth = parser.depth
+    parser.descend()
+    if kind == IDENTIFIER:
+        expr = _parse_postfix(parser, primary.parse_name(parser))
+    elif kind == "(":
+        expr = _parse_cast_or_group(parser)
+    elif kind in _PREFIXES:
+        parser.advance()
+        expr = operators.unary(sema, token.loc, kind, _parse_unary(parser))
+    elif kind in _QUERIES:
+        expr = _parse_query(parser)
+    elif kind == "++" or kind == "--":
+        parser.advance()
+        expr = operators.increment(sema, token.loc, kind, _parse_unary(parser), True)
+    elif kind == "&&":
+        parser.advance()
+        name = parser.expect(IDENTIFIER)
+        expr = jumps.label_address(sema, token.loc, name.loc, name.text)
+    elif parser.accept("__extension__"):
+        expr = _parse_unary(parser)
+    else:
+        expr = _parse_postfix(parser, primary.parse_constant(parser))
+    parser.depth = depth
+    return expr
+
+
+def _parse_cast_or_group(parser: Parser) -> Expr:
+    opening = parser.advance()
+    if not specifiers.starts_type_name(parser, parser.token):
+        return _parse_postfix(parser, primary.parse_group(parser, opening))
+    type_name = specifiers.parse_type_name(parser)
+    parser.close(opening)
+    if parser.token.kind == "{":
+        return _parse_compound_literal(parser, opening, type_name)
+    return casts.explicit_cast(parser.sema, opening.loc, type_name, _parse_unary(parser))
+
+
+def _parse_compound_literal(parser: Parser, opening: Token, type_name: TypeName) -> Expr:
+    braces = declarations.parse_braces(parser)
+    literal = primary_rules.compound_literal(parser.sema, opening.loc, type_name, braces)
+    return _parse_postfix(parser, literal)
+
+
+def _parse_query(parser: Parser) -> Expr:
+    """query: ('sizeof' | '_Alignof' | '__alignof__') ('(' type-name ')' | unary)"""
+    sema = parser.sema
+    keyword = parser.advance()
+    sema.unevaluated += 1
+    operand: Expr | TypeName
+    if parser.token.kind == "(" and specifiers.starts_type_name(parser, parser.peek()):
+        opening = parser.advance()
+        operand = type_name = specifiers.parse_type_name(parser)
+        parser.close(opening)
+        if parser.token.kind == "{":
+            operand = _parse_compound_literal(parser, opening, type_name)
+    elif specifiers.starts_type_name(parser, parser.token):
+        raise parser.fail(messages.PARENTHESES_AROUND_TYPE, parser.end_of_previous(), keyword.text)
+    else:
+        operand = _parse_unary(parser)
+    sema.unevaluated -= 1
+    return queries.type_query(sema, keyword.loc, keyword.kind, operand)
+
+
+def _parse_postfix(parser: Parser, expr: Expr) -> Expr:
+    """postfix: primary ('(' arguments ')' | '[' expression ']' | ('.' | '->') name | '++' | '--')*"""
+    sema = parser.sema
+    while parser.token.kind in _POSTFIXES:
+        operator = parser.advance()
+        kind = operator.kind
+        if kind == "->" or kind == ".":
+            name = parser.expect(IDENTIFIER)
+            expr = access.member(sema, operator.loc, expr, name.text, name.loc, kind == "->")
+        elif kind == "(":
+            arguments: list[Expr] = []
+            if parser.token.kind != ")":
+                while not arguments or parser.accept(","):
+                    arguments.append(parse_assignment(parser))
+            expr = calls.call(sema, operator.loc, expr, arguments, parser.close(operator).loc)
+        elif kind == "[":
+            index = parse_expression(parser)
+            parser.close(operator)
+            expr = access.subscript(sema, operator.loc, expr, index)
+        else:
+            expr = operators.increment(sema, operator.loc, kind, expr, False)
+        parser.descend()
+    return expr

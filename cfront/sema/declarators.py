@@ -1,0 +1,193 @@
+"""From a declarator to the type that it declares; parameters and type names."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from cfront.ast import types
+from cfront.ast.declarations import TypeName, VarDecl
+from cfront.ast.evaluate import evaluate
+from cfront.ast.expressions import start_of
+from cfront.ast.layout import alignment_of, size_of
+from cfront.ast.node import Expr
+from cfront.ast.types import Type
+from cfront.basic.messages import Message
+from cfront.sema import attributes, messages, type_attributes
+from cfront.sema import specifiers as specifier_rules
+from cfront.sema.expr import conversions
+from cfront.sema.syntax import (
+    ArrayOf,
+    Declarator,
+    FunctionReturning,
+    ParsedSpecifiers,
+    PointerTo,
+)
+
+if TYPE_CHECKING:
+    from cfront.sema.context import Sema
+
+# Sizes are counted in bits, in 64-bit numbers.
+LARGEST_TYPE: Final = (1 << 61) - 1
+
+
+def declared_type(sema: Sema, specifiers: ParsedSpecifiers, declarator: Declarator) -> Type:
+    if specifiers.base == specifier_rules.DEDUCED:
+        sema.report(messages.AUTO_TYPE_MISPLACED, specifiers.loc)
+    return derive(sema, specifiers.type, declarator)
+
+
+def derive(sema: Sema, type: Type, declarator: Declarator) -> Type:
+    for derivation in declarator.derivations:
+        if isinstance(derivation, FunctionReturning):
+            type = _function(sema, type, derivation)
+        elif types.is_error(type):
+            continue
+        elif isinstance(derivation, PointerTo):
+            type = types.PointerType(type)
+            if derivation.qualifiers or derivation.is_atomic:
+                type = specifier_rules.qualify(
+                    sema, type, derivation.qualifiers, derivation.is_atomic, derivation.loc
+                )
+        elif isinstance(derivation, ArrayOf):
+            type = _array(sema, type, derivation, declarator)
+        if derivation.attributes:
+            type = type_attributes.apply(sema, type, derivation.attributes)
+    if declarator.attributes:
+        type = type_attributes.apply(sema, type, declarator.attributes)
+    return type
+
+
+def type_name(sema: Sema, specifiers: ParsedSpecifiers, declarator: Declarator) -> TypeName:
+    return TypeName(specifiers, declared_type(sema, specifiers, declarator))
+
+
+def parameter(sema: Sema, specifiers: ParsedSpecifiers, declarator: Declarator) -> VarDecl:
+    if specifiers.storage not in ("", "register"):
+        sema.report(messages.PARAMETER_STORAGE, specifiers.loc)
+    specifier_rules.refuse_function_specifiers(sema, specifiers)
+    written = declared_type(sema, specifiers, declarator)
+    decl = VarDecl(declarator.loc, declarator.name, written, specifiers)
+    decl.is_parameter = True
+    decl.type = types.decayed(written)
+    outermost = declarator.outermost
+    if isinstance(outermost, ArrayOf):
+        decl.type = types.qualified(decl.type, outermost.qualifiers)
+    if decl.type.address_space:
+        sema.report(messages.AUTOMATIC_IN_ADDRESS_SPACE, decl.loc, "parameter may not be")
+    attributes.apply_declared(sema, decl, specifiers, declarator)
+    if decl.name:
+        earlier = sema.scopes.lookup_here(decl.name)
+        if earlier is not None:
+            sema.report(messages.PARAMETER_REDEFINED, decl.loc, decl.name)
+            sema.report(messages.PREVIOUS_DECLARATION, earlier.loc)
+        sema.scopes.declare(decl)
+    return decl
+
+
+def require_complete(sema: Sema, type: Type, message: Message, loc: int) -> bool:
+    if types.is_complete(type):
+        return True
+    sema.report(message, loc, type)
+    proper = type.proper
+    if isinstance(proper, (types.RecordType, types.EnumType)):
+        tag = proper.decl
+        why = messages.NOT_YET_COMPLETE if tag.being_defined else messages.FORWARD_DECLARATION
+        sema.report(why, tag.loc, tag)
+    return False
+
+
+def folded_to_constant_size(sema: Sema, type: Type, loc: int) -> Type | None:
+    """Where C allows no variable length, clang takes any bound that it can work out."""
+    proper = type.proper
+    if isinstance(proper, types.PointerType):
+        pointee = folded_to_constant_size(sema, proper.pointee, loc)
+        return pointee and types.qualified(types.PointerType(pointee), type.qualifiers)
+    if not isinstance(proper, types.ArrayType) or not types.is_variably_modified(type):
+        return type
+    element = folded_to_constant_size(sema, types.element_of(type), loc)
+    count = proper.count
+    if proper.variable:
+        value = None if proper.length is None else evaluate(proper.length)
+        if not isinstance(value, int) or not 0 <= value <= LARGEST_TYPE:
+            return None
+        sema.report(messages.FOLDED_LENGTH, loc)
+        count = value
+    return element and types.ArrayType(element, count, proper.length)
+
+
+def _array(sema: Sema, element: Type, derivation: ArrayOf, declarator: Declarator) -> Type:
+    loc = derivation.loc
+    if isinstance(element.proper, types.FunctionType):
+        sema.report(messages.ARRAY_OF_FUNCTIONS, loc, declarator.name or "type name", element)
+        return types.ERROR
+    if not require_complete(sema, element, messages.INCOMPLETE_ELEMENT, loc):
+        return types.ERROR
+    if element.forced_alignment and size_of(element) % alignment_of(element):
+        sema.report(
+            messages.MISALIGNED_ELEMENT, loc, element, size_of(element), alignment_of(element)
+        )
+        return types.ERROR
+    if derivation.words and not sema.scopes.current.is_prototype:
+        _report_bracket_word(sema, derivation)
+        return types.ERROR
+    if derivation.length is None:
+        array: Type = types.ArrayType(element, None, None, "*" in derivation.words)
+    else:
+        array = _bounded_array(sema, element, derivation.length, declarator.name)
+    if isinstance(array, types.ArrayType):
+        array.bracket_words = derivation.words
+    return array
+
+
+def _bounded_array(sema: Sema, element: Type, length: Expr, name: str) -> Type:
+    length = conversions.value_of(sema, length)
+    count = length.value
+    if types.is_error(length.type):
+        return types.ERROR
+    if types.as_integer(length.type) is None:
+        sema.report(messages.NON_INTEGER_LENGTH, start_of(length), length.type)
+    elif count is None:
+        return types.ArrayType(element, None, length, True)
+    elif count < 0:
+        negative = messages.NEGATIVE_LENGTH if name else messages.NEGATIVE_LENGTH_UNNAMED
+        sema.report(negative, start_of(length), name)
+    elif count * max(size_of(element), 1) > LARGEST_TYPE:
+        sema.report(messages.ARRAY_TOO_LARGE, start_of(length), f"{count:,}".replace(",", "'"))
+    else:
+        return types.ArrayType(element, count, length)
+    return types.ERROR
+
+
+def _report_bracket_word(sema: Sema, derivation: ArrayOf) -> None:
+    if "*" in derivation.words:
+        sema.report(messages.STAR_OUTSIDE_PROTOTYPE, derivation.loc)
+    else:
+        what = "'static'" if "static" in derivation.words else "type qualifier"
+        sema.report(messages.BRACKET_WORD_MISPLACED, derivation.loc, what)
+
+
+def _function(sema: Sema, result: Type, derivation: FunctionReturning) -> Type:
+    if isinstance(result.proper, (types.ArrayType, types.FunctionType)):
+        what = "array" if isinstance(result.proper, types.ArrayType) else "function"
+        sema.report(messages.BAD_RESULT_TYPE, derivation.loc, what, result)
+        result = types.ERROR
+    if derivation.identifiers:
+        sema.report(messages.NAMES_OUTSIDE_DEFINITION, derivation.identifiers[0].loc)
+    declared = derivation.parameters
+    parameters = [decl.type for decl in declared]
+    for position, decl in enumerate(declared):
+        if not types.is_void(decl.type):
+            continue
+        if len(declared) > 1 or derivation.variadic:
+            sema.report(messages.VOID_NOT_ALONE, decl.loc)
+        elif decl.name:
+            sema.report(messages.VOID_PARAMETER, decl.loc)
+        else:
+            if decl.type.qualifiers:
+                sema.report(messages.VOID_QUALIFIED, decl.loc)
+            parameters = []
+            break
+        parameters[position] = decl.type = types.ERROR
+    function = types.FunctionType(result, parameters, derivation.variadic, derivation.prototyped)
+    function.declared = declared
+    return function

@@ -1,0 +1,33 @@
+"""What Sema keeps while it is inside one function's body."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from cfront.ast.declarations import FunctionDecl, LabelDecl
+from cfront.ast.node import Decl
+from cfront.ast.statements import Switch
+from cfront.basic.warning_state import WarningState
+from cfront.sema.scopes import Guard
+
+
+class Jump:
+    def __init__(self, loc: int, label: LabelDecl, guard: Guard | None) -> None:
+        self.loc: Final = loc
+        self.label: Final = label
+        self.guard: Final = guard
+
+
+class FunctionState:
+    def __init__(self, decl: FunctionDecl, errors_before: int) -> None:
+        self.decl: Final = decl
+        self.errors_before: Final = errors_before
+        self.labels: Final[dict[str, LabelDecl]] = {}
+        self.label_guards: Final[dict[LabelDecl, Guard | None]] = {}
+        self.jumps: Final[list[Jump]] = []
+        self.switches: Final[list[tuple[Switch, Guard | None]]] = []
+        self.loop_depth = 0
+        self.computed_goto = 0  # the location of one, if there is any
+        # Locals, parameters and labels, each with the warnings in force where it was declared.
+        self.locals: Final[list[tuple[Decl, WarningState]]] = []
+        self.mentions: Final[dict[Decl, int]] = {}  # how often each name is used, in types too

@@ -1,0 +1,131 @@
+"""Opens and closes function definitions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cfront.ast import types
+from cfront.ast.declarations import Declaration, FunctionDecl, Specifiers, VarDecl
+from cfront.ast.statements import Asm, Block, Empty
+from cfront.sema import declarations, declarators, flow, jumps, messages, unused
+from cfront.sema.expr import portability
+from cfront.sema.function_state import FunctionState
+from cfront.sema.syntax import Declarator, FunctionReturning, ParsedSpecifiers
+
+if TYPE_CHECKING:
+    from cfront.sema.context import Sema
+
+
+def open_definition(
+    sema: Sema,
+    specifiers: ParsedSpecifiers,
+    declarator: Declarator,
+    old_style: list[Declaration] | None,
+) -> FunctionDecl:
+    """Declares the function and enters its parameters' scope, which its body shares."""
+    signature = declarator.outermost
+    assert isinstance(signature, FunctionReturning)
+    errors_before = sema.diagnostics.error_count
+    if specifiers.storage == "typedef":
+        sema.report(messages.TYPEDEF_WITH_BODY, specifiers.loc)
+    parameters = None if old_style is None else _old_style_parameters(sema, signature, old_style)
+    type = declarators.declared_type(sema, specifiers, declarator)
+    if parameters is not None:
+        type = _old_style_type(type, parameters)
+        sema.report(messages.OLD_STYLE_DEFINITION, declarator.loc)
+    decl = declarations.new_function(sema, specifiers, declarator, type)
+    if parameters is not None:
+        decl.parameters, decl.old_style = parameters, old_style
+    declarations.declare_function(sema, decl)
+    declarations.define(sema, decl)
+    if len(decl.parameters) != len(decl.signature.parameters):
+        sema.report(messages.CONFLICTING_TYPES, decl.loc, decl.name)
+    result = decl.signature.result
+    if not types.is_void(result):
+        declarators.require_complete(sema, result, messages.INCOMPLETE_RESULT, decl.loc)
+    sema.function = FunctionState(decl, errors_before)
+    signature.scope.is_prototype = False
+    sema.scopes.current = signature.scope
+    for parameter in decl.parameters:
+        _admit_parameter(sema, parameter, sema.function)
+    return decl
+
+
+def close_definition(sema: Sema, body: Block) -> None:
+    function = sema.function
+    assert function is not None
+    decl = function.decl
+    decl.body = body
+    jumps.check_all(sema, function)
+    naked = decl.attribute("naked")
+    if naked is not None:
+        _check_naked(sema, body, naked.loc)
+    elif sema.diagnostics.error_count == function.errors_before and not sema.diagnostics.muted:
+        flow.check_ending(sema, decl, body)
+        flow.check_uninitialized(sema, body)
+        unused.check_locals(sema, function, body)
+        portability.warn_frozen(sema, decl)
+    sema.function = None
+    sema.scopes.current = sema.scopes.file
+
+
+def _admit_parameter(sema: Sema, parameter: VarDecl, function: FunctionState) -> None:
+    parameter.function = function.decl
+    loc = parameter.loc
+    if not declarators.require_complete(sema, parameter.type, messages.INCOMPLETE_VARIABLE, loc):
+        parameter.type = types.ERROR
+    written = parameter.written_type.proper
+    if isinstance(written, types.ArrayType) and "*" in written.bracket_words:
+        sema.report(messages.STAR_IN_DEFINITION, loc)
+    if parameter.name:
+        function.locals.append((parameter, sema.diagnostics.state))
+    elif sema.options.standard < 2023:
+        sema.report(messages.UNNAMED_PARAMETER, loc)
+
+
+def _old_style_parameters(
+    sema: Sema, signature: FunctionReturning, written: list[Declaration]
+) -> list[VarDecl]:
+    listed = [word.text for word in signature.identifiers]
+    for declaration in written:
+        for decl in declaration.decls:
+            if decl.name not in listed:
+                sema.report(messages.NO_SUCH_PARAMETER, decl.loc, decl.name)
+    parameters: list[VarDecl] = []
+    for word in signature.identifiers:
+        found = signature.scope.names.get(word.text)
+        if not isinstance(found, VarDecl):
+            sema.report(messages.PARAMETER_NOT_DECLARED, word.loc, word.text)
+            found = VarDecl(word.loc, word.text, types.INT, Specifiers(word.loc))
+            found.is_parameter = True
+            signature.scope.names[word.text] = found
+        elif found in parameters:
+            sema.report(messages.PARAMETER_REDEFINED, word.loc, word.text)
+        elif types.is_void(found.type):
+            sema.report(messages.VOID_PARAMETER, found.loc)
+            found.type = types.ERROR
+        parameters.append(found)
+    signature.identifiers = ()
+    return parameters
+
+
+def _old_style_type(type: types.Type, parameters: list[VarDecl]) -> types.Type:
+    """Callers pass promoted arguments; the function narrows each to its parameter's own type."""
+    passed: list[types.Type] = []
+    for parameter in parameters:
+        integer = types.as_integer(parameter.type)
+        if integer is not None and 0 < integer.rank < types.INT.rank:
+            passed.append(types.INT)
+        else:
+            passed.append(types.DOUBLE if parameter.type.proper is types.FLOAT else parameter.type)
+    proper = type.proper
+    assert isinstance(proper, types.FunctionType)
+    return types.FunctionType(proper.result, passed)
+
+
+def _check_naked(sema: Sema, body: Block, attribute_loc: int) -> None:
+    for item in body.items:
+        if not isinstance(item, (Asm, Empty)):
+            sema.report(messages.NOT_ASM_IN_NAKED, item.loc)
+            sema.report(messages.ATTRIBUTE_IS_HERE, attribute_loc)
+            return

@@ -1,0 +1,96 @@
+"""Checks on the plain statements: expressions, `if`, loops, `break`, `continue` and `return`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cfront.ast import types
+from cfront.ast.attributes import STATEMENT
+from cfront.ast.declarations import VarDecl
+from cfront.ast.expressions import ARRAY_DECAY, Cast, Reference, Unary, start_of, unwrapped
+from cfront.ast.node import Expr, Stmt
+from cfront.ast.statements import Break, Continue, Empty, ExprStmt, Labelled, Return
+from cfront.sema import messages
+from cfront.sema.expr import conversions, lints
+from cfront.sema.syntax import Attributes
+
+if TYPE_CHECKING:
+    from cfront.sema.context import Sema
+
+
+def drop_value(sema: Sema, statement: Stmt) -> None:
+    """For every statement but the one that gives a statement expression its value."""
+    while isinstance(statement, Labelled):
+        statement = statement.body
+    if isinstance(statement, ExprStmt):
+        statement.expr = for_effect(sema, statement.expr)
+
+
+def for_effect(sema: Sema, expr: Expr) -> Expr:
+    lints.warn_if_unused(sema, expr)
+    return conversions.discarded(sema, expr)
+
+
+def break_statement(sema: Sema, loc: int) -> Stmt:
+    assert sema.function is not None
+    if not sema.function.loop_depth and not sema.function.switches:
+        sema.report(messages.BREAK_MISPLACED, loc)
+    return Break(loc)
+
+
+def continue_statement(sema: Sema, loc: int) -> Stmt:
+    assert sema.function is not None
+    if not sema.function.loop_depth:
+        sema.report(messages.CONTINUE_MISPLACED, loc)
+    return Continue(loc)
+
+
+def return_statement(sema: Sema, loc: int, result: Expr | None) -> Return:
+    assert sema.function is not None
+    function = sema.function.decl
+    wanted = function.signature.result
+    if function.has("noreturn"):
+        sema.report(messages.NORETURN_RETURNS, loc, function)
+    if result is None:
+        if not types.is_void(wanted) and not types.is_error(wanted):
+            sema.report(messages.RETURN_WITHOUT_VALUE, loc, function)
+    elif types.is_void(wanted):
+        if not types.is_void(result.type) and not types.is_error(result.type):
+            sema.report(messages.VOID_RETURNS_VALUE, loc, function)
+        result = conversions.discarded(sema, result)
+    elif types.is_complete(wanted):
+        result = conversions.convert_for(
+            sema, result, types.unqualified(wanted), conversions.RETURNING
+        )
+        if types.pointee_of(wanted) is not None:
+            _warn_if_stack_address(sema, result)
+    return Return(loc, result)
+
+
+def with_attributes(sema: Sema, statement: Stmt, written: Attributes) -> Stmt:
+    for parsed in written:
+        if not parsed.spec.subjects & STATEMENT:
+            sema.report(messages.NOT_FOR_STATEMENTS, parsed.loc, parsed.spelling)
+        elif parsed.spec.name != "fallthrough":
+            sema.report(messages.STATEMENT_ATTRIBUTE_IGNORED, parsed.loc, parsed.spelling)
+        elif not isinstance(statement, Empty):
+            sema.report(messages.FALLTHROUGH_NOT_EMPTY, parsed.loc)
+        elif sema.function is not None and not sema.function.switches:
+            sema.report(messages.FALLTHROUGH_OUTSIDE_SWITCH, parsed.loc)
+    return statement
+
+
+def _warn_if_stack_address(sema: Sema, result: Expr) -> None:
+    expr = unwrapped(result)
+    while isinstance(expr, Cast) and expr.kind != ARRAY_DECAY and expr.written is None:
+        expr = unwrapped(expr.operand)
+    if isinstance(expr, Unary) and expr.operator == "&":
+        target = unwrapped(expr.operand)
+    elif isinstance(expr, Cast) and expr.kind == ARRAY_DECAY:
+        target = unwrapped(expr.operand)
+    else:
+        return
+    decl = target.decl if isinstance(target, Reference) else None
+    if isinstance(decl, VarDecl) and not decl.has_static_storage:
+        what = "parameter" if decl.is_parameter else "local variable"
+        sema.report(messages.RETURNS_STACK_ADDRESS, start_of(target), what, decl)
