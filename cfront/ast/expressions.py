@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from cfront.ast.declarations import EnumeratorDecl, FieldDecl, LabelDecl, TypeName
 from cfront.ast.node import Decl, Expr, Node, present
-from cfront.ast.types import ERROR, VOID, VOID_POINTER, EnumType, Type
+from cfront.ast.types import ERROR, VOID, VOID_POINTER, EnumType, PointerType, Type
 
 if TYPE_CHECKING:
     from cfront.ast.builtins import Builtin
@@ -31,6 +31,9 @@ POINTER: Final = "BitCast"
 POINTER_TO_BOOLEAN: Final = "PointerToBoolean"
 POINTER_TO_INTEGRAL: Final = "PointerToIntegral"
 ADDRESS_SPACE: Final = "AddressSpaceConversion"
+
+DECAYS: Final = (ARRAY_DECAY, FUNCTION_DECAY)
+COMPARISONS: Final = frozenset(("==", "!=", "<", ">", "<=", ">="))
 
 
 class ErrorExpr(Expr):
@@ -382,9 +385,9 @@ def as_written(expr: Expr) -> Expr:
 def start_of(expr: Expr) -> int:
     """The location of the expression's first token."""
     while True:
-        if isinstance(expr, Cast) and expr.written is None:
-            expr = expr.operand
-        elif isinstance(expr, Increment) and not expr.prefix:
+        if (isinstance(expr, Cast) and expr.written is None) or (
+            isinstance(expr, Increment) and not expr.prefix
+        ):
             expr = expr.operand
         elif isinstance(expr, (Binary, Assignment, Conditional, Member, Subscript, Call)):
             first = expr.children()[0]
@@ -424,3 +427,18 @@ def enumerator_operand(expr: Expr) -> EnumeratorDecl | None:
     if isinstance(name, Reference) and isinstance(name.decl, EnumeratorDecl):
         return name.decl if name.decl.parent is enum.decl else None
     return None
+
+
+def is_null_pointer(expr: Expr) -> bool:
+    """Whether it is a null pointer constant: a constant 0, perhaps cast to plain `void *`."""
+    if expr.value is not None:
+        return expr.value == 0
+    expr = unwrapped(expr)
+    pointer = expr.type.proper
+    if not (isinstance(expr, Cast) and isinstance(pointer, PointerType)):
+        return False
+    return (
+        expr.operand.value == 0
+        and pointer.pointee.proper is VOID
+        and not pointer.pointee.qualifiers
+    )

@@ -20,7 +20,7 @@ from cfront.ast.node import Expr, Node
 from cfront.ast.statements import Asm, Break, ComputedGoto, Continue, Goto, Loop, Return
 from cfront.ast.types import VOLATILE
 
-_UNEVALUATED: Final = frozenset(
+UNEVALUATED_FAMILIES: Final = frozenset(
     (
         builtins.TYPE_ID,
         builtins.TYPE_INFO,
@@ -53,7 +53,7 @@ def has_side_effects(expr: Expr) -> bool:
             if node.kind == LOAD and node.operand.type.qualifiers & VOLATILE:
                 return True
         elif isinstance(node, BuiltinCall):
-            if node.builtin.family in _UNEVALUATED:
+            if node.builtin.family in UNEVALUATED_FAMILIES:
                 continue
             if not only_computes(node):
                 return True
@@ -73,7 +73,7 @@ def only_computes(call: BuiltinCall) -> bool:
     family = call.builtin.family
     return (
         family in _HARMLESS
-        or family in _UNEVALUATED
+        or family in UNEVALUATED_FAMILIES
         or call.builtin.operation in _READING_FUNCTIONS
     )
 

@@ -1,0 +1,1 @@
+"""Sema for expressions, builtins, initialisers and constants."""

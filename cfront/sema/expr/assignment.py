@@ -1,0 +1,63 @@
+"""Simple and compound assignment (C17 6.5.16)."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cfront.ast.expressions import Assignment, ErrorExpr, Member, Reference, unwrapped
+from cfront.ast.node import Expr
+from cfront.ast.types import Type, as_integer, is_error, pointee_of
+from cfront.sema.expr import lints, messages, value_checks
+from cfront.sema.expr.conversions import (
+    ASSIGNING,
+    check_access,
+    convert,
+    convert_for,
+    convert_for_bit_field,
+    failed,
+    promoted,
+    promoted_type,
+    value_type,
+)
+from cfront.sema.expr.modifiable import require_modifiable as require_modifiable
+from cfront.sema.expr.operators import can_step, computation_type
+
+if TYPE_CHECKING:
+    from cfront.sema.context import Sema
+
+
+def assign(sema: Sema, loc: int, operator: str, target: Expr, source: Expr) -> Expr:
+    if is_error(source.type) or not require_modifiable(sema, target, loc):
+        return ErrorExpr(loc)
+    if not isinstance(target, Reference):
+        check_access(sema, target)
+    type = value_type(target.type)
+    if operator:
+        return _compound(sema, loc, operator, type, target, source)
+    lints.check_self_assignment(sema, loc, target, source)
+    member = unwrapped(target)
+    if isinstance(member, Member) and member.field.is_bit_field:
+        source = convert_for_bit_field(sema, source, member.field, ASSIGNING, loc)
+    else:
+        source = convert_for(sema, source, target.type, ASSIGNING, loc)
+    if is_error(source.type):
+        return source
+    return Assignment(loc, type, "", target, source, type)
+
+
+def _compound(sema: Sema, loc: int, operator: str, type: Type, target: Expr, source: Expr) -> Expr:
+    operand = promoted(sema, source)
+    computation = computation_type(operator, promoted_type(target, type), operand.type)
+    if computation is None:
+        steps = operator in ("+", "-") and as_integer(operand.type) is not None
+        if not steps or pointee_of(type) is None:
+            return failed(sema, messages.INVALID_OPERANDS, loc, target.type, source.type)
+        if not can_step(sema, loc, type):
+            return ErrorExpr(loc)
+        computation = type
+    elif operator != "<<" and operator != ">>":
+        operand = convert(operand, computation)
+    result = Assignment(loc, type, operator, target, operand, computation)
+    if operand.value is not None:
+        value_checks.check_operation(sema, result, operator, target, operand.value)
+    return result

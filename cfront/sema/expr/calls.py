@@ -1,0 +1,70 @@
+"""Function calls."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cfront.ast import builtins, types
+from cfront.ast.compatibility import compatible
+from cfront.ast.declarations import FunctionDecl
+from cfront.ast.evaluate import evaluate_integer
+from cfront.ast.expressions import BuiltinCall, Call, ErrorExpr, Reference, start_of, unwrapped
+from cfront.ast.node import Expr
+from cfront.ast.types import FunctionType
+from cfront.sema.expr import messages
+from cfront.sema.expr.arguments import convert_arguments
+from cfront.sema.expr.conversions import (
+    failed,
+    require_complete,
+    value_of,
+    value_type,
+)
+from cfront.sema.expr.signatures import function_type
+
+if TYPE_CHECKING:
+    from cfront.sema.context import Sema
+
+
+def call(sema: Sema, loc: int, callee: Expr, arguments: list[Expr], closing_loc: int) -> Expr:
+    pointer = value_of(sema, callee)
+    pointee = types.pointee_of(pointer.type)
+    function = None if pointee is None else pointee.proper
+    if not isinstance(function, FunctionType):
+        return failed(sema, messages.NOT_CALLABLE, loc, pointer.type)
+    name = unwrapped(callee)
+    named = name.decl if isinstance(name, Reference) else None
+    decl = named if isinstance(named, FunctionDecl) else None
+    start = start_of(callee)
+    subject = "function" if decl is None else f"'{decl.name}'"
+    if not types.is_void(function.result) and not require_complete(
+        sema, function.result, start, messages.INCOMPLETE_RESULT, subject
+    ):
+        return ErrorExpr(loc)
+    converted = convert_arguments(sema, function, arguments, closing_loc, decl)
+    if converted is None:
+        return ErrorExpr(loc)
+    if converted and not function.prototyped and (decl is None or not decl.is_implicit):
+        sema.report(messages.CALL_WITHOUT_PROTOTYPE, loc, "a function" if decl is None else decl)
+    result = Call(start, value_type(function.result), pointer, converted)
+    if decl is not None and builtins.header_of(decl.name) is not None:
+        return _as_builtin(sema, result, decl) or result
+    return result
+
+
+def _as_builtin(sema: Sema, call: Call, decl: FunctionDecl) -> Expr | None:
+    """The builtin that a call of a C library function means, where that is more than a call."""
+    builtin = builtins.find_builtin(decl.name, sema.target)
+    entity = decl.entity
+    if builtin is None or not sema.options.builtins or entity.linkage != "external":
+        return None
+    if entity.definition is not None or decl.asm_label or decl.has("section"):
+        return None
+    function = function_type(sema, builtin.signature)
+    if not decl.signature.prototyped or not compatible(function, decl.signature):
+        return None
+
+    result = BuiltinCall(call.loc, call.type, builtin, decl.name, call.arguments)
+    if builtin.family in (builtins.MEMORY, builtins.ALLOCA):
+        return result
+    result.value = evaluate_integer(result)
+    return None if result.value is None else result

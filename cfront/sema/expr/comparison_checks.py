@@ -1,0 +1,155 @@
+"""Warnings about comparisons that mix signs, or whose result is a foregone conclusion."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from cfront.ast import expressions as nodes
+from cfront.ast.arithmetic import ordered
+from cfront.ast.evaluate import evaluate_integer
+from cfront.ast.expressions import (
+    Assignment,
+    Binary,
+    Cast,
+    Conditional,
+    IntegerLiteral,
+    StringLiteral,
+    Unary,
+    as_written,
+    bit_field_of,
+    is_null_pointer,
+    unwrapped,
+)
+from cfront.ast.node import Expr
+from cfront.ast.types import BOOL, IntType, as_integer
+from cfront.basic.source import from_macro
+from cfront.sema.expr import messages
+from cfront.sema.expr.deferred import warn_if_reached
+from cfront.sema.expr.lints import names_same_variable
+from cfront.sema.expr.value_checks import never_null, value_width
+
+if TYPE_CHECKING:
+    from cfront.sema.context import Sema
+
+_RANGE_DEPTH: Final = 24
+
+
+def check_integers(sema: Sema, comparison: Binary, type: IntType) -> None:
+    """For a comparison, done in `type`, that is not a constant."""
+    left, right = as_written(comparison.left), as_written(comparison.right)
+    if not from_macro(comparison.loc):
+        if isinstance(right, IntegerLiteral):
+            _check_range(sema, comparison, type, left, right)
+        elif names_same_variable(left, right):
+            result = _spelled(ordered(comparison.operator, 0))
+            warn_if_reached(sema, comparison, messages.SELF_COMPARISON, comparison.loc, result)
+    if not type.signed and sema.diagnostics.enabled(messages.SIGN_COMPARE):
+        _check_signs(sema, comparison, type, left, right)
+
+
+def _spelled(truth: bool) -> str:
+    return "true" if truth else "false"
+
+
+def _check_range(
+    sema: Sema, comparison: Binary, type: IntType, operand: Expr, literal: IntegerLiteral
+) -> None:
+    narrow, value = operand.type.proper, literal.value
+    if not isinstance(narrow, IntType) or value is None or value <= narrow.maximum:
+        return
+    if narrow is BOOL or (narrow.signed and not type.signed) or from_macro(literal.loc):
+        return
+    if operand.is_lvalue and bit_field_of(operand) is None:
+        result = _spelled(ordered(comparison.operator, -1))
+        message = messages.OUT_OF_RANGE_COMPARE
+        warn_if_reached(sema, comparison, message, comparison.loc, value, operand.type, result)
+
+
+def _check_signs(sema: Sema, comparison: Binary, type: IntType, left: Expr, right: Expr) -> None:
+    first, second = left.type.proper, right.type.proper
+    if not (isinstance(first, IntType) and isinstance(second, IntType)):
+        return
+    if first.signed == second.signed:
+        return
+    signed, unsigned = (left, right) if first.signed else (right, left)
+    if _range(signed, _RANGE_DEPTH)[1]:
+        return
+    # A negative number converts to one with its top bit set, which a narrower one cannot equal.
+    if comparison.operator in ("==", "!=") and _range(unsigned, _RANGE_DEPTH)[0] < type.bits:
+        return
+    # Against the least or greatest value, clang speaks of a tautology instead, or not at all.
+    constants = [evaluate_integer(side) for side in (comparison.left, comparison.right)]
+    is_limit = 0 in constants or type.maximum in constants
+    if None not in constants or (is_limit and comparison.operator not in ("==", "!=")):
+        return
+    warn_if_reached(sema, comparison, messages.SIGN_COMPARE, comparison.loc, left.type, right.type)
+
+
+def _range(expr: Expr, depth: int) -> tuple[int, bool]:
+    """How many bits an integer is likely to need, and whether it is likely not to be negative."""
+    expr = unwrapped(expr)
+    value = evaluate_integer(expr)
+    if value is not None:
+        return value_width(value), value >= 0
+    integer = as_integer(expr.type)
+    if integer is None or not depth:
+        return 0, True
+    if isinstance(expr, Cast) and expr.written is None and as_integer(expr.operand.type):
+        width, positive = _range(expr.operand, depth - 1)
+        if width < integer.bits:
+            return width, positive or not integer.signed
+    elif isinstance(expr, Binary):
+        return _binary_range(expr, integer, depth - 1)
+    elif isinstance(expr, Conditional):
+        return _joined(_range(expr.if_true, depth - 1), _range(expr.if_false, depth - 1))
+    elif isinstance(expr, Assignment) and not expr.operator:
+        return _range(expr.source, depth - 1)
+    elif isinstance(expr, Unary) and expr.operator != "*":
+        return (1, True) if expr.operator == "!" else _range(expr.operand, depth - 1)
+    elif isinstance(expr, (nodes.Increment, Assignment, nodes.ConditionValue)):
+        return 0, True
+    field = bit_field_of(expr)
+    return integer.bits if field is None else field.bit_width, not integer.signed
+
+
+def _joined(left: tuple[int, bool], right: tuple[int, bool]) -> tuple[int, bool]:
+    return max(left[0], right[0]), left[1] and right[1]
+
+
+def _binary_range(expr: Binary, type: IntType, depth: int) -> tuple[int, bool]:
+    operator = expr.operator
+    if operator in nodes.COMPARISONS or operator in ("&&", "||"):
+        return 1, True
+    if as_integer(expr.left.type) is None:
+        return type.bits, not type.signed
+    left, right = _range(expr.left, depth), _range(expr.right, depth)
+    if operator == ",":
+        return right
+    if operator == "&":
+        return min(left[0], right[0]), left[1] or right[1]
+    if operator == "%":
+        return min(left[0], right[0]), left[1]
+    if operator == "<<":
+        return type.bits, expr.left.value == 1 or not type.signed
+    if operator == ">>" or operator == "/":
+        return 0, left[1]
+    return _joined(left, right)
+
+
+def check_pointers(sema: Sema, comparison: Binary, left: Expr, right: Expr) -> None:
+    """`left` and `right` are the operands before they were given one type."""
+    if from_macro(comparison.loc):
+        return
+    pointer, other = (right, left) if is_null_pointer(left) else (left, right)
+    if not is_null_pointer(other):
+        if any(isinstance(as_written(each), StringLiteral) for each in (left, right)):
+            warn_if_reached(sema, comparison, messages.STRING_COMPARISON, comparison.loc)
+        return
+    found = never_null(pointer) if comparison.operator in ("==", "!=") else None
+    if found is not None:
+        differs = comparison.operator == "!="
+        values = (found[0] or "address of", found[1], "not " if differs else "", _spelled(differs))
+        place = as_written(pointer).loc
+        warning = warn_if_reached(sema, comparison, messages.NEVER_NULL, place, *values)
+        if found[0] == "function":
+            warning.add(messages.PREFIX_WITH_ADDRESS, place)

@@ -1,0 +1,86 @@
+"""Places where C needs a constant."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cfront.ast.evaluate import Address, constant_aggregate, evaluate, evaluate_integer
+from cfront.ast.expressions import (
+    TO_UNION,
+    Cast,
+    Initializer,
+    StringLiteral,
+    start_of,
+    unwrapped,
+)
+from cfront.ast.node import Expr, descendants
+from cfront.ast.types import as_integer, as_record, is_error, is_scalar
+from cfront.basic.messages import Message
+from cfront.sema.expr import messages
+from cfront.sema.expr.casts import union_member
+from cfront.sema.expr.conversions import failed, value_of
+
+if TYPE_CHECKING:
+    from cfront.sema.context import Sema
+
+
+def integer_constant(sema: Sema, expr: Expr, message: Message | None = None) -> int | None:
+    """As in GNU C, whatever folds to an integer will do."""
+    if expr.value is not None:
+        return expr.value
+    loaded = value_of(sema, expr)
+    if as_integer(loaded.type) is None and message is None:
+        failed(sema, messages.CONSTANT_NOT_INTEGER, start_of(expr), expr.type)
+        return None
+    value = None if as_integer(loaded.type) is None else evaluate_integer(loaded, required=True)
+    if value is None and not _has_error(loaded):
+        sema.report(message or messages.NOT_CONSTANT_INTEGER, start_of(expr))
+    return value
+
+
+def static_value(sema: Sema, expr: Expr) -> Expr:
+    """Checks a static initialiser, and puts braces or strings in place of copied aggregates."""
+    culprits: list[Expr] = []
+    result = _resolved(expr, culprits, set())
+    if culprits and not _has_error(expr):
+        return failed(sema, messages.NOT_CONSTANT_ELEMENT, culprits[0].loc)
+    return result
+
+
+def _resolved(expr: Expr, culprits: list[Expr], seen: set[Expr]) -> Expr:
+    if is_scalar(expr.type):
+        if evaluate(expr, required=True) is None:
+            culprits.append(expr.elements[0] if isinstance(expr, Initializer) else expr)
+        return expr
+    whole = _union_value(expr) or constant_aggregate(expr)
+    if whole is not None and not isinstance(whole, (Initializer, StringLiteral)):
+        whole = None  # a variable that was itself initialised by a copy, at run time
+    if whole is None or (isinstance(whole, Initializer) and whole.base is not None):
+        culprits.append(expr)
+        return expr
+    if isinstance(whole, Initializer) and whole not in seen:
+        seen.add(whole)
+        record = as_record(whole.type)
+        for index, element in whole.elements.items():
+            if element.value is None:
+                whole.elements[index] = _resolved(element, culprits, seen)
+                in_bits = record is not None and record.body.fields[index].is_bit_field
+                if in_bits and isinstance(evaluate(element), Address):
+                    culprits.append(element)
+    return whole
+
+
+def _union_value(expr: Expr) -> Expr | None:
+    cast = unwrapped(expr)
+    record = as_record(expr.type)
+    if not (isinstance(cast, Cast) and cast.kind == TO_UNION and record is not None):
+        return None
+    field = union_member(record, cast.operand.type)
+    assert field is not None
+    braces = Initializer(expr.loc, expr.type, None)
+    braces.elements[field.index] = cast.operand
+    return braces
+
+
+def _has_error(expr: Expr) -> bool:
+    return any(isinstance(node, Expr) and is_error(node.type) for node in descendants(expr))

@@ -1,0 +1,204 @@
+"""Warnings about values that are known while compiling: shifts, divisors, indices, truncations."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cfront.ast import types
+from cfront.ast.declarations import FieldDecl, ValueDecl
+from cfront.ast.expression_text import expression_text
+from cfront.ast.expressions import (
+    ARRAY_DECAY,
+    DECAYS,
+    Assignment,
+    Binary,
+    Cast,
+    Conditional,
+    FloatLiteral,
+    Member,
+    Reference,
+    Subscript,
+    Unary,
+    as_written,
+    start_of,
+    unwrapped,
+)
+from cfront.ast.layout import alignment_of
+from cfront.ast.node import Decl, Expr
+from cfront.ast.types import BOOL, ArrayType, IntType, PointerType, Type, as_integer
+from cfront.basic.source import from_macro
+from cfront.sema.expr import messages
+from cfront.sema.expr.deferred import warn_if_reached
+
+if TYPE_CHECKING:
+    from cfront.sema.context import Sema
+
+
+def check_operation(sema: Sema, result: Expr, operator: str, left: Expr, right: int) -> None:
+    """For a binary or compound operator whose right operand is the constant `right`."""
+    if operator == "/" or operator == "%":
+        if right == 0:
+            kind = "division" if operator == "/" else "remainder"
+            warn_if_reached(sema, result, messages.DIVISION_BY_ZERO, result.loc, kind)
+    elif operator == "<<" or operator == ">>":
+        integer = as_integer(result.computation if isinstance(result, Assignment) else result.type)
+        assert integer is not None
+        if right < 0:
+            warn_if_reached(sema, result, messages.SHIFT_NEGATIVE_COUNT, result.loc)
+        elif right >= integer.bits:
+            warn_if_reached(sema, result, messages.SHIFT_LARGE_COUNT, result.loc)
+        elif operator == "<<" and left.value is not None and integer.signed:
+            _check_signed_shift(sema, result, left.value, right, integer)
+
+
+def _check_signed_shift(sema: Sema, result: Expr, value: int, count: int, type: IntType) -> None:
+    if sema.options.wrapv:
+        return
+    shifted = value << count
+    if value < 0:
+        warn_if_reached(sema, result, messages.SHIFT_NEGATIVE_VALUE, result.loc)
+    elif shifted.bit_length() > type.bits:
+        needed = shifted.bit_length() + 1
+        message = messages.SHIFT_OVERFLOW
+        warn_if_reached(sema, result, message, result.loc, shifted, needed, result.type, type.bits)
+
+
+def value_width(value: int) -> int:
+    return value.bit_length() if value >= 0 else (~value).bit_length() + 1
+
+
+def check_constant_conversion(sema: Sema, source: Expr, result: Expr) -> None:
+    integer = as_integer(result.type)
+    if integer is None or integer is BOOL:
+        return
+    value = source.value
+    if value is None:
+        if isinstance(source, FloatLiteral):
+            _check_float_literal(sema, source, result, integer)
+        return
+    written = as_written(source)
+    if isinstance(written, Binary):
+        _check_overflow(sema, written)
+    if value_width(value) > integer.bits and not isinstance(written, Conditional):
+        values = (written.type, result.type, value, result.value)
+        warn_if_reached(sema, result, messages.CONSTANT_CONVERSION, written.loc, *values)
+
+
+def _check_float_literal(sema: Sema, literal: FloatLiteral, result: Expr, type: IntType) -> None:
+    number = literal.number
+    if type.minimum <= number <= type.maximum and number != int(number):
+        values = (literal.type, result.type, f"{number:g}", int(number))
+        warn_if_reached(sema, result, messages.LITERAL_CONVERSION, literal.loc, *values)
+
+
+def _check_overflow(sema: Sema, expr: Binary) -> None:
+    left, right, integer = expr.left.value, expr.right.value, as_integer(expr.type)
+    if left is None or right is None or integer is None or not integer.signed:
+        return
+    exact = {"+": left + right, "-": left - right, "*": left * right}.get(expr.operator)
+    if exact is not None and exact != expr.value and not sema.options.wrapv:
+        digits = f"{expr.value:,}".replace(",", "'")
+        warn_if_reached(sema, expr, messages.INTEGER_OVERFLOW, expr.loc, digits, expr.type)
+
+
+def check_bit_field_value(sema: Sema, source: Expr, value: int, field: FieldDecl) -> None:
+    integer = as_integer(field.type)
+    if integer is None or integer is BOOL or value < 0:
+        return
+    written = as_written(source)
+    spare = integer.bits - field.bit_width
+    kept = integer.wrap(value << spare) >> spare
+    if kept == value or isinstance(written, Unary):
+        return
+    if value == 1 and not from_macro(written.loc):
+        message = messages.SINGLE_BIT_TRUNCATION
+    elif value != 1 and field.bit_width < 32:
+        message = messages.BIT_FIELD_TRUNCATION
+    else:
+        return
+    warn_if_reached(sema, source, message, written.loc, written.type, value, kept)
+
+
+def check_bounds(sema: Sema, lvalue: Expr) -> None:
+    """For an element that is read or written; its address alone may be anywhere."""
+    while isinstance(lvalue, Member) and not lvalue.arrow:
+        lvalue = lvalue.base
+    if not isinstance(lvalue, Subscript):
+        return
+    index, decay = lvalue.index.value, lvalue.base
+    if index is None or not isinstance(decay, Cast) or decay.kind != ARRAY_DECAY:
+        return
+    whole = unwrapped(decay.operand)
+    array = whole.type.proper
+    if not isinstance(array, ArrayType) or not array.count or 0 <= index < array.count:
+        return
+    decl = _declaration(whole)
+    # A record's last array may be meant as a flexible one, whatever its length.
+    if decl is None or (isinstance(decl, FieldDecl) and _is_last(decl)):
+        return
+    message = messages.INDEX_BEFORE_START if index < 0 else messages.INDEX_PAST_END
+    warning = warn_if_reached(sema, lvalue, message, start_of(whole), index, whole.type)
+    place = decl.specifiers.loc if isinstance(decl, ValueDecl) else decl.loc
+    warning.add(messages.ARRAY_HERE, place, decl)
+
+
+def _is_last(field: FieldDecl) -> bool:
+    return field.parent.is_union or field is field.parent.body.fields[-1]
+
+
+def _declaration(expr: Expr) -> Decl | None:
+    if isinstance(expr, Reference):
+        return expr.decl
+    return expr.field if isinstance(expr, Member) else None
+
+
+def never_null(pointer: Expr) -> tuple[str, str] | None:
+    """For the address of something named, what it is (array, function or nothing) and its text."""
+    pointer = unwrapped(pointer)
+    if isinstance(pointer, Cast) and pointer.kind in DECAYS:
+        kind = "array" if pointer.kind == ARRAY_DECAY else "function"
+    elif isinstance(pointer, Unary) and pointer.operator == "&":
+        kind = ""
+    else:
+        return None
+    named = unwrapped(pointer.operand)
+    decl = _declaration(named)
+    if decl is None or decl.has("weak") or decl.has("weakref"):
+        return None
+    if from_macro(pointer.loc) or from_macro(named.loc):
+        return None
+    return kind, expression_text(named)
+
+
+def check_truth_test(sema: Sema, operand: Expr) -> None:
+    found = never_null(operand) if isinstance(operand.type.proper, PointerType) else None
+    if found is not None and not sema.unevaluated:
+        kind, text = found
+        place = as_written(operand)
+        loc = place.operand.loc if isinstance(place, Unary) else place.loc
+        warning = warn_if_reached(
+            sema, operand, messages.ALWAYS_TRUE, loc, kind and kind + " ", text
+        )
+        if kind == "function":
+            warning.add(messages.PREFIX_WITH_ADDRESS, loc)
+
+
+def check_packed_address(sema: Sema, pointer: Expr, wanted: Type) -> None:
+    """For `&p->member` that is converted to a pointer to `wanted`."""
+    if not isinstance(pointer, Unary) or pointer.operator != "&":
+        return
+    member = pointer.operand
+    if not isinstance(member, Member) or not (member.arrow or isinstance(member.base, Reference)):
+        return
+    field, record = member.field, member.field.parent
+    if not record.has("packed") or not record.name or field.requested_alignment:
+        return
+    natural = alignment_of(field.type)
+    if natural <= record.body.alignment and field.bit_offset // 8 % natural == 0:
+        return
+    if not member.arrow and isinstance(member.base, Reference):
+        if member.base.decl.requested_alignment or member.base.type.forced_alignment:
+            return
+    if types.is_complete(wanted) and alignment_of(wanted) >= natural:
+        message = messages.PACKED_MEMBER_ADDRESS
+        warn_if_reached(sema, pointer, message, start_of(member), field, record.name)
