@@ -73,7 +73,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         epilog="A C file is compiled first, with any compile flags given, such as -I and -D.",
         allow_abbrev=False,
     )
-    parser.add_argument("files", nargs="+", metavar="FILE")
+    parser.add_argument("files", nargs="+", metavar="FILE", help="an ELF, raw BTF or C file")
     for name, view in _VIEWS.items():
         parser.add_argument(f"--{name}", action="store_true", help=view.help)
     parser.add_argument(

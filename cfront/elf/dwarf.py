@@ -12,9 +12,9 @@ from elftools.dwarf.abbrevtable import AbbrevTable
 from elftools.dwarf.enums import DW_FORM_raw2name
 from elftools.dwarf.structs import DWARFStructs
 
-from cfront.elf.dwarf_cursor import Cursor, DebugSection, debug_sections
+from cfront.elf.dwarf_cursor import Cursor, DamagedDwarf, DebugSection, debug_sections
 from cfront.elf.errors import ElfError, reading
-from cfront.elf.file import ElfFile, string_at
+from cfront.elf.file import ElfFile
 
 _ULEB = 0  # in a table of sizes: the number's length varies
 _CONSTANT_SIZES = {"data1": 1, "data2": 2, "data4": 4, "data8": 8, "udata": _ULEB}
@@ -122,8 +122,10 @@ class _Abbreviation(NamedTuple):
 
 def read_units(elf: ElfFile) -> list[Unit]:
     """Every unit in `elf`, with references resolved; none if it has no DWARF."""
-    with reading(elf.name, "DWARF"):
+    try:
         units = _FileReader(elf).read()
+    except DamagedDwarf as error:
+        raise ElfError(elf.name, f"damaged DWARF ({error})") from None
     roots = [unit.entries[0].attributes for unit in units]
     others = [root.get("dwo_name") or root.get("GNU_dwo_name") for root in roots]
     if others and all(others) and not elf.section(".debug_info.dwo"):
@@ -167,7 +169,7 @@ class _FileReader:
                     units.append(_UnitReader(self, cursor, entries, name).read())
         for entry, attribute, table, key in self.pending:
             if key not in table:
-                raise ValueError(f"DW_AT_{attribute} refers to {key:#x}, where no entry is")
+                raise DamagedDwarf(f"DW_AT_{attribute} refers to {key:#x}, where no entry is")
             entry.attributes[attribute] = table[key]
         # Type units do not name their producer.
         producer = next((unit.producer for unit in units if unit.producer), "")
@@ -177,7 +179,9 @@ class _FileReader:
         if offset not in self._abbreviations:
             # The table is all LEB128, so these parameters make no difference.
             structs = DWARFStructs(little_endian=True, dwarf_format=32, address_size=8)
-            table = AbbrevTable(structs, io.BytesIO(self.section(".debug_abbrev").data), offset)
+            stream = io.BytesIO(self.section(".debug_abbrev").data)
+            with reading(self.elf.name, "DWARF abbreviations"):
+                table = AbbrevTable(structs, stream, offset)
             self._abbreviations[offset] = _Abbreviations(table)
         return self._abbreviations[offset]
 
@@ -192,7 +196,7 @@ class _Abbreviations(dict[int, _Abbreviation]):
         try:
             declared: Any = self._table.get_abbrev(code)
         except KeyError:
-            raise ValueError(f"abbreviation {code} is not defined") from None
+            raise DamagedDwarf(f"abbreviation {code} is not defined") from None
         attributes = [
             (_short(spec.name), _short(spec.form), spec.value) for spec in declared["attr_spec"]
         ]
@@ -202,7 +206,7 @@ class _Abbreviations(dict[int, _Abbreviation]):
 
 def _short(constant: str | int) -> str:
     """DW_AT_name becomes "name"; a constant that has no name becomes its number in hex."""
-    return constant.split("_", 2)[2] if isinstance(constant, str) else hex(constant)
+    return constant.split("_", 2)[-1] if isinstance(constant, str) else hex(constant)
 
 
 class _UnitReader:
@@ -223,10 +227,10 @@ class _UnitReader:
             length, self._offset_size = cursor.unsigned(8), 8
         self._end = cursor.position + length
         if self._end > len(cursor.data):
-            raise ValueError(f"the unit at {self._start:#x} runs past the end of {section_name}")
+            raise DamagedDwarf(f"the unit at {self._start:#x} runs past the end of {section_name}")
         self._version = cursor.unsigned(2)
         if not 2 <= self._version <= 5:
-            raise ValueError(f"the unit at {self._start:#x} has unknown version {self._version}")
+            raise DamagedDwarf(f"the unit at {self._start:#x} has unknown version {self._version}")
         if self._version == 5:
             kind, self._address_size = cursor.take(2)
             table = cursor.offset(self._offset_size)
@@ -244,13 +248,13 @@ class _UnitReader:
     def read(self) -> Unit:
         entries = self._entries()
         if not entries:
-            raise ValueError(f"the unit at {self._start:#x} is empty")
+            raise DamagedDwarf(f"the unit at {self._start:#x} is empty")
         self._resolve_strings()
         stored = {}
         if self._type is not None:
             signature, offset = self._type
             if offset not in self._by_offset:
-                raise ValueError(f"the type unit at {self._start:#x} lacks its type")
+                raise DamagedDwarf(f"the type unit at {self._start:#x} lacks its type")
             self._file.signed_types[signature] = self._by_offset[offset]
             stored[self._by_offset[offset]] = signature
         producer = entries[0].attributes.get("producer")
@@ -278,7 +282,7 @@ class _UnitReader:
             if has_children:
                 parent = entry
         if cursor.position > self._end:
-            raise ValueError(f"an entry runs past the end of the unit at {self._start:#x}")
+            raise DamagedDwarf(f"an entry runs past the end of the unit at {self._start:#x}")
         return entries
 
     def _value(self, entry: Entry, name: str, form: str, implicit: int) -> Value | None:
@@ -294,8 +298,8 @@ class _UnitReader:
         elif form in _STRING_INDEX_SIZES:
             self._string_indices.append((entry, name, self._number(_STRING_INDEX_SIZES[form])))
         elif form in _STRING_SECTIONS:
-            strings = self._file.section(_STRING_SECTIONS[form]).data
-            return string_at(strings, cursor.offset(self._offset_size))
+            strings = self._file.section(_STRING_SECTIONS[form])
+            return Cursor(strings, cursor.offset(self._offset_size)).string()
         elif form == "string":
             return cursor.string()
         elif form == "implicit_const":
@@ -324,11 +328,15 @@ class _UnitReader:
         elif form in _SKIPPED_SIZES:
             self._number(_SKIPPED_SIZES[form])
         elif form == "indirect":
-            return self._value(entry, name, _short(DW_FORM_raw2name.get(cursor.uleb(), 0)), 0)
+            code = cursor.uleb()
+            actual = _short(DW_FORM_raw2name.get(code, code))
+            if actual == "indirect":
+                raise DamagedDwarf(f"DW_AT_{name} has a form that is twice indirect")
+            return self._value(entry, name, actual, 0)
         elif form in _SUPPLEMENT_FORMS:
             raise ElfError(self._file.elf.name, "part of the DWARF is in a supplementary file")
         else:
-            raise ValueError(f"DW_AT_{name} has unknown form {form}")
+            raise DamagedDwarf(f"DW_AT_{name} has unknown form {form}")
         return None
 
     def _number(self, size: int) -> int:
@@ -338,10 +346,10 @@ class _UnitReader:
         if not self._string_indices:
             return
         offsets = Cursor(self._file.section(".debug_str_offsets"))
-        strings = self._file.section(".debug_str").data
+        strings = self._file.section(".debug_str")
         base = self._string_base
         if base is None:  # a split unit's table is the first, and has a header since DWARF 5
             base = 2 * self._offset_size if self._version == 5 else 0
         for entry, name, index in self._string_indices:
             offsets.position = base + index * self._offset_size
-            entry.attributes[name] = string_at(strings, offsets.offset(self._offset_size))
+            entry.attributes[name] = Cursor(strings, offsets.offset(self._offset_size)).string()

@@ -16,6 +16,10 @@ _NEEDED = {
 _MAX_LEB_BYTES = 19  # enough for 128 bits
 
 
+class DamagedDwarf(Exception):
+    """What is wrong with the bytes of a debug section."""
+
+
 class DebugSection(NamedTuple):
     """All sections of one name, joined as a linker would join them."""
 
@@ -51,17 +55,17 @@ def debug_sections(elf: ElfFile) -> dict[str, DebugSection]:
 
 
 class Cursor:
-    """A position in a section. Reading past the end raises ValueError."""
+    """A position in a section. Reading past the end raises `DamagedDwarf`."""
 
-    def __init__(self, section: DebugSection) -> None:
+    def __init__(self, section: DebugSection, position: int = 0) -> None:
         self.data, self._byte_order, self._relocations = section
-        self.position = 0
+        self.position = position
 
     def take(self, size: int) -> bytes:
         start = self.position
         self.position += size
         if self.position > len(self.data):
-            raise ValueError(f"the value at {start:#x} runs past the end of its section")
+            raise DamagedDwarf(f"the value at {start:#x} runs past the end of its section")
         return self.data[start : self.position]
 
     def unsigned(self, size: int) -> int:
@@ -83,7 +87,7 @@ class Cursor:
             value |= (byte & 0x7F) << shift
             if byte < 0x80:
                 return value
-        raise ValueError(f"the number before {self.position:#x} is too long")
+        raise DamagedDwarf(f"the number before {self.position:#x} is too long")
 
     def sleb(self) -> int:
         start = self.position
@@ -92,5 +96,8 @@ class Cursor:
         return (value ^ sign) - sign
 
     def string(self) -> str:
-        end = self.data.find(b"\0", self.position)
-        return string_at(self.take((end if end >= 0 else len(self.data)) + 1 - self.position), 0)
+        start = self.position
+        self.position = self.data.find(b"\0", start) + 1
+        if not self.position:
+            raise DamagedDwarf(f"the string at {start:#x} runs past the end of its section")
+        return string_at(self.data, start)

@@ -72,9 +72,14 @@ class Relocation(NamedTuple):
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
     """The contents of an ELF or BTF file; of any other, which may be endless, just the start."""
     try:
-        with open(path, "rb") as stream:
+        with open(path, "rb", buffering=0) as stream:
             start = stream.read(len(ELF_MAGIC))
-            return start + stream.read() if start == ELF_MAGIC or is_btf(start) else start
+            if start != ELF_MAGIC and not is_btf(start):
+                return start
+            if not stream.seekable():
+                return start + stream.read()
+            stream.seek(0)  # spares a copy of what may be a whole kernel
+            return stream.read()
     except OSError as error:
         raise ElfError(os.fspath(path), error.strerror or str(error)) from error
 

@@ -165,6 +165,12 @@ class GccSigner(LlvmSigner):
         is_template = any(grandchild.tag in _TEMPLATE_PARAMETERS for grandchild in child.children)
         if is_template and (child.tag in _TYPES or child.tag == "subprogram"):
             return b""
+        if child.is_record_definition and not child.name:
+            # By now it is in a type unit of its own, and has left only a declaration here.
+            declaration = Entry(child.tag)
+            if underlying := child.reference("type"):
+                declaration.attributes["type"] = underlying
+            return declaration
         return super()._child(child)
 
     def _value(self, attribute: str, value: int | str | bytes) -> bytes:

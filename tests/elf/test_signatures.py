@@ -18,6 +18,7 @@ struct derived : base { typedef long size; size n; template <class T> void gener
 struct holder { struct nested { char c; } n; enum class mode : char { on, off } m; };
 template <class T> struct box { T item; };
 struct constant { static const int value = 7; static const long long minus = -3; };
+struct unnamed { union { int i; }; struct { int j; } s; enum { A = 1 } e; } u;
 struct shared : virtual base { int s; } v;
 outer::bar b; derived d; holder h; box<short> s; constant c; int f(refs r) { return 0; }
 """
@@ -109,7 +110,7 @@ def test_odr_signatures_equal_gccs():
         ElfFile(compiled("g++", CXX_TYPES, "-gdwarf-4", "-fdebug-types-section", language="c++"))
     )
     pairs = [
-        (FileSigner().odr_signature(unit, record), unit.entries[0].attributes["GNU_odr_signature"])
+        (FileSigner().odr_signature(unit, record), unit.entries[0].number("GNU_odr_signature"))
         for unit in units
         for record in unit.stored_signatures
     ]

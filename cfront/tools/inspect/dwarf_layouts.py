@@ -100,7 +100,7 @@ class DwarfLayouts:
         if entry.tag in RECORD_KINDS:
             return f"{RECORD_KINDS[entry.tag]} {entry.qualified_name or '<anonymous>'}"
         if entry.name:
-            return entry.qualified_name
+            return entry.name
         target = entry.reference("type")
         inner = self._written(target)
         if entry.tag in _QUALIFIERS:
