@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
+from cfront.backend.btf_order import sort_trailing_types
 from cfront.backend.errors import InternalError
 from cfront.backend.llvm_options import LIST_OPTIONS, WITHOUT_LIBRARY_CALLS, LlvmOptions
 from cfront.backend.object_file import ObjectFile
@@ -69,11 +70,15 @@ class Compilation:
             exact = self._run(self._assembly.for_object(tell_copies_apart=True), "object")
             reply = reply if exact.status == SUCCEEDED else exact
         data = self._accept(reply)
-        if data is None or self._assembly is None:
-            return data
-        from cfront.backend.asm.relocations import finish_instructions
+        return None if data is None else self._finish(ObjectFile(data))
 
-        return finish_instructions(data)
+    def _finish(self, file: ObjectFile) -> bytes:
+        sort_trailing_types(file)
+        if self._assembly:
+            from cfront.backend.asm.relocations import finish_instructions
+
+            finish_instructions(file)
+        return bytes(file.data)
 
     def _bpf_listing(self) -> bytes:
         from cfront.backend.asm.module import finish_listing

@@ -23,7 +23,7 @@ class Section:
     def __init__(self, number: int, header_at: int, header: tuple[int, ...]) -> None:
         self.number: Final = number
         self.header_at: Final = header_at
-        _, self.type, flags, _, self.start, size, self.link, self.info, _, _ = header
+        self.name, self.type, flags, _, self.start, size, self.link, self.info, _, _ = header
         self.end: Final = self.start + (0 if self.type == _SHT_NOBITS else size)
         self.is_code: Final = bool(flags & _SHF_EXECINSTR)
 
@@ -53,10 +53,18 @@ class ObjectFile:
     def write(self, layout: str, at: int, *values: int) -> None:
         struct.pack_into(self._order + layout, self.data, at, *values)
 
+    def string(self, at: int) -> bytes:
+        return bytes(self.data[at : self.data.index(0, at)])
+
+    def section(self, name: bytes) -> Section | None:
+        # LLVM keeps the names of sections and of symbols in one table.
+        strings = self.sections[self._symbols.link].start
+        return next((s for s in self.sections if self.string(strings + s.name) == name), None)
+
     def undefined_symbols(self) -> list[bytes]:
         strings = self.sections[self._symbols.link].start
-        starts = [strings + row[0] for row in self._rows(_SYMBOL, self._symbols)[1:] if not row[3]]
-        return [bytes(self.data[start : self.data.index(0, start)]) for start in starts]
+        rows = self._rows(_SYMBOL, self._symbols)[1:]
+        return [self.string(strings + name) for name, _, _, section, _, _ in rows if not section]
 
     def stands_for(self, symbol: int, section: Section) -> bool:
         """Whether a symbol is the one that stands for the section itself."""

@@ -21,8 +21,7 @@ _WORD_RELOCATIONS: Final = (3, 4)  # R_BPF_64_ABS32 and R_BPF_64_NODYLD32
 _PSEUDO_CALL: Final = 1
 
 
-def finish_instructions(data: bytes) -> bytes:
-    file = ObjectFile(data)
+def finish_instructions(file: ObjectFile) -> None:
     for section in file.sections:
         wide_loads = _finish_wide_loads(file, section)
         if not wide_loads and not section.is_code:
@@ -36,7 +35,6 @@ def finish_instructions(data: bytes) -> bytes:
                 continue
             kept.append(relocation)
         file.replace_relocations(section, kept)
-    return bytes(file.data)
 
 
 def _finish_wide_loads(file: ObjectFile, section: Section) -> set[int]:
