@@ -18,6 +18,8 @@ class Options:
         self.builtins = True  # whether `memcpy` and its kin mean their `__builtin_` forms
         self.wrapv = False
         self.strict_aliasing = True
+        self.keep_null_checks = False  # even on a pointer that has been dereferenced
+        self.visibility = "default"
 
         # In command-line order: (name, value), with None for `-U`.
         self.macros: list[tuple[str, str | None]] = []
@@ -37,12 +39,16 @@ class Options:
 
         self.warnings: list[str] = []  # `-W` flags without the `-W`
         self.no_warnings = False
-        self.error_limit = 20
+        self.error_limit = 19
 
         self.optimization: str | None = None  # what follows `-O`
         self.debug_info: bool | None = None  # None when no `-g` flag was given
         self.full_debug_info = False  # keep in an object's DWARF what BTF does not need
         self.debug_prefix_map: list[tuple[str, str]] = []
+        self.compilation_directory: str | None = None  # recorded in place of the working one
+        self.inline_functions = True
+        self.unroll_loops = True
+        self.jump_tables = True
         self.keep_types: list[str] = []
         self.disable_llvm_passes = False
         self.llvm_arguments: list[str] = []

@@ -1,22 +1,35 @@
-"""Which `-W` groups hold which others."""
+"""Which `-W` groups there are, and which hold which others."""
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Final
 
-_MEMBERS: Final[dict[str, tuple[str, ...]]] = {
-    "all": ("most", "parentheses", "switch"),
-    "most": ("unused", "uninitialized", "return-type", "unknown-pragmas", "missing-braces"),
-    "extra": ("unused-parameter", "sign-compare"),
-    "unused": ("unused-variable", "unused-function", "unused-label", "unused-value"),
-}
+from cfront.basic.clang_groups import MEMBERS, NAMES
+
+# cfront's own groups.
+OWN_GROUPS: Final = (
+    "btf-type-tag",
+    "core-portability",
+    "gpl-only-helper",
+    "missing-license",
+)
 
 
-def covers(group: str, member: str) -> bool:
-    if group in (member, "everything"):
-        return True
-    return any(covers(inner, member) for inner in _MEMBERS.get(group, ()))
+@cache
+def known_groups() -> frozenset[str]:
+    return frozenset([*NAMES.split(), *OWN_GROUPS, "everything"])
 
 
 def is_known_group(group: str) -> bool:
-    return any(group == outer or group in members for outer, members in _MEMBERS.items())
+    return group in known_groups()
+
+
+def covers(group: str, member: str) -> bool:
+    return group in (member, "everything") or (group in MEMBERS and member in _inside(group))
+
+
+@cache
+def _inside(group: str) -> frozenset[str]:
+    members = MEMBERS.get(group, "").split()
+    return frozenset(members).union(*[_inside(member) for member in members if member in MEMBERS])

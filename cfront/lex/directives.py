@@ -147,6 +147,7 @@ def _holds(pp: Preprocessor, directive: Directive) -> bool:
 def _skip_groups(pp: Preprocessor) -> None:
     """Skips to the branch of the innermost conditional that is taken, or to its end."""
     reader = pp.readers[-1]
+    start = reader.file.base + reader.offset
     depth = 0
     while (directive := reader.skip_to_directive()) is not None:
         if directive.name in _OPENING:
@@ -154,6 +155,7 @@ def _skip_groups(pp: Preprocessor) -> None:
         elif depth:
             depth -= directive.name == "endif"
         elif directive.name in _CONTINUING and _conditional(pp, directive):
+            pp.skipped.append((start, directive.loc))
             return
 
 

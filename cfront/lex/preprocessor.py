@@ -40,6 +40,7 @@ class Preprocessor:
         self.start_time: Final = time.time()
         self.text_output = False  # for `-E`: pragmas are passed on as they are written
         self.missing_headers_are_dependencies = False  # for `-MG`
+        self.skipped: Final[list[tuple[int, int]]] = []  # for `-verify`: what `#if` left out
 
         # All that an `#include` can change or depend on.
         self.macros: dict[str, Macro] = {}

@@ -12,11 +12,15 @@ _BLANK_LINES_KEPT: Final = 8
 _NEVER_JOIN: Final = frozenset("()[]{},;?~")
 
 
-def macro_definitions(pp: Preprocessor) -> str:
-    """Reads the input to its end, and lists the macros that are defined then."""
+def read_all(pp: Preprocessor) -> None:
     pp.text_output = True
     while pp.read()[-1].kind != END:
         pass
+
+
+def macro_definitions(pp: Preprocessor) -> str:
+    """Reads the input to its end, and lists the macros that are defined then."""
+    read_all(pp)
     macros = [pp.macros[name] for name in sorted(pp.macros)]
     return "".join([f"#define {m.name}{m.definition(pp.lexer)}\n" for m in macros if m.text])
 

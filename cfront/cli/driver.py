@@ -1,0 +1,174 @@
+"""A compile's command line: finds the jobs in it, runs them, and prints what they say in order."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TextIO
+
+from cfront.basic.flags import parse_flags
+from cfront.basic.invocation import OBJECT, Invocation, UsageError
+from cfront.cli import failures, outputs
+
+if TYPE_CHECKING:
+    from cfront.cli.job import Outcome
+
+
+class Task(NamedTuple):
+    call: Invocation
+    source: str
+    directory: str | None = None
+
+
+def compile_all(
+    argv: list[str], stdin: BinaryIO, stdout: BinaryIO, stderr: TextIO, may_fork: bool
+) -> int:
+    try:
+        call = parse_flags(argv)
+        if call.question or call.verbose:
+            from cfront.cli import about
+
+            if call.question:
+                stdout.write(about.answer(call).encode(errors="surrogateescape"))
+                return 0
+            stderr.write(about.verbose_report(call))
+            if not call.inputs and call.database is None:
+                return 0
+        tasks = _tasks(call) if call.database is None else _database_tasks(call, argv)
+        return _Session(call, tasks, stdin, stdout, stderr).run(may_fork)
+    except UsageError as problem:
+        from cfront.basic.render import printable
+
+        stderr.write(f"cfront: error: {printable(str(problem))}\n")
+        return failures.FAILED
+
+
+def _tasks(call: Invocation, directory: str | None = None) -> list[Task]:
+    if not call.inputs:
+        raise UsageError("no input files")
+    if not call.action:
+        raise UsageError("cfront does not link: add -c for an object, or -S, -E or -fsyntax-only")
+    target = call.options.target
+    if call.action == OBJECT and not call.emit_llvm and not target.is_bpf:
+        raise UsageError(f"cfront writes objects only for BPF; for {target.name} use -S -emit-llvm")
+    sources = list(dict.fromkeys(call.inputs))
+    written: dict[str, str] = {}
+    for source in sources:
+        path = outputs.product_path(call, source) or outputs.rule_path(call, source)
+        if path is not None and path != os.devnull and (path != "-" or call.action == OBJECT):
+            other = written.setdefault(path, source)
+            if other != source and call.output is not None:
+                raise UsageError("cannot specify -o when generating multiple output files")
+            if other != source:
+                raise UsageError(f"'{other}' and '{source}' would both be compiled to '{path}'")
+    return [Task(call, source, directory) for source in sources]
+
+
+def _database_tasks(call: Invocation, argv: list[str]) -> list[Task]:
+    """The command line's inputs choose the entries, and its flags follow each entry's own."""
+    from contextlib import chdir
+
+    from cfront.tools.compile_commands import read_commands
+
+    commands = read_commands(call.database or "", call.inputs)
+    if call.output is not None and len(commands) > 1:
+        raise UsageError("cannot specify -o when generating multiple output files")
+    extra = [word for word in argv if word not in call.inputs]
+    tasks: list[Task] = []
+    for command in commands:
+        try:
+            with chdir(command.directory):
+                own = parse_flags(command.arguments)
+                merged = parse_flags(command.arguments + extra)
+            merged.inputs = own.inputs
+            if call.output is not None:
+                merged.output = call.output if call.output == "-" else os.path.abspath(call.output)
+            elif (merged.action, merged.emit_llvm) != (own.action, own.emit_llvm):
+                # The entry's files are for its own kind of output.
+                merged.output = merged.dependency_file = None
+                merged.writes_dependencies = call.writes_dependencies
+            tasks += _tasks(merged, command.directory)
+        except (UsageError, OSError) as problem:
+            raise UsageError(f"in the command for '{command.file}': {problem}") from None
+    return tasks
+
+
+class _Session:
+    def __init__(
+        self, call: Invocation, tasks: list[Task], stdin: BinaryIO, stdout: BinaryIO, stderr: TextIO
+    ) -> None:
+        self._call = call
+        self._tasks = tasks
+        self._stdout = stdout
+        self._stderr = stderr
+        self._stdin = _read_input(stdin) if any(task.source == "-" for task in tasks) else b""
+        terminal = stderr.isatty() and os.environ.get("TERM") != "dumb"
+        automatic = terminal and not os.environ.get("NO_COLOR")
+        self._color = automatic if call.color is None else call.color
+        self._shows_progress = terminal and len(tasks) > 1
+        self._reported = 0
+        self._status = 0
+        self._sarif_results: list[dict[str, object]] = []
+
+    def run(self, may_fork: bool) -> int:
+        count = len(self._tasks)
+        try:
+            self._show_progress()
+            if may_fork and count > 1:
+                from cfront.cli import parallel
+
+                needs_llvm = any(task.call.needs_llvm for task in self._tasks)
+                parallel.run_all(count, self._compile, self._report, self._call.jobs, needs_llvm)
+            else:
+                for index in range(count):
+                    self._report(self._compile(index))
+        finally:
+            self._clear_progress()
+        if self._call.sarif or self._sarif_results:
+            from cfront import __version__
+            from cfront.basic.sarif import document
+
+            self._stderr.write(document(self._sarif_results, __version__))
+        return self._status
+
+    def _compile(self, index: int) -> Outcome:
+        from cfront.cli.job import Job
+
+        task = self._tasks[index]
+        job = Job(task.call, task.source, self._color, self._stdin)
+        if task.directory is None:
+            return job.run()
+        from contextlib import chdir
+
+        with chdir(task.directory):
+            return job.run()
+
+    def _report(self, outcome: Outcome) -> None:
+        self._clear_progress()
+        self._stderr.write(outcome.messages)
+        self._stderr.flush()
+        if outcome.standard_output:
+            self._stdout.write(outcome.standard_output)
+            self._stdout.flush()
+        self._sarif_results += outcome.sarif_results
+        self._status = max(self._status, outcome.status)
+        self._reported += 1
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        if self._shows_progress and self._reported < len(self._tasks):
+            from cfront.basic.render import printable
+
+            name = printable(os.path.basename(self._tasks[self._reported].source))[:60]
+            self._stderr.write(f"[{self._reported + 1}/{len(self._tasks)}] {name}")
+            self._stderr.flush()
+
+    def _clear_progress(self) -> None:
+        if self._shows_progress:
+            self._stderr.write("\r\x1b[K")
+            self._stderr.flush()
+
+
+def _read_input(stdin: BinaryIO) -> bytes:
+    from cfront.lex.limits import FILE_BYTES
+
+    return stdin.read(FILE_BYTES + 1)

@@ -1,0 +1,195 @@
+"""One input, from its bytes to its output files and messages."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import NamedTuple
+
+from cfront.api.pipeline import Compilation
+from cfront.basic import invocation
+from cfront.basic.diagnostics import Diagnostic, Diagnostics, FatalError
+from cfront.basic.invocation import Invocation, UsageError
+from cfront.basic.messages import ERROR, warning
+from cfront.basic.source import NOWHERE, encode
+from cfront.basic.suggest import nearest
+from cfront.basic.warning_groups import is_known_group, known_groups
+from cfront.cli import failures, outputs
+from cfront.lex import limits
+
+UNKNOWN_WARNING = warning("unknown warning option '-W{0}'{1}", "unknown-warning-option")
+
+_OTHER_LANGUAGES = (".cc", ".cpp", ".cxx", ".m", ".s", ".S", ".ll", ".bc", ".o", ".a", ".so", ".rs")
+_PREPROCESSOR_FRAMES = 5000  # enough for the deepest nesting that its limits allow
+
+
+class Outcome(NamedTuple):
+    """Plain values, so that it can come from another process."""
+
+    status: int
+    standard_output: bytes
+    messages: str
+    sarif_results: list[dict[str, object]]
+
+
+class Job:
+    def __init__(self, call: Invocation, source: str, color: bool, stdin: bytes) -> None:
+        self._call = call
+        self._source = source
+        self._color = color
+        self._stdin = stdin
+        self._product_path = outputs.product_path(call, source)
+        self._rule_path = outputs.rule_path(call, source)
+        self._compilation: Compilation | None = None
+        self._shown: list[Diagnostic] | None = None  # in place of the compile's own
+        self._standard_output = b""
+
+    def run(self) -> Outcome:
+        status, complaint = failures.FAILED, ""
+        try:
+            status = self._produce()
+        except UsageError as problem:
+            complaint = str(problem)
+        except BrokenPipeError:
+            raise
+        except Exception as problem:
+            place = self._compilation and self._compilation.current_position()
+            status, complaint = failures.describe(problem, place or self._source)
+        finally:
+            if status:
+                for path in self._output_paths():
+                    if not outputs.is_one_of(path, self._input_paths()):
+                        outputs.discard(path)
+        return self._outcome(status, complaint)
+
+    def _output_paths(self) -> list[str]:
+        return [path for path in (self._product_path, self._rule_path) if path is not None]
+
+    def _input_paths(self) -> list[str]:
+        options = self._call.options
+        headers = self._compilation.preprocessor.dependencies if self._compilation else {}
+        return [*self._call.inputs, *options.forced_includes, options.kernel_btf or "", *headers]
+
+    def _protect_inputs(self) -> None:
+        for path in self._output_paths():
+            if outputs.is_one_of(path, self._input_paths()):
+                raise UsageError(f"output file '{path}' is also an input")
+
+    def _produce(self) -> int:
+        call = self._call
+        self._protect_inputs()
+        from_stdin = self._source == outputs.STANDARD_STREAM
+        name, data = ("<stdin>", self._stdin) if from_stdin else (self._source, self._read())
+        compilation = self._compilation = Compilation(call.options, name, data)
+        compilation.preprocessor.main_file.on_disk = not from_stdin
+        product = self._act(compilation)
+        failed = compilation.diagnostics.error_count > 0
+        if call.verify:
+            self._shown = _verify(call, compilation)
+            if self._shown or failed:
+                return failures.FAILED if self._shown else 0
+        if failed:
+            # As with clang, what could be preprocessed is shown.
+            if call.action == invocation.PREPROCESS and self._product_path == "-":
+                self._standard_output = product or b""
+            return failures.FAILED
+        self._protect_inputs()
+        if self._rule_path is not None:
+            headers = compilation.preprocessor.dependencies
+            self._write(self._rule_path, outputs.make_rule(call, self._source, headers))
+        if self._product_path is not None and product is not None:
+            self._write(self._product_path, product)
+        return 0
+
+    def _read(self) -> bytes:
+        path = self._source
+        if self._call.language is None and path.endswith(_OTHER_LANGUAGES):
+            raise UsageError(f"'{path}' is not named as C source; if it is C, add -x c")
+        try:
+            with open(path, "rb") as file:
+                # One byte past the limit is enough for the preprocessor to refuse the file.
+                size = os.fstat(file.fileno()).st_size or limits.FILE_BYTES
+                return file.read(min(size, limits.FILE_BYTES) + 1)
+        except OSError as problem:
+            raise UsageError(f"{(problem.strerror or '').lower()}: '{path}'") from None
+
+    def _write(self, path: str, data: bytes) -> None:
+        if path == outputs.STANDARD_STREAM:
+            self._standard_output += data
+        else:
+            outputs.write(path, data)
+
+    def _act(self, compilation: Compilation) -> bytes | None:
+        call = self._call
+        action = call.action
+        try:
+            _report_unknown_warnings(call.options.warnings, compilation.diagnostics)
+        except FatalError:
+            return None
+        text: str | None = None
+        if action in (invocation.PREPROCESS, invocation.DEPENDENCIES):
+            text = _preprocess(call, compilation)
+        elif action == invocation.SYNTAX_ONLY:
+            compilation.parse()
+        elif action == invocation.AST_DUMP:
+            text = compilation.ast_dump()
+        elif call.emit_llvm:
+            text = compilation.optimized_ir() if call.needs_llvm else compilation.ir()
+        elif action == invocation.ASSEMBLY:
+            text = compilation.assembly()
+        else:
+            return compilation.object()
+        return None if text is None else encode(text)
+
+    def _outcome(self, status: int, complaint: str) -> Outcome:
+        shown = self._shown
+        if shown is None:
+            shown = self._compilation.diagnostics.reported if self._compilation else []
+        if self._call.sarif:
+            from cfront.basic.sarif import results
+
+            extra = [Diagnostic(ERROR, complaint)] if complaint else []
+            return Outcome(status, self._standard_output, "", results(shown + extra))
+        text = ""
+        if shown or complaint:
+            from cfront.basic.render import printable, render, summary
+
+            text = render(shown, self._color, self._call.carets)
+            text += f"cfront: error: {printable(complaint)}\n" if complaint else summary(shown)
+        return Outcome(status, self._standard_output, text, [])
+
+
+def _report_unknown_warnings(flags: list[str], diagnostics: Diagnostics) -> None:
+    for flag in flags:
+        group = flag.removeprefix("no-").removeprefix("error=").removeprefix("fatal-errors=")
+        if group not in ("error", "system-headers") and not is_known_group(group):
+            meant = nearest(group, known_groups())
+            hint = f"; did you mean '-W{flag.removesuffix(group)}{meant}'?" if meant else ""
+            diagnostics.report(UNKNOWN_WARNING, NOWHERE, flag, hint)
+
+
+def _preprocess(call: Invocation, compilation: Compilation) -> str:
+    from cfront.lex import printer
+
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _PREPROCESSOR_FRAMES))
+    pp = compilation.preprocessor
+    pp.missing_headers_are_dependencies = call.missing_dependencies
+    text = printer.Printer(pp, call.line_markers)
+    try:
+        if call.action == invocation.DEPENDENCIES:
+            printer.read_all(pp)
+        elif call.dump_macros:
+            return printer.macro_definitions(pp)
+        else:
+            text.print_all()
+    except FatalError:
+        pass  # it has been reported
+    return text.text()
+
+
+def _verify(call: Invocation, compilation: Compilation) -> list[Diagnostic]:
+    from cfront.tools.verify import verify
+
+    reported, files = compilation.diagnostics.reported, compilation.sources.files
+    skipped = compilation.preprocessor.skipped
+    return verify(reported, files, skipped, call.verify, call.verify_ignores)
