@@ -1,6 +1,6 @@
 """Resolve CO-RE relocations against a kernel's types, by libbpf's rules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Final, NamedTuple
 
 from cfront.btf import ext, types
@@ -48,12 +48,19 @@ class Resolution(NamedTuple):
 
 
 class Kernel:
-    """A kernel's own BTF, and that of its modules."""
+    """A kernel's own BTF, and that of its modules, which are not read until one is needed."""
 
-    def __init__(self, btf: Btf, modules: Sequence[Btf] = ()) -> None:
+    def __init__(self, btf: Btf, modules: Iterable[Btf] = ()) -> None:
         self.btf = btf
-        self.modules = modules
+        self._unread_modules = modules
+        self._modules: list[Btf] | None = None
         self._flavors: dict[tuple[Btf, int], dict[str, list[int]]] = {}
+
+    @property
+    def modules(self) -> list[Btf]:
+        if self._modules is None:
+            self._modules = list(self._unread_modules)
+        return self._modules
 
     def candidates(self, name: str, kind: int) -> list[tuple[Btf, int]]:
         """The types of this kind and name, flavors aside. Modules count only if there is none."""
@@ -65,7 +72,7 @@ class Kernel:
 
     def find(self, name: str, kind: int) -> tuple[Btf, int] | None:
         """The first type with exactly this name."""
-        for btf in (self.btf, *self.modules):
+        for btf in [self.btf] if name in self.btf.names(kind) else self.modules:
             if name in btf.names(kind):
                 return btf, btf.names(kind)[name][0]
         return None

@@ -30,6 +30,14 @@ def is_btf(data: bytes) -> bool:
     return data[:2] in (_MAGIC_LITTLE, _MAGIC_BIG)
 
 
+def is_split(data: bytes) -> bool:
+    """Whether raw BTF continues a base. Only a base's strings start with the empty one."""
+    try:
+        return _split_sections(data, "")[1][:1] != b"\0"
+    except BtfError:
+        return False
+
+
 def _signed(value: int, bits: int) -> int:
     return value - (1 << bits) if value >> (bits - 1) else value
 

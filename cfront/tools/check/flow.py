@@ -1,0 +1,341 @@
+"""Follow a program's paths as the verifier does, to see which instructions it can reach.
+
+Branches whose outcome is known are pruned. A static function is followed with its caller's
+arguments and stack; a global one is followed once, knowing nothing.
+"""
+
+from heapq import heappop, heappush
+from typing import Final, NamedTuple
+
+from cfront.tools.check import instructions as bpf
+from cfront.tools.check import values
+from cfront.tools.check.bpf_object import BpfObject, Extern, Function
+from cfront.tools.check.instructions import Instruction
+from cfront.tools.check.state import REGISTERS, Junction, Stack, State
+from cfront.tools.check.values import MISSING_SYMBOL, NUMBER, STACK, UNKNOWN, Value
+
+MAX_STEPS: Final = 1_000_000  # instructions followed for one program: the verifier's own limit
+MAX_CALL_DEPTH: Final = 16
+
+_ARGUMENTS: Final = slice(1, 6)
+_EXITED: Final = -1
+
+# Helpers by number. Any other may write anywhere above a stack address that it is given.
+_ONLY_READ: Final = frozenset((1, 2, 3, 6, 12, 25, 87, 130, 177, 182))
+# The registers of the buffer that it fills, and of that buffer's size.
+_FILLS: Final = {
+    4: (1, 2), 16: (1, 2), 26: (3, 4), 45: (1, 2), 67: (2, 3), 112: (1, 2), 113: (1, 2),
+    114: (1, 2), 115: (1, 2), 147: (2, 3), 148: (1, 2), 165: (1, 2), 189: (3, 4), 201: (1, 2),
+}  # fmt: skip
+# The register in which it takes a callback's context, and the one in which the callback gets it.
+_CALLS_BACK: Final = {164: (3, 4), 180: (4, 3), 181: (3, 2), 209: (3, 2)}
+_PER_CPU_POINTERS: Final = frozenset((153, 154))
+
+
+class TooComplexError(Exception):
+    """The paths need more than MAX_STEPS."""
+
+
+class _AllReachedError(Exception):
+    """Ends the search early: there is nothing more to find."""
+
+
+class Image(NamedTuple):
+    """An object as libbpf hands it to one kernel."""
+
+    code: list[Instruction]
+    addresses: dict[int, Value]
+    constants: bytes
+    open_addresses: frozenset[int]  # bytes of `constants` whose value is not known
+
+
+class Explorer:
+    """Finds which of the `watched` instructions can be reached.
+
+    Where paths meet, `kept_apart` states are followed one by one and the rest are merged. Merging
+    may find too much but never too little, so 0 is the quick way to rule instructions out.
+    """
+
+    def __init__(self, subject: BpfObject, image: Image, kept_apart: int) -> None:
+        self._object = subject
+        self._image = image
+        self._kept_apart = kept_apart
+        self._watched: set[int] = set()
+        self._steps = 0
+        self._depth = 0
+        self._junction_indices: dict[Function, set[int]] = {}
+        self._results: dict[tuple[object, ...], list[State]] = {}
+
+    def reached(self, entries: list[Function], watched: set[int]) -> set[int]:
+        """An instruction that one call has found may be missed by a later call, so drop it."""
+        self._watched = set(watched)
+        self._steps = self._depth = 0
+        try:
+            for entry in entries:
+                self._call(entry, [UNKNOWN] * 5, {})
+        except _AllReachedError:
+            pass
+        return watched - self._watched
+
+    def _reach(self, index: int) -> None:
+        self._watched.discard(index)
+        if not self._watched:
+            raise _AllReachedError
+
+    def _call(self, function: Function, arguments: list[Value], stack: Stack) -> list[State]:
+        """The states in which a function returns. Only r0 and the callers' frames are in them."""
+        pointers = [value[2] for value in arguments if value[0] == STACK]
+        callers_top = values.frame_top(max([*pointers, *stack], default=0))
+        key = (function, *arguments, frozenset(stack.items()))
+        if key not in self._results:
+            if self._depth >= MAX_CALL_DEPTH:  # the verifier refuses this anyway
+                return []
+            registers = [UNKNOWN] * REGISTERS
+            registers[_ARGUMENTS] = arguments
+            top = callers_top + values.FRAME_SPAN
+            registers[bpf.FRAME_POINTER] = (STACK, top, top)
+            self._depth += 1
+            self._results[key] = self._explore(
+                function, State(registers, stack.copy()), callers_top
+            )
+            self._depth -= 1
+        return self._results[key]
+
+    def _explore(self, function: Function, entry: State, callers_top: int) -> list[State]:
+        junctions: dict[int, Junction] = {}
+        # Merging goes best in code order; following paths one by one, furthest first.
+        direction = -1 if self._kept_apart else 1
+        queue: list[int] = []
+        arrivals = [(function.start, entry)]
+        while True:
+            for index, state in arrivals:
+                if index == _EXITED:
+                    stack = {at: slot for at, slot in state.stack.items() if at < callers_top}
+                    state = State(state.registers[:1], stack)
+                elif not function.start <= index < function.end:
+                    continue
+                junction = junctions.get(index)
+                if junction is None:
+                    junction = junctions[index] = Junction(self._kept_apart)
+                was_queued = bool(junction.pending)
+                junction.add(state)
+                if junction.pending and not was_queued and index != _EXITED:
+                    heappush(queue, direction * index)
+            if not queue:
+                return junctions[_EXITED].states if _EXITED in junctions else []
+            index = direction * queue[0]
+            junction = junctions[index]
+            state = junction.states[junction.pending.pop()].copy()
+            if not junction.pending:
+                heappop(queue)
+            arrivals = self._run(function, index, state)
+
+    def _jump_targets(self, function: Function) -> set[int]:
+        if function not in self._junction_indices:
+            self._junction_indices[function] = {function.end} | {
+                index
+                + 1
+                + (instruction.imm if instruction.opcode == bpf.GOTO_LONG else instruction.offset)
+                for index, instruction in enumerate(
+                    self._image.code[function.start : function.end], function.start
+                )
+                if instruction.opcode & bpf.CLASS_MASK in (bpf.JMP, bpf.JMP32)
+                and instruction.opcode not in (bpf.CALL, bpf.EXIT)
+            }
+        return self._junction_indices[function]
+
+    def _run(self, function: Function, index: int, state: State) -> list[tuple[int, State]]:
+        """Follow one path until it may meet another. Return where it and its branches arrive."""
+        code, watched = self._image.code, self._watched
+        targets = self._jump_targets(function)
+        arrivals: list[tuple[int, State]] = []
+        while True:
+            self._steps += 1
+            if self._steps > MAX_STEPS:
+                raise TooComplexError
+            instruction = code[index]
+            opcode = instruction.opcode
+            group = opcode & bpf.CLASS_MASK
+            if index in watched and not self._waits_for_use(index):
+                self._reach(index)
+            if group in (bpf.ALU64, bpf.ALU):
+                _arithmetic(instruction, state.registers)
+            elif group == bpf.LDX:
+                state.registers[instruction.dst] = self._load(instruction, state)
+            elif group in (bpf.STX, bpf.ST):
+                _store(instruction, state)
+            elif opcode == bpf.LOAD_64:
+                state.registers[instruction.dst] = self._image.addresses.get(
+                    index
+                ) or values.constant(bpf.wide_immediate(instruction, code[index + 1]))
+                index += 1
+            elif group == bpf.LD or opcode == bpf.CALL_REGISTER:  # LD here reads a packet
+                state.registers[:6] = [UNKNOWN] * 6
+            elif opcode == bpf.CALL:
+                outcomes = self._after_call(index, state)
+                if len(outcomes) != 1:
+                    return arrivals + [(index + 1, outcome) for outcome in outcomes]
+                state = outcomes[0]
+            elif opcode in (bpf.EXIT, bpf.GOTO, bpf.GOTO_LONG, bpf.GOTO_REGISTER):
+                return arrivals + [(to, state) for to in self._destinations(function, index)]
+            else:
+                taken = state.copy()
+                if _narrow(instruction, True, taken.registers):
+                    arrivals.append((index + 1 + instruction.offset, taken))
+                if not _narrow(instruction, False, state.registers):
+                    return arrivals
+            index += 1
+            if index in targets or index > function.end:
+                return [*arrivals, (index, state)]
+
+    def _waits_for_use(self, index: int) -> bool:
+        """Loading a missing variable's address is harmless; merged paths cannot tell the use."""
+        address = self._image.addresses.get(index, UNKNOWN)
+        return address[0] == MISSING_SYMBOL and self._kept_apart > 0
+
+    def _use(self, pointer: Value) -> None:
+        if pointer[0] == MISSING_SYMBOL and pointer[1] in self._watched:
+            self._reach(pointer[1])
+
+    def _destinations(self, function: Function, index: int) -> list[int]:
+        opcode, _, _, offset, imm = self._image.code[index]
+        if opcode == bpf.EXIT:
+            return [_EXITED]
+        if opcode == bpf.GOTO_REGISTER:
+            start = self._object.section_start(function)
+            return [start + entry for entry in self._object.jump_table_offsets]
+        return [index + 1 + (imm if opcode == bpf.GOTO_LONG else offset)]
+
+    def _load(self, instruction: Instruction, state: State) -> Value:
+        kind, low, high = pointer = state.registers[instruction.src]
+        size = bpf.access_size(instruction.opcode)
+        address = low + instruction.offset
+        value = None
+        if kind == STACK and low == high:
+            value = state.load(address, size)
+        elif kind == values.CONSTANTS and low == high:
+            value = self._read_constant(address, size)
+        self._use(pointer)
+        value = value or values.any_number(8 * size)
+        if instruction.opcode & bpf.MODE_MASK == bpf.MEMORY_SIGNED:
+            return values.sign_extend(value, 8 * size)
+        return value
+
+    def _read_constant(self, address: int, size: int) -> Value | None:
+        image = self._image
+        if not 0 <= address <= len(image.constants) - size:
+            return None
+        if not image.open_addresses.isdisjoint(range(address, address + size)):
+            return None
+        data = image.constants[address : address + size]
+        return values.constant(
+            int.from_bytes(data, "big" if self._object.btf.big_endian else "little")
+        )
+
+    def _after_call(self, index: int, state: State) -> list[State]:
+        """The states that follow a call. This may change and return `state`."""
+        callee = self._object.calls.get(index)
+        arguments = state.registers[_ARGUMENTS]
+        if isinstance(callee, Function) and not callee.is_global:
+            return self._after_static_call(callee, arguments, state)
+        if isinstance(callee, Extern) and callee.declaration.name == "bpf_throw":
+            return []
+        if isinstance(callee, Function):
+            self._call(callee, [UNKNOWN] * 5, {})
+        instruction = self._image.code[index]
+        helper = instruction.imm if instruction.src == 0 else 0
+        if helper in _PER_CPU_POINTERS:
+            self._use(arguments[0])
+        for kind, low, high in arguments:
+            if kind == values.FUNCTION:
+                for callback in self._object.functions:
+                    if low <= callback.start <= high:
+                        self._call_back(callback, helper, state)
+        if helper not in _ONLY_READ and helper not in _CALLS_BACK:
+            _forget_written(helper, state)
+        state.registers[:6] = [UNKNOWN] * 6
+        return [state]
+
+    def _after_static_call(
+        self, callee: Function, arguments: list[Value], state: State
+    ) -> list[State]:
+        shares_stack = any(value[0] == STACK for value in arguments)
+        return [
+            State(
+                [result.registers[0], *[UNKNOWN] * 5, *state.registers[6:]],
+                (result.stack if shares_stack else state.stack).copy(),
+            )
+            for result in self._call(callee, arguments, state.stack if shares_stack else {})
+        ]
+
+    def _call_back(self, callback: Function, helper: int, state: State) -> None:
+        """Follow a callback any number of times, leaving in `state` what the stack may become."""
+        arguments = [UNKNOWN] * 5
+        if helper in _CALLS_BACK:
+            given_in, received_in = _CALLS_BACK[helper]
+            arguments[received_in - 1] = state.registers[given_in]
+        while True:
+            before = state.stack
+            for outcome in self._after_static_call(callback, arguments, state):
+                state.stack = state.joined(outcome, widen=True).stack
+            if state.stack == before:
+                return
+
+
+def _arithmetic(instruction: Instruction, registers: list[Value]) -> None:
+    opcode, dst, src, offset, imm = instruction
+    bits = 64 if opcode & bpf.CLASS_MASK == bpf.ALU64 else 32
+    operand = registers[src] if opcode & bpf.FROM_REGISTER else values.constant(imm)
+    operation = opcode & bpf.OPERATION_MASK
+    if operation == bpf.END:
+        registers[dst] = UNKNOWN
+    elif operation != bpf.MOV:
+        registers[dst] = values.compute(operation, registers[dst], operand, bits)
+    else:
+        if offset:  # the width of a signed source, or 1 for an address space cast
+            operand = values.sign_extend(operand, offset) if offset in (8, 16, 32) else UNKNOWN
+        registers[dst] = operand if bits == 64 else values.truncate(operand, bits)
+
+
+def _store(instruction: Instruction, state: State) -> None:
+    opcode, dst, src, offset, imm = instruction
+    registers = state.registers
+    size = bpf.access_size(opcode)
+    atomic = opcode & bpf.MODE_MASK == bpf.ATOMIC
+    if atomic and imm == bpf.ATOMIC_LOAD:
+        registers[dst] = UNKNOWN
+        return
+    kind, low, high = registers[dst]
+    if kind == STACK and low == high and not atomic:
+        from_register = opcode & bpf.CLASS_MASK == bpf.STX
+        state.store(low + offset, size, registers[src] if from_register else values.constant(imm))
+    elif kind == STACK:
+        state.forget(low + offset, high + offset + size)
+    if atomic and imm & bpf.ATOMIC_FETCH:
+        registers[0 if imm == bpf.ATOMIC_COMPARE_EXCHANGE else src] = UNKNOWN
+
+
+def _narrow(jump: Instruction, taken: bool, registers: list[Value]) -> bool:
+    """Record what one side of a conditional jump shows. Return whether that side is possible."""
+    opcode, dst, src, _, imm = jump
+    from_register = opcode & bpf.FROM_REGISTER
+    operand = registers[src] if from_register else values.constant(imm)
+    bits = 64 if opcode & bpf.CLASS_MASK == bpf.JMP else 32
+    narrowed = values.assume(opcode & bpf.OPERATION_MASK, taken, registers[dst], operand, bits)
+    if narrowed is not None:
+        registers[dst] = narrowed[0]
+        if from_register:
+            registers[src] = narrowed[1]
+    return narrowed is not None
+
+
+def _forget_written(helper: int, state: State) -> None:
+    if helper in _FILLS:
+        buffer, size = (state.registers[number] for number in _FILLS[helper])
+        if buffer[0] == STACK:
+            end = buffer[2] + (size[2] if size[0] == NUMBER else values.FRAME_SPAN)
+            state.forget(buffer[1], min(end, values.frame_top(buffer[2])))
+        return
+    for kind, low, high in state.registers[_ARGUMENTS]:
+        if kind == STACK:
+            state.forget(low, values.frame_top(high))

@@ -1,0 +1,141 @@
+"""Decide which faulty instructions stop an object from loading on one kernel.
+
+libbpf replaces such an instruction with an invalid one, so the object loads exactly when the
+verifier never gets there. Whether it does may also depend on values that are fixed at load time.
+"""
+
+from collections.abc import Iterator
+from typing import Final, NamedTuple
+
+from cfront.btf import types
+from cfront.btf.core import Kernel
+from cfront.tools.check import instructions as bpf
+from cfront.tools.check.bpf_object import BpfObject, Function, Setting, call_tree
+from cfront.tools.check.flow import Explorer, Image, TooComplexError
+from cfront.tools.check.values import Value
+
+_PATHS_KEPT_APART: Final = 16
+_VERSION: Final = "LINUX_KERNEL_VERSION"
+
+
+class Reach(NamedTuple):
+    """A way to an instruction. With a `condition`, the object as it stands may not take it."""
+
+    program: str
+    condition: str = ""
+
+
+class Guards:
+    """Collects what libbpf would write into an object, then asks what can still be reached."""
+
+    def __init__(self, subject: BpfObject, kernel: Kernel, version: int | None) -> None:
+        self._object = subject
+        self._kernel = kernel
+        self._version = version
+        self._code = subject.code.copy()
+        self._addresses = subject.addresses.copy()
+
+    def patch(self, index: int, value: int) -> None:
+        """Write a relocation's value into its instruction."""
+        instruction = self._code[index]
+        if instruction.opcode == bpf.LOAD_64:
+            self._code[index + 1] = self._code[index + 1]._replace(imm=value >> 32)
+        if instruction.opcode & bpf.CLASS_MASK in (bpf.LDX, bpf.ST, bpf.STX):
+            self._code[index] = instruction._replace(offset=value)
+        else:
+            low = value & 0xFFFFFFFF
+            self._code[index] = instruction._replace(imm=low - (low >> 31 << 32))
+
+    def set_address(self, index: int, address: Value) -> None:
+        self._addresses[index] = address
+
+    def reach(self, faulty: set[int]) -> dict[int, Reach]:
+        """The faulty instructions that are not guarded, each with one way to it."""
+        programs = self._object.programs
+        loaded = [program for program in programs if program.autoloads]
+        undecided = [each for each in self._object.settings if not self._is_known(each)]
+        possible = self._search(programs, self._image(undecided, 0), faulty)
+        if not undecided and loaded == programs:
+            return {index: Reach(program.name) for index, program in possible.items()}
+        # An error must not depend on what is not known of the kernel, so try both extremes.
+        unknown_kconfig = any(setting.from_kernel for setting in undecided)
+        certain = possible
+        ever: set[int] = set()
+        for filler in (0, 1) if unknown_kconfig else (0,):
+            found = self._search(loaded, self._image([], filler), set(possible))
+            certain = {index: found[index] for index in found if index in certain}
+            ever.update(found)
+        reaches = {index: Reach(program.name) for index, program in certain.items()}
+        for index, program in possible.items():
+            if index in ever:
+                condition = "some __kconfig values lead there"
+            elif not program.autoloads:
+                condition = "the loader switches the program on"
+            else:
+                kinds = {
+                    "__kconfig" if each.from_kernel else "const volatile" for each in undecided
+                }
+                condition = f"other {' or '.join(sorted(kinds))} values lead there"
+            reaches.setdefault(index, Reach(program.name, condition))
+        return reaches
+
+    def _is_known(self, setting: Setting) -> bool:
+        return setting.from_kernel and setting.name == _VERSION and self._version is not None
+
+    def _image(self, left_open: list[Setting], filler: int) -> Image:
+        """`filler` is 0 to switch every kconfig value off, or 1 for on, large and new."""
+        constants = self._object.constants.copy()
+        for setting in self._object.settings:
+            if setting.from_kernel and setting.size:
+                value = filler * (1 if setting.size == 1 else (1 << 8 * setting.size - 1) - 1)
+                if self._is_known(setting) and setting.size >= 4:
+                    value = self._version or 0
+                constants[setting.address : setting.address + setting.size] = value.to_bytes(
+                    setting.size, "big" if self._object.btf.big_endian else "little"
+                )
+        open_addresses = frozenset(
+            address
+            for setting in left_open
+            for address in range(
+                setting.address, min(setting.address + setting.size, len(constants))
+            )
+        )
+        return Image(self._code, self._addresses, bytes(constants), open_addresses)
+
+    def _search(
+        self, programs: list[Function], image: Image, faulty: set[int]
+    ) -> dict[int, Function]:
+        """Each reachable one of `faulty`, with the first program that reaches it."""
+        found: dict[int, Function] = {}
+        owners = {index: self._object.function_at(index) for index in faulty}
+        for program in programs:
+            tree = call_tree(program)
+            functions = set(tree)
+            suspects = {i for i, owner in owners.items() if owner in functions and i not in found}
+            for kept_apart in (0, _PATHS_KEPT_APART):
+                if suspects:
+                    suspects = self._explore(list(self._entries(tree)), image, kept_apart, suspects)
+            found.update(dict.fromkeys(suspects, program))
+        return found
+
+    def _explore(
+        self, entries: list[Function], image: Image, kept_apart: int, suspects: set[int]
+    ) -> set[int]:
+        try:
+            return Explorer(self._object, image, kept_apart).reached(entries, suspects)
+        except TooComplexError:
+            return suspects
+
+    def _entries(self, tree: list[Function]) -> Iterator[Function]:
+        """Where the verifier starts: the program, and functions that it checks uncalled."""
+        program = tree[0]
+        yield program
+        if program.exception_callback is not None:
+            yield program.exception_callback
+        if self._verifies_dead_functions():
+            yield from (function for function in tree[1:] if function.is_global)
+
+    def _verifies_dead_functions(self) -> bool:
+        """Before Linux 6.8 it checked every global function, not noting which are called."""
+        found = self._kernel.btf.find("bpf_func_info_aux", types.STRUCT)
+        return bool(found) and all(m.name != "called" for m in self._kernel.btf[found[0]].members)

@@ -1,0 +1,90 @@
+"""The BPF instruction encoding, as far as following control flow needs it."""
+
+import struct
+from typing import Final, NamedTuple
+
+SIZE: Final = 8
+
+CLASS_MASK: Final = 0x07
+LD: Final = 0
+LDX: Final = 1
+ST: Final = 2
+STX: Final = 3
+ALU: Final = 4
+JMP: Final = 5
+JMP32: Final = 6
+ALU64: Final = 7
+
+FROM_REGISTER: Final = 0x08  # else the second operand is `imm`
+OPERATION_MASK: Final = 0xF0
+ADD: Final = 0x00
+SUB: Final = 0x10
+MUL: Final = 0x20
+OR: Final = 0x40
+AND: Final = 0x50
+LSH: Final = 0x60
+RSH: Final = 0x70
+XOR: Final = 0xA0
+MOV: Final = 0xB0
+ARSH: Final = 0xC0
+END: Final = 0xD0
+
+JEQ: Final = 0x10
+JGT: Final = 0x20
+JGE: Final = 0x30
+JSET: Final = 0x40
+JNE: Final = 0x50
+JSGT: Final = 0x60
+JSGE: Final = 0x70
+JLT: Final = 0xA0
+JLE: Final = 0xB0
+JSLT: Final = 0xC0
+JSLE: Final = 0xD0
+
+MODE_MASK: Final = 0xE0
+MEMORY_SIGNED: Final = 0x80
+ATOMIC: Final = 0xC0
+ATOMIC_FETCH: Final = 0x01
+ATOMIC_COMPARE_EXCHANGE: Final = 0xF1
+ATOMIC_LOAD: Final = 0x100
+
+# Whole opcodes.
+LOAD_64: Final = 0x18  # takes two slots
+GOTO: Final = 0x05
+GOTO_LONG: Final = 0x06
+GOTO_REGISTER: Final = 0x0D
+CALL: Final = 0x85
+CALL_REGISTER: Final = 0x8D
+EXIT: Final = 0x95
+
+LOCAL_CALL: Final = 1  # in a call's `src`; 0 is a helper
+FRAME_POINTER: Final = 10
+
+
+class Instruction(NamedTuple):
+    opcode: int
+    dst: int
+    src: int
+    offset: int
+    imm: int
+
+
+def decode(code: bytes, big_endian: bool) -> list[Instruction]:
+    whole = code[: len(code) - len(code) % SIZE]
+    dst_shift, src_shift = (4, 0) if big_endian else (0, 4)
+    return [
+        Instruction(opcode, registers >> dst_shift & 15, registers >> src_shift & 15, offset, imm)
+        for opcode, registers, offset, imm in struct.iter_unpack(
+            ">BBhi" if big_endian else "<BBhi", whole
+        )
+    ]
+
+
+def access_size(opcode: int) -> int:
+    """The bytes that a load or store moves."""
+    return (4, 2, 1, 8)[opcode >> 3 & 3]
+
+
+def wide_immediate(first: Instruction, second: Instruction) -> int:
+    """The unsigned constant of a LOAD_64."""
+    return (first.imm & 0xFFFFFFFF) | (second.imm & 0xFFFFFFFF) << 32

@@ -1,0 +1,112 @@
+"""The registers and the stack at one point on a path, and the states gathered where paths meet."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from cfront.tools.check import values
+from cfront.tools.check.values import STACK, UNKNOWN, ZERO, Value
+
+# By address: a size and a value. Whatever is not here is unknown.
+Stack = dict[int, tuple[int, Value]]
+
+REGISTERS: Final = 16  # all that an instruction can name, so that damaged code needs no check
+
+_MERGES_BEFORE_WIDENING: Final = 2
+
+
+class State:
+    __slots__ = ("registers", "stack")
+
+    def __init__(self, registers: list[Value], stack: Stack) -> None:
+        self.registers = registers
+        self.stack = stack
+
+    def copy(self) -> State:
+        return State(self.registers.copy(), self.stack.copy())
+
+    def same_as(self, other: State) -> bool:
+        return self.registers == other.registers and self.stack == other.stack
+
+    def load(self, address: int, size: int) -> Value | None:
+        slot = self.stack.get(address)
+        if slot is not None and slot[0] == size:
+            return slot[1]
+        zeros = sum(
+            min(start + slot[0], address + size) - max(start, address)
+            for start in range(address - 7, address + size)
+            if (slot := self.stack.get(start)) and slot[1] == ZERO and start + slot[0] > address
+        )
+        return ZERO if zeros == size else None
+
+    def store(self, address: int, size: int, value: Value) -> None:
+        stack = self.stack
+        for start in range(address - 7, address + size):
+            if start in stack and start + stack[start][0] > address:
+                self._cut(start, address, address + size)
+        if size < 8:
+            value = values.truncate(value, 8 * size)
+        # The verifier follows zeros anywhere, but other values only in aligned slots.
+        if value == ZERO or (address % 8 == 0 and value != UNKNOWN):
+            stack[address] = (size, value)
+
+    def forget(self, low: int, high: int) -> None:
+        """Something may have been written between two addresses."""
+        for start, (size, value) in list(self.stack.items()):
+            if start < high and start + size > low:
+                self._cut(start, low, high)
+                if value[0] == STACK:  # it may be intact, and be stored through later
+                    self.stack[start] = (size, values.somewhere_above(value))
+
+    def _cut(self, start: int, low: int, high: int) -> None:
+        """Drop a slot that overlaps `low` to `high`, keeping any zeros on either side."""
+        size, value = self.stack.pop(start)
+        if value == ZERO:
+            if start < low:
+                self.stack[start] = (low - start, ZERO)
+            if high < start + size:
+                self.stack[high] = (start + size - high, ZERO)
+
+    def joined(self, other: State, widen: bool) -> State:
+        registers = [
+            ours if ours == theirs else values.join(ours, theirs, widen)
+            for ours, theirs in zip(self.registers, other.registers, strict=True)
+        ]
+        stack = self.stack.copy()
+        if stack != other.stack:
+            for address in {address for address, _ in stack.items() ^ other.stack.items()}:
+                size = (stack.get(address) or other.stack[address])[0]
+                ours = self.load(address, size) or UNKNOWN
+                value = values.join(ours, other.load(address, size) or UNKNOWN, widen)
+                if value == UNKNOWN or (address not in stack and value[0] != STACK):
+                    stack.pop(address, None)
+                else:
+                    stack[address] = (size, value)
+        return State(registers, stack)
+
+
+class Junction:
+    """The states that have arrived at an instruction: the first few apart, the rest merged."""
+
+    __slots__ = ("_kept_apart", "_merges", "pending", "states")
+
+    def __init__(self, kept_apart: int) -> None:
+        self.states: list[State] = []
+        self.pending: set[int] = set()  # the states still to be followed, by index
+        self._kept_apart = kept_apart
+        self._merges = 0
+
+    def add(self, state: State) -> None:
+        states = self.states
+        if any(state.same_as(known) for known in states):
+            return
+        if len(states) <= self._kept_apart:
+            states.append(state)
+        else:
+            if self._kept_apart not in self.pending:
+                self._merges += 1
+            merged = states[-1].joined(state, self._merges > _MERGES_BEFORE_WIDENING)
+            if merged.same_as(states[-1]):
+                return
+            states[-1] = merged
+        self.pending.add(len(states) - 1)
