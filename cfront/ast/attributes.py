@@ -164,9 +164,9 @@ _ROWS: Final = [
     ),
     *_each(
         "annotate noderef noescape uninitialized flag_enum enum_extensibility availability "
-        "counted_by counted_by_or_null sized_by sized_by_or_null no_sanitize_memory not_tail_called "
+        "counted_by counted_by_or_null sized_by sized_by_or_null no_sanitize_memory "
         "disable_sanitizer_instrumentation randomize_layout no_randomize_layout analyzer_noreturn "
-        "callback nouwtable",
+        "callback nouwtable not_tail_called",
         DECLARATION,
         UNREAD,
         "clang",

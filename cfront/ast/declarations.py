@@ -240,11 +240,12 @@ class RecordDecl(TagDecl):
         while member is not None and member.parent is not record:
             for field in record.body.fields:
                 inner = field.type.proper
-                if not field.name and isinstance(inner, RecordType):
-                    if name in inner.decl.body.by_name:
-                        path.append(field)
-                        record = inner.decl
-                        break
+                if field.name or not isinstance(inner, RecordType):
+                    continue
+                if name in inner.decl.body.by_name:
+                    path.append(field)
+                    record = inner.decl
+                    break
         return [*path, member] if member is not None else []
 
     def children(self) -> list[Node]:

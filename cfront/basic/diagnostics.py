@@ -83,6 +83,7 @@ class Diagnostics:
         self.consulted: set[Message] = set()
         # Set while a declaration that has been checked before is read again.
         self.muted = False
+        self.working_on = NOWHERE  # set by the stages after the parser, to place a bug in cfront
         self._last: Diagnostic | None = None
 
     def enabled(self, message: Message) -> bool:

@@ -70,6 +70,7 @@ def name_from_tokens(pp: Preprocessor, tokens: list[Token], loc: int) -> HeaderN
 
 def look_up(pp: Preprocessor, name: HeaderName, angled: bool, is_next: bool) -> Header | None:
     """Finds the file, and notes that the compile depends on it."""
+    pp.context_uses += 1
     reader = pp.readers[-1]
     if is_next and reader.search_index != NOT_SEARCHED:
         header = pp.search.find(name.text, angled, None, reader.search_index + 1)

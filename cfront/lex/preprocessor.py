@@ -20,6 +20,19 @@ from cfront.lex.search import NOT_SEARCHED, Header, HeaderSearch
 from cfront.lex.tokens import END, LINE_START, SPACING, Token
 
 
+class Observer:
+    """Is told of each run of a file: its text from one `#include` to the next. This one is idle."""
+
+    def run_starts(self, reader: Reader) -> None:
+        """May repeat the run's effects and move the reader to its end."""
+
+    def run_ends(self, offset: int) -> None:
+        pass
+
+    def pasted(self, text: str) -> None:
+        """`##` made a token that may be written nowhere."""
+
+
 class Preprocessor:
     def __init__(
         self,
@@ -42,13 +55,17 @@ class Preprocessor:
         self.missing_headers_are_dependencies = False  # for `-MG`
         self.skipped: Final[list[tuple[int, int]]] = []  # for `-verify`: what `#if` left out
 
+        self.observer = Observer()
+        self._diagnostics_seen = 0
+        self._own_diagnostics = 0
+
         # All that an `#include` can change or depend on.
         self.macros: dict[str, Macro] = {}
         self.pushed_macros: Final[dict[str, list[Macro | None]]] = {}
         self.guards: Final[dict[str, str]] = {}  # a header's path, and the macro that guards it
         self.once: Final[set[str]] = set()  # real paths
         self.counter = 0
-        self.context_uses = 0  # how often one of `builtin_macros.CONTEXT_NAMES` was expanded
+        self.context_uses = 0  # counts look-ups of files, and `builtin_macros.CONTEXT_NAMES`
         self.dependencies: Final[dict[str, bool]] = {}  # paths found, and if they are the system's
 
         command_line = self._predefine()
@@ -63,6 +80,18 @@ class Preprocessor:
 
         A batch ends at or before the next directive. After the last token, each batch is one END.
         """
+        self._diagnostics_seen = len(self.diagnostics.reported)
+        batch = self._read_batch()
+        self._own_diagnostics = self.diagnostic_count
+        self._diagnostics_seen = len(self.diagnostics.reported)
+        return batch
+
+    @property
+    def diagnostic_count(self) -> int:
+        """How many the preprocessor itself has reported; valid while it is reading."""
+        return self._own_diagnostics + len(self.diagnostics.reported) - self._diagnostics_seen
+
+    def _read_batch(self) -> list[Token]:
         if not self._started:
             self._started = True
             includes.require_text(self, self.main_file.name, self.main_file.data, NOWHERE)
@@ -117,9 +146,17 @@ class Preprocessor:
     def _next_item(self, cross_directives: bool, in_macro_use: bool) -> bool:
         """Carries out a directive or reads a run of text; false if the file has neither."""
         reader = self.readers[-1]
+        if reader.starts_run and not in_macro_use:
+            reader.starts_run = False
+            self.observer.run_starts(reader)
+        offset = reader.offset
         item = reader.next_item(not cross_directives)
+        is_include = isinstance(item, Directive) and item.name in directives.INCLUDING
+        if (is_include or not item) and not in_macro_use:
+            reader.starts_run = True
+            self.observer.run_ends(offset)
         if isinstance(item, Directive):
-            if in_macro_use and item.name in directives.INCLUDING:
+            if in_macro_use and is_include:
                 self.report(messages.INCLUDE_IN_ARGUMENTS, item.loc, item.name)
                 return True
             tokens = directives.run(self, item)

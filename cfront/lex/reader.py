@@ -56,6 +56,7 @@ class Reader:
         self.conditionals: Final[list[Conditional]] = []
         self.items_read = 0  # directives and runs of text
         self.guard = ""  # the macro whose `#ifndef` encloses the whole file
+        self.starts_run = True  # it is at the start of the file, or just after an `#include`
         self.text_loc = 0  # where the last run of text starts
 
     def at_end(self) -> bool:

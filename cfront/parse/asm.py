@@ -27,7 +27,7 @@ def parse_plain(parser: Parser) -> Asm:
 
 
 def parse_statement(parser: Parser) -> Asm:
-    """asm: 'asm' qualifier* '(' string (':' outputs (':' inputs (':' clobbers (':' labels)?)?)?)? ')'"""
+    """asm: 'asm' qualifier* '(' string operands? operands? (':' clobbers)? (':' labels)? ')'"""
     sema = parser.sema
     keyword = parser.advance()
     qualifiers: list[str] = []

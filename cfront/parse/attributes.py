@@ -18,7 +18,7 @@ def starts_attribute(parser: Parser) -> bool:
 
 
 def parse_attributes(parser: Parser) -> Attributes:
-    """attributes: ('__attribute__' '(' '(' attribute-list ')' ')' | '[' '[' attribute-list ']' ']')*"""
+    """attributes: ('__attribute__' '((' attribute-list '))' | '[[' attribute-list ']]')*"""
     if not starts_attribute(parser):
         return ()
     found: list[ParsedAttribute] = []

@@ -141,7 +141,7 @@ def _parse_query(parser: Parser) -> Expr:
 
 
 def _parse_postfix(parser: Parser, expr: Expr) -> Expr:
-    """postfix: primary ('(' arguments ')' | '[' expression ']' | ('.' | '->') name | '++' | '--')*"""
+    """postfix: primary ('(' arguments ')' | '[' index ']' | ('.' | '->') name | '++' | '--')*"""
     sema = parser.sema
     while parser.token.kind in _POSTFIXES:
         operator = parser.advance()

@@ -16,16 +16,11 @@ def new_parser(sema: Sema, read: Callable[[], list[Token]]) -> Parser:
     return Parser(sema, read, pragmas.obey)
 
 
-def parse_tokens(sema: Sema, tokens: list[Token]) -> list[Stmt]:
-    """Parses whole file-scope declarations that were set aside earlier."""
+def parser_of(sema: Sema, tokens: list[Token]) -> Parser:
+    """For a file-scope declaration that was set aside earlier."""
     parser = new_parser(sema, TokenList(tokens[-1].loc).read)
     parser.resume(tokens)
-    items: list[Stmt] = []
-    while parser.index < len(parser.tokens) and parser.token.kind != END:
-        item = parse_item(parser)
-        if item is not None:
-            items.append(item)
-    return items
+    return parser
 
 
 def parse_item(parser: Parser) -> Stmt | None:

@@ -11,6 +11,7 @@ from cfront.parse import attributes, declarators, expressions, messages, tags
 from cfront.parse.parser import Parser
 from cfront.sema import declarators as declarator_rules
 from cfront.sema import specifiers as rules
+from cfront.sema.expr import availability
 from cfront.sema.syntax import Attributes, ParsedSpecifiers
 
 _TYPE_WORDS: Final = frozenset(
@@ -93,6 +94,8 @@ def _parse_typedef_name(parser: Parser, specifiers: ParsedSpecifiers, type_is_du
     decl = sema.lookup(token.text)
     if isinstance(decl, TypedefDecl):
         decl.referenced = True
+        if decl.own_attributes:
+            availability.check_availability(sema, decl, token.loc)
         type = decl.named_type
         rules.set_base(sema, specifiers, rules.TYPEDEF_NAME, type, token.loc)
     elif type_is_due or _is_meant_as_type(parser, specifiers):

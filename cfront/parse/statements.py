@@ -205,10 +205,10 @@ def _parse_if_arm(parser: Parser) -> If:
     closing, token = parser.previous, parser.token
     # Only where nothing, not even an empty macro, can stand between the two.
     is_slip = token.kind == ";" and 0 < token.loc - closing.loc <= 2
-    if is_slip and not token.flags & LINE_START and not from_macro(token.loc):
-        if parser.peek().kind != "else":
-            parser.sema.report(sema_messages.EMPTY_BODY, token.loc)
-            parser.sema.report(sema_messages.SEMICOLON_ON_OWN_LINE, token.loc)
+    is_slip = is_slip and not token.flags & LINE_START and not from_macro(token.loc)
+    if is_slip and parser.peek().kind != "else":
+        parser.sema.report(sema_messages.EMPTY_BODY, token.loc)
+        parser.sema.report(sema_messages.SEMICOLON_ON_OWN_LINE, token.loc)
     return If(keyword.loc, condition, _parse_substatement(parser))
 
 

@@ -104,9 +104,9 @@ def _parse_member(parser: Parser, record: RecordDecl) -> Stmt:
         parser.expect_semicolon(" after '_Static_assert'")
         return assertion
     token = parser.token
-    if token.kind not in (IDENTIFIER, "__extension__", "["):
-        if not specifiers.starts_specifiers(parser, token):
-            raise parser.fail(messages.SPECIFIER_REQUIRED, token.loc)
+    may_start = token.kind in (IDENTIFIER, "__extension__", "[")
+    if not may_start and not specifiers.starts_specifiers(parser, token):
+        raise parser.fail(messages.SPECIFIER_REQUIRED, token.loc)
     shared = specifiers.parse_specifiers(parser, type_is_due=True)
     if shared.words:
         rules.refuse_storage(sema, shared)

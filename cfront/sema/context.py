@@ -10,6 +10,7 @@ from cfront.ast.node import Decl
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.messages import Message
 from cfront.basic.options import Options
+from cfront.sema.expr.deferred import DeferredWarning
 from cfront.sema.function_state import FunctionState
 from cfront.sema.pragma_state import PragmaState
 from cfront.sema.predeclared import predeclared_names, va_list_type
@@ -25,6 +26,7 @@ class Sema:
         self.unit: Final = TranslationUnit(start)
         self.pragmas = PragmaState()
         self.function: FunctionState | None = None
+        self.deferred_warnings: Final[list[DeferredWarning]] = []
         self.record: RecordDecl | None = None  # the innermost one being defined
         # How many `sizeof`, `typeof` or `_Generic` operands the parser is inside.
         self.unevaluated = 0

@@ -66,7 +66,7 @@ class _Walk:
         self.jumped_to: set[Decl] = set()
 
     def completes(self, statement: Stmt, live: bool) -> bool:
-        """Whether control surely can reach the statement's end, given whether it reaches its start."""
+        """Whether control surely can reach the statement's end; `live` if it reaches the start."""
         while isinstance(statement, Labelled):
             if isinstance(statement, Case):
                 live = live or self.in_live_switch
@@ -163,9 +163,7 @@ def _check_reads(sema: Sema, root: Node, unset: set[Decl]) -> bool:
     reads: set[Expr] = set()
     is_simple = True
     for node in nodes:
-        if isinstance(node, Cast) and node.kind == LOAD:
-            reads.add(unwrapped(node.operand))
-        elif isinstance(node, Increment):
+        if isinstance(node, Increment) or (isinstance(node, Cast) and node.kind == LOAD):
             reads.add(unwrapped(node.operand))
         elif isinstance(node, Assignment) and node.operator:
             reads.add(unwrapped(node.target))

@@ -8,7 +8,7 @@ from cfront.ast import types
 from cfront.ast.declarations import Declaration, FunctionDecl, Specifiers, VarDecl
 from cfront.ast.statements import Asm, Block, Empty
 from cfront.sema import declarations, declarators, flow, jumps, messages, unused
-from cfront.sema.expr import portability
+from cfront.sema.expr import deferred, portability
 from cfront.sema.function_state import FunctionState
 from cfront.sema.syntax import Declarator, FunctionReturning, ParsedSpecifiers
 
@@ -56,6 +56,8 @@ def close_definition(sema: Sema, body: Block) -> None:
     assert function is not None
     decl = function.decl
     decl.body = body
+    if not sema.diagnostics.muted:  # what waits then belongs to the function that was interrupted
+        deferred.report_reachable(sema, body)
     jumps.check_all(sema, function)
     naked = decl.attribute("naked")
     if naked is not None:

@@ -1,4 +1,4 @@
-"""The pragmas in force. A state never changes, so a cached declaration can be read under its own."""
+"""The pragmas in force. A state never changes, so a cached declaration can keep its own."""
 
 from __future__ import annotations
 

@@ -18,6 +18,9 @@ class LazyDeclarations:
     def bring_in_tag(self, name: str) -> None:
         """Declares the tag at file scope, if it is known."""
 
+    def knows_any(self) -> bool:
+        return False
+
     def names(self) -> list[str]:
         return []
 
@@ -31,7 +34,7 @@ class Journal:
 
     def __init__(self) -> None:
         self.names: Final[list[str]] = []
-        self.mentioned_tags: Final[list[TagDecl]] = []  # declared for the first time
+        self.mentioned_tags: Final[list[tuple[TagDecl, int]]] = []  # first declared, and where
         self.shaped_tags: Final[list[TagDecl]] = []  # defined, or given attributes
         self.has_other_effects = False
 
@@ -120,7 +123,7 @@ class Scopes:
     def declare_tag(self, tag: TagDecl) -> None:
         self.current.tags[tag.name] = tag
         if self.journal is not None and self.at_file_scope:
-            self.journal.mentioned_tags.append(tag)
+            self.journal.mentioned_tags.append((tag, tag.loc))
 
     def note_shaped(self, tag: TagDecl) -> None:
         if self.journal is not None and self.file.tags.get(tag.name) is tag:

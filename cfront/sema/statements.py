@@ -84,12 +84,11 @@ def _warn_if_stack_address(sema: Sema, result: Expr) -> None:
     expr = unwrapped(result)
     while isinstance(expr, Cast) and expr.kind != ARRAY_DECAY and expr.written is None:
         expr = unwrapped(expr.operand)
-    if isinstance(expr, Unary) and expr.operator == "&":
-        target = unwrapped(expr.operand)
-    elif isinstance(expr, Cast) and expr.kind == ARRAY_DECAY:
-        target = unwrapped(expr.operand)
-    else:
+    if not isinstance(expr, (Unary, Cast)):
         return
+    if (expr.operator if isinstance(expr, Unary) else expr.kind) not in ("&", ARRAY_DECAY):
+        return
+    target = unwrapped(expr.operand)
     decl = target.decl if isinstance(target, Reference) else None
     if isinstance(decl, VarDecl) and not decl.has_static_storage:
         what = "parameter" if decl.is_parameter else "local variable"

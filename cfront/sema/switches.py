@@ -65,9 +65,9 @@ def close_switch(sema: Sema, switch: Switch, body: Stmt) -> None:
         if reach is None or case.high > reach.high:
             reach = case
     enum = as_written(switch.condition).type.proper
-    if isinstance(enum, types.EnumType) and switch.default is None:
-        if switch.condition.value is None and sema.diagnostics.error_count == 0:
-            _check_coverage(sema, switch, enum.decl)
+    is_open = switch.default is None and switch.condition.value is None
+    if is_open and isinstance(enum, types.EnumType) and sema.diagnostics.error_count == 0:
+        _check_coverage(sema, switch, enum.decl)
 
 
 def _lowest(case: Case) -> int:
@@ -96,9 +96,9 @@ def _check_coverage(sema: Sema, switch: Switch, enum: EnumDecl) -> None:
     missing: dict[int, str] = {}
     for enumerator in enum.enumerators:
         value = enumerator.value
-        if value not in seen and not any(case.low <= value <= case.high for case in ranges):
-            if not enumerator.has("unused") and not enumerator.has("unavailable"):
-                missing.setdefault(value, f"'{enumerator.name}'")
+        is_handled = value in seen or any(case.low <= value <= case.high for case in ranges)
+        if not (is_handled or enumerator.has("unused") or enumerator.has("unavailable")):
+            missing.setdefault(value, f"'{enumerator.name}'")
     names = [missing[value] for value in sorted(missing)]
     if not names:
         return

@@ -82,7 +82,7 @@ class FunctionReturning(Derivation):
 
 
 class Declarator:
-    """`derivations` are in the order they apply to the specifiers' type: the last is at the name."""
+    """`derivations` apply in order to the specifiers' type: the last is nearest the name."""
 
     def __init__(self, loc: int) -> None:
         self.loc = loc

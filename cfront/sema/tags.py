@@ -23,7 +23,7 @@ def mention(
         attributes.apply_pushed(sema, tag)
     elif not _keyword_matches(sema, tag, keyword, loc):
         return _new(sema, loc, keyword, name)
-    if written and not tag.is_defined:
+    if written and not _has_body(tag):
         attributes.apply(sema, tag, written)
         scopes.note_shaped(tag)
     return tag

@@ -91,7 +91,7 @@ def initialize(sema: Sema, decl: VarDecl, source: Expr) -> None:
         return
     declarations.define(sema, decl)
     is_constant = decl.has_static_storage or "constexpr" in decl.specifiers.words
-    decl.initializer = initializers.initialize(sema, decl.type, source, is_constant)
+    decl.initializer = initializers.initialize(sema, decl.type, source, is_constant, decl.loc)
     if not types.is_complete(decl.type):
         decl.type = decl.initializer.type
     _check_size(sema, decl)
@@ -162,9 +162,9 @@ def _deduce(sema: Sema, declarator: Declarator, source: Expr) -> Type:
 
 def _check_storage(sema: Sema, decl: VarDecl, specifiers: ParsedSpecifiers) -> None:
     specifier_rules.refuse_function_specifiers(sema, specifiers)
-    if decl.at_file_scope and specifiers.storage in ("auto", "register"):
-        if specifiers.base != specifier_rules.DEDUCED:
-            sema.report(messages.FILE_SCOPE_STORAGE, decl.loc)
+    is_deduced = specifiers.base == specifier_rules.DEDUCED
+    if decl.at_file_scope and specifiers.storage in ("auto", "register") and not is_deduced:
+        sema.report(messages.FILE_SCOPE_STORAGE, decl.loc)
     if "_Thread_local" in specifiers.words:
         if not decl.has_static_storage:
             sema.report(messages.LOCAL_THREAD_VARIABLE, specifiers.loc)

@@ -1,0 +1,1 @@
+"""One pipeline, for the library and the command line alike."""

@@ -1,0 +1,14 @@
+"""What the library raises."""
+
+from __future__ import annotations
+
+from cfront.basic.diagnostics import Diagnostic
+from cfront.basic.render import render
+
+
+class CompileError(Exception):
+    """`diagnostics` has the warnings too. As a string it is what the command line prints."""
+
+    def __init__(self, diagnostics: list[Diagnostic]) -> None:
+        super().__init__(render(diagnostics).rstrip("\n"))
+        self.diagnostics = diagnostics

@@ -1,0 +1,127 @@
+"""One source file on its way through the stages. Each stage runs at most once."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Final, Literal, TypeVar
+
+from cfront.api import messages
+from cfront.api.interpreter import RoomToWork
+from cfront.ast.attributes import attribute_version
+from cfront.ast.builtins import find_builtin
+from cfront.ast.declarations import TranslationUnit
+from cfront.basic.diagnostics import Diagnostics, FatalError
+from cfront.basic.options import Options
+from cfront.basic.source import NOWHERE, Position, Sources, decode
+from cfront.basic.warning_state import WarningState
+from cfront.headers.file_reader import FileReader
+from cfront.lex.preprocessor import Preprocessor
+from cfront.sema.context import Sema
+
+if TYPE_CHECKING:
+    from cfront.backend.client import Backend
+    from cfront.codegen.module import Generated
+
+_Result = TypeVar("_Result")
+
+
+class Compilation:
+    """Each method reports to `diagnostics`, and gives None if there has been an error."""
+
+    def __init__(
+        self, options: Options, name: str, data: bytes, backend: Backend | None = None
+    ) -> None:
+        self.options: Final = options
+        self.sources: Final = Sources()
+        state = WarningState(tuple(options.warnings), options.no_warnings)
+        self.diagnostics: Final = Diagnostics(self.sources, state, options.error_limit)
+        target = options.target
+        self.preprocessor: Final = Preprocessor(
+            options,
+            self.diagnostics,
+            name,
+            data,
+            lambda spelling, bracketed: attribute_version(spelling, bracketed, target),
+            lambda builtin: find_builtin(builtin, target) is not None,
+        )
+        self.preprocessor.main_file.on_disk = os.path.isfile(name)
+        self.sema: Final = Sema(options, self.diagnostics, self.preprocessor.main_file.base)
+        self._backend: Final = backend
+        self._reader: FileReader | None = None
+        self._generated: Final[dict[bool, Generated | None]] = {}
+
+    @property
+    def failed(self) -> bool:
+        return self.diagnostics.error_count > 0
+
+    def current_position(self) -> Position | None:
+        """What was being compiled, for the report of a bug in cfront."""
+        loc = self.diagnostics.working_on
+        if loc == NOWHERE and self._reader is not None:
+            loc = self._reader.parser.token.loc or self._reader.parser.previous.loc
+        return None if loc == NOWHERE else self.sources.position(loc)
+
+    def parse(self, whole_tree: bool = False) -> TranslationUnit | None:
+        """Without `whole_tree`, a header's declarations are items only if they give output."""
+        if self._reader is None:
+            self._reader = FileReader(self.preprocessor, self.sema, whole_tree)
+            self._run(self._reader.read_all)
+        return None if self.failed else self.sema.unit
+
+    def ast_dump(self) -> str | None:
+        from cfront.ast.dump import dump
+
+        unit = self.parse(whole_tree=True)
+        return None if unit is None else self._run(lambda: dump(unit, self.sources))
+
+    def generate(self, for_object: bool) -> Generated | None:
+        """The front end's IR. If both forms are asked for, only the first reports its warnings."""
+        from cfront.codegen.module import generate
+
+        unit = self.parse()
+        if unit is not None and for_object not in self._generated:
+            self.diagnostics.muted = bool(self._generated)
+            self._generated[for_object] = self._run(
+                lambda: generate(unit, self.options, self.diagnostics, for_object)
+            )
+            self.diagnostics.muted = False
+        return self._generated.get(for_object)
+
+    def ir(self) -> str | None:
+        generated = self.generate(False)
+        return None if generated is None else generated.text
+
+    def optimized_ir(self) -> str | None:
+        output = self._through_llvm("ir")
+        return None if output is None else decode(output)
+
+    def assembly(self) -> str | None:
+        output = self._through_llvm("assembly")
+        return None if output is None else decode(output)
+
+    def object(self) -> bytes | None:
+        target = self.options.target
+        if not target.is_bpf:
+            self.diagnostics.report(messages.OBJECTS_ARE_BPF_ONLY, NOWHERE, target.name)
+            return None
+        return self._through_llvm("object")
+
+    def _through_llvm(self, output: Literal["ir", "assembly", "object"]) -> bytes | None:
+        from cfront.backend.client import default_backend
+
+        backend = self._backend or default_backend()
+        generated = self.generate(output != "ir" and self.options.target.is_bpf)
+        if generated is None:
+            return None
+        text = generated.text
+        return self._run(lambda: backend.run(text, self.options, output, self.diagnostics))
+
+    def _run(self, stage: Callable[[], _Result]) -> _Result | None:
+        errors = self.diagnostics.error_count
+        try:
+            with RoomToWork():
+                result = stage()
+        except FatalError:
+            return None
+        return result if self.diagnostics.error_count == errors else None

@@ -1,0 +1,90 @@
+"""Finds the stored run for a place in a header, and stores new ones."""
+
+from __future__ import annotations
+
+import sys
+from hashlib import sha256
+from typing import Final
+
+import cfront
+from cfront.basic.source import SourceFile, encode
+from cfront.headers import conditions
+from cfront.headers.recorder import Recorder
+from cfront.headers.run import Run, from_bytes, to_bytes
+from cfront.headers.store import Store
+from cfront.lex.preprocessor import Preprocessor
+from cfront.sema.context import Sema
+
+_FORMAT: Final = 1
+_ANY_HISTORY: Final = "any"
+
+
+def digest(text: str) -> str:
+    return sha256(encode(text)).hexdigest()[:32]
+
+
+class Cache:
+    """A run is stored under its file's content and place, and named for the declarations before it.
+
+    `history` stands for all of those, as a digest of their tokens.
+    """
+
+    def __init__(self, pp: Preprocessor, sema: Sema) -> None:
+        self._pp: Final = pp
+        self._sema: Final = sema
+        self._store: Final = Store()
+        self._contents: Final[dict[SourceFile, str]] = {}
+        self._history = ""
+        self._recent: list[str] = []  # the declarations since the last run began or ended
+
+    def note_declaration(self, text: str) -> None:
+        self._recent.append(text)
+
+    def end_stretch(self) -> str:
+        """Folds the recent declarations into the history, and gives their own digest."""
+        own = digest("\n".join(self._recent)) if self._recent else ""
+        self._recent = []
+        self.note_run(own)
+        return own
+
+    def note_run(self, own_digest: str) -> None:
+        if own_digest:
+            self._history = digest(self._history + own_digest)
+
+    def key(self) -> str:
+        """For the run that starts here."""
+        options, reader = self._pp.options, self._pp.readers[-1]
+        file = reader.file
+        if file not in self._contents:
+            self._contents[file] = sha256(file.data).hexdigest()
+        facts = (
+            (_FORMAT, cfront.__version__, sys.byteorder),
+            (options.target.name, options.cpu in ("v1", "v2"), options.standard, options.gnu),
+            (options.unsigned_char, options.short_enums, options.ms_extensions, options.builtins),
+            (self._contents[file], file.markers[-1].is_system, reader.offset),
+            [(each.loc - file.base, each.taken, each.guard) for each in reader.conditionals],
+        )
+        return digest(repr(facts))
+
+    def find(self, key: str) -> Run | None:
+        for name in self._store.names(key):
+            history = name.partition("-")[0]
+            data = self._store.read(key, name) if history in (self._history, _ANY_HISTORY) else None
+            if data is None:
+                continue
+            run = from_bytes(data)
+            if conditions.holds(run, self._pp) and (
+                history != _ANY_HISTORY
+                or conditions.stands_alone(run, conditions.earlier_names(self._sema))
+            ):
+                return run
+        return None
+
+    def keep(self, recorder: Recorder, end: int) -> None:
+        history = self._history
+        run = recorder.finish(end, self.end_stretch())
+        if run is not None:
+            if conditions.stands_alone(run, recorder.earlier_names):
+                history = _ANY_HISTORY
+            variant = digest(repr((run.used_macros, run.surroundings, run.ignored_warnings)))
+            self._store.write(recorder.key, f"{history}-{variant}", to_bytes(run))
