@@ -288,10 +288,10 @@ class _Folder:
     def contents(self, expr: Expr) -> Expr | None:
         """The initialiser that an object which cannot change has its value from."""
         expr = unwrapped(expr)
-        if expr.type.qualifiers & VOLATILE:
-            return None
         if isinstance(expr, (Initializer, StringLiteral)):
             return expr
+        if expr.type.qualifiers & VOLATILE:
+            return None
         if isinstance(expr, CompoundLiteral):
             return None if has_side_effects(expr) else expr.initializer
         if isinstance(expr, Cast) and expr.kind in (nodes.LOAD, nodes.NO_OP):

@@ -1,4 +1,4 @@
-"""Calls of builtins: the checks of each family. The CO-RE and atomic ones have their own modules."""
+"""Calls of builtins: the checks of each family but the CO-RE and atomic ones."""
 
 from __future__ import annotations
 

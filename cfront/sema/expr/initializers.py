@@ -45,8 +45,6 @@ def initialize(sema: Sema, type: Type, source: Expr, is_static: bool, loc: int =
     """The result's type completes an array of unknown size. `loc` is the declared name."""
     if types.is_error(type) or types.is_error(source.type):
         return ErrorExpr(source.loc)
-    if types.has_variable_size(type) and (not isinstance(source, BracedList) or source.items):
-        return failed(sema, messages.VARIABLE_SIZE_INITIALIZED, start_of(source))
     if isinstance(source, BracedList):
         builder = _Builder(sema, is_static)
         result = builder.braced(type, source, 1)

@@ -50,7 +50,6 @@ INCLUDE_HEADER: Final = note(
 DID_YOU_MEAN: Final = note("did you mean '{0}'?")
 UNKNOWN_BUILTIN: Final = error("use of unknown builtin '{0}'", "implicit-function-declaration")
 BUILTIN_NOT_CALLED: Final = error("builtin functions must be directly called")
-UNEXPECTED_TYPE_NAME: Final = error("unexpected type name '{0}': expected expression")
 EXPECTED_EXPRESSION: Final = error("expected expression")
 EXPECTED_TYPE: Final = error("expected a type")
 FUNCTION_NAME_OUTSIDE: Final = warning(
@@ -70,7 +69,6 @@ GENERIC_DUPLICATE: Final = error(
 )
 GENERIC_TYPE_HERE: Final = note("compatible type {0} specified here")
 GENERIC_VARIABLE: Final = error("type {0} in generic association is a variably modified type")
-STATEMENT_AT_FILE_SCOPE: Final = error("statement expression not allowed at file scope")
 LITERAL_INCOMPLETE: Final = error("variable has incomplete type {0}")
 LITERAL_VARIABLE_SIZE: Final = error("compound literal cannot be of variable-length array type")
 
@@ -285,7 +283,6 @@ PREVIOUS_INITIALIZER: Final = note("previous initialization is here")
 EMPTY_NEEDS_BRACES: Final = error(
     "initializer for aggregate with no elements requires explicit braces"
 )
-VARIABLE_SIZE_INITIALIZED: Final = error("variable-sized object may not be initialized")
 FLEXIBLE_INITIALIZED: Final = error("initialization of flexible array member is not allowed")
 FLEXIBLE_NEEDS_BRACES: Final = error("flexible array requires brace-enclosed initializer")
 FLEXIBLE_HERE: Final = note("initialized flexible array member {0} is here")

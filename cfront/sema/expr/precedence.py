@@ -109,10 +109,10 @@ def _may_be_boolean(expr: Expr) -> bool:
 
 def _looks_boolean(expr: Expr) -> bool:
     expr = as_written(expr)
-    if isinstance(expr, (Binary, Unary)):
-        if expr.operator in COMPARISONS or expr.operator in ("&&", "||", "!"):
-            return True
-    return expr.type.proper is types.BOOL
+    operator = expr.operator if isinstance(expr, (Binary, Unary)) else ""
+    return (
+        operator in COMPARISONS or operator in ("&&", "||", "!") or expr.type.proper is types.BOOL
+    )
 
 
 def check_conditional(sema: Sema, loc: int, condition: Expr) -> None:

@@ -133,8 +133,7 @@ def _reference(sema: Sema, loc: int, decl: Decl) -> Expr:
         if decl.invalid:
             return ErrorExpr(loc)
         return Reference(loc, decl.type, decl, isinstance(decl, VarDecl))
-    if not isinstance(decl, EnumeratorDecl):
-        return failed(sema, messages.UNEXPECTED_TYPE_NAME, loc, decl.name)
+    assert isinstance(decl, EnumeratorDecl)
     reference = Reference(loc, decl.type, decl, False)
     reference.value = decl.value
     return reference
@@ -238,8 +237,6 @@ def _check_associations(sema: Sema, names: list[TypeName]) -> bool:
 
 
 def statement_expression(sema: Sema, loc: int, block: Block) -> Expr:
-    if sema.function is None:
-        return failed(sema, messages.STATEMENT_AT_FILE_SCOPE, loc)
     last: Stmt | None = block.items[-1] if block.items else None
     while isinstance(last, Labelled):
         last = last.body

@@ -40,17 +40,17 @@ def fits(type: Type, text: StringLiteral) -> bool:
     return _is_character(element) if _is_character(unit) else compatible_unqualified(element, unit)
 
 
-def fitted(sema: Sema, type: Type, text: StringLiteral, field: FieldDecl | None) -> Expr:
+def fitted(sema: Sema, type: Type, text: StringLiteral, owner: FieldDecl | None) -> Expr:
     array = type.proper
     assert isinstance(array, ArrayType)
     length = len(text.data) // size_of(array.element)
+    needs_nul = owner is not None and not owner.has("nonstring")
     if array.count is None:
         type = ArrayType(element_of(type), length + 1)
     elif length > array.count:
         sema.report(messages.STRING_TOO_LONG, text.loc)
-    elif length == array.count and field is not None and not field.has("nonstring"):
-        if not text.data.endswith(b"\0"):
-            sema.report(messages.STRING_UNTERMINATED, text.loc, length, length + 1)
+    elif length == array.count and needs_nul and not text.data.endswith(b"\0"):
+        sema.report(messages.STRING_UNTERMINATED, text.loc, length, length + 1)
     return StringLiteral(text.loc, type, text.data, text.spellings)
 
 

@@ -23,7 +23,7 @@ from cfront.ast.expressions import (
     start_of,
     unwrapped,
 )
-from cfront.ast.layout import alignment_of
+from cfront.ast.layout import alignment_of, declared_alignment
 from cfront.ast.node import Decl, Expr
 from cfront.ast.types import BOOL, ArrayType, IntType, PointerType, Type, as_integer
 from cfront.basic.source import from_macro
@@ -196,9 +196,9 @@ def check_packed_address(sema: Sema, pointer: Expr, wanted: Type) -> None:
     natural = alignment_of(field.type)
     if natural <= record.body.alignment and field.bit_offset // 8 % natural == 0:
         return
-    if not member.arrow and isinstance(member.base, Reference):
-        if member.base.decl.requested_alignment or member.base.type.forced_alignment:
-            return
+    base = member.base
+    if isinstance(base, Reference) and declared_alignment(base.decl) > record.body.alignment:
+        return
     if types.is_complete(wanted) and alignment_of(wanted) >= natural:
         message = messages.PACKED_MEMBER_ADDRESS
         warn_if_reached(sema, pointer, message, start_of(member), field, record.name)
