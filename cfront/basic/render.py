@@ -7,7 +7,7 @@ from typing import Final
 
 from cfront.basic.diagnostics import Diagnostic
 from cfront.basic.messages import ERROR, FATAL, NOTE, WARNING
-from cfront.basic.source import Position, decode, encode
+from cfront.basic.source import Position, decode, encode, is_raw_byte
 
 _BOLD: Final = "1"
 _GREEN: Final = "0;32"
@@ -51,7 +51,7 @@ def printable(text: str) -> str:
 def _printable_letter(letter: str) -> str:
     if letter.isprintable() or letter in "\t\n":
         return letter
-    if "\udc80" <= letter <= "\udcff":  # a byte that is not UTF-8
+    if is_raw_byte(letter):
         return f"<{ord(letter) & 0xFF:02X}>"
     return f"<U+{ord(letter):04X}>"
 

@@ -32,6 +32,11 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+def is_raw_byte(letter: str) -> bool:
+    """Whether `decode` made the letter from a byte that is not UTF-8."""
+    return 0xDC80 <= ord(letter) <= 0xDCFF
+
+
 class Position:
     """A place as people name it. Lines and columns start at 1, and columns count bytes."""
 

@@ -47,9 +47,7 @@ def run(pp: Preprocessor, directive: Directive) -> list[Token]:
         number = Token(NUMBER, name, directive.loc, 0)
         _line(pp, directive, [number, *_tokens(pp, directive)], "line marker")
     elif name not in ("ident", "sccs") and (name or _tokens(pp, directive)):
-        meant = nearest(name, _OPENING + _CONTINUING)
-        message = messages.MISSPELT_DIRECTIVE if meant else messages.INVALID_DIRECTIVE
-        pp.report(message, directive.loc, meant)
+        pp.report(messages.INVALID_DIRECTIVE, directive.loc)
     return []
 
 
@@ -125,16 +123,15 @@ def _conditional(pp: Preprocessor, directive: Directive) -> bool:
         if conditional.seen_else:
             pp.report(messages.AFTER_ELSE, directive.loc, name)
         conditional.seen_else = conditional.seen_else or name == "else"
+    if name == "else":
+        _expect_end(pp, directive, 0)
     if conditional.taken:
         return False
-    conditional.taken = _holds(pp, directive)
+    conditional.taken = name == "else" or _holds(pp, directive)
     return conditional.taken
 
 
 def _holds(pp: Preprocessor, directive: Directive) -> bool:
-    if directive.name == "else":
-        _expect_end(pp, directive, 0)
-        return True
     if directive.name in ("if", "elif"):
         return conditions.evaluate(pp, _tokens(pp, directive), directive.end_loc) != 0
     name = _macro_name(pp, directive)
@@ -152,11 +149,21 @@ def _skip_groups(pp: Preprocessor) -> None:
     while (directive := reader.skip_to_directive()) is not None:
         if directive.name in _OPENING:
             depth += 1
+        elif directive.name not in _CONTINUING:
+            _check_spelling(pp, directive)
         elif depth:
             depth -= directive.name == "endif"
-        elif directive.name in _CONTINUING and _conditional(pp, directive):
+        elif _conditional(pp, directive):
             pp.skipped.append((start, directive.loc))
             return
+
+
+def _check_spelling(pp: Preprocessor, directive: Directive) -> None:
+    """A misspelt `#elif` in a skipped group would otherwise pass without a word."""
+    if directive.name.startswith(("if", "el", "en")):
+        meant = nearest(directive.name, (*_OPENING, "elif", "else", "endif"))
+        if meant is not None:
+            pp.report(messages.MISSPELT_DIRECTIVE, directive.loc, meant)
 
 
 def _line(pp: Preprocessor, directive: Directive, tokens: list[Token], what: str) -> None:

@@ -12,6 +12,7 @@ from typing import Final
 
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options
+from cfront.basic.source import is_raw_byte
 from cfront.lex import messages
 from cfront.lex.keywords import fixed_kinds
 from cfront.lex.tokens import (
@@ -182,7 +183,7 @@ class Lexer:
             if letter.isspace():
                 report(messages.UNICODE_SPACE, loc + index)
                 continue
-            if "\udc80" <= letter <= "\udcff":
+            if is_raw_byte(letter):
                 report(messages.INVALID_UTF8, loc + index)
             else:
                 message = messages.NOT_IN_IDENTIFIER if index else messages.UNEXPECTED_CHARACTER

@@ -6,7 +6,7 @@ import re
 from typing import Final
 
 from cfront.basic.diagnostics import Diagnostics
-from cfront.basic.source import encode, from_macro
+from cfront.basic.source import encode, from_macro, is_raw_byte
 from cfront.lex import messages
 from cfront.lex.tokens import Token
 
@@ -159,7 +159,7 @@ def _code_units(token: Token, opening: int, size: int, diagnostics: Diagnostics)
         loc = _inside(token, offset)
         if index % 2:
             units.extend(_escape(piece, size, loc, diagnostics))
-        elif size > 1 and re.search("[\udc80-\udcff]", piece):
+        elif size > 1 and any(is_raw_byte(letter) for letter in piece):
             kind = "string" if token.text[-1] == '"' else "character"
             diagnostics.report(messages.BAD_WIDE_ENCODING, loc, kind)
         else:
@@ -181,7 +181,7 @@ def _escape(text: str, size: int, loc: int, diagnostics: Diagnostics) -> list[in
         return [_SIMPLE_ESCAPES[letter]]
     if letter not in "01234567xuU":
         diagnostics.report(messages.UNKNOWN_ESCAPE, loc, letter)
-        return _encoded(letter, size) if size == 1 or letter.isprintable() else []
+        return _encoded(letter, size) if size == 1 or not is_raw_byte(letter) else []
     if letter in "xuU" and len(text) == 2:
         diagnostics.report(messages.ESCAPE_WITHOUT_DIGITS, loc, letter)
         return []

@@ -50,7 +50,9 @@ BAD_WIDE_ENCODING: Final = error("illegal character encoding in {0} literal")
 
 # Directives
 INVALID_DIRECTIVE: Final = error("invalid preprocessing directive")
-MISSPELT_DIRECTIVE: Final = error("invalid preprocessing directive, did you mean '#{0}'?")
+MISSPELT_DIRECTIVE: Final = warning(
+    "invalid preprocessing directive, did you mean '#{0}'?", "unknown-directives"
+)
 EXTRA_TOKENS: Final = warning("extra tokens at end of #{0} directive", "extra-tokens")
 USER_ERROR: Final = error("{0}")
 USER_WARNING: Final = warning("{0}", "#warnings")

@@ -110,8 +110,10 @@ class Printer:
             self._parts.append("\n" * gap)
         self._line = position.line
         if token.kind != PRAGMA:
+            text = file.line_text(loc - file.base)
+            indent = len(text) - len(text.lstrip())
             # A `#` that a macro gave must not read as a directive's.
-            self._parts.append(" " * max(position.column - 1, token.kind == "#"))
+            self._parts.append(" " * max(indent, token.kind == "#"))
 
     def _end_line(self) -> None:
         if self._previous:
