@@ -21,7 +21,7 @@ _ATTRIBUTES = """
     location lower_bound mutable ordering picture_string prototyped small segment string_length
     threads_scaled upper_bound use_location use_UTF8 variable_parameter virtuality visibility
     vtable_elem_location type friend
-""".split()  # noqa: SIM905
+""".split()
 _STRING, _BLOCK, _FLAG, _SDATA = b"\x08", b"\x09", b"\x0c", b"\x0d"  # their DW_FORM codes
 _POINTERS = {"pointer_type", "reference_type", "rvalue_reference_type", "ptr_to_member_type"}
 _TYPES = {

@@ -38,7 +38,8 @@ def test_sample_has_every_kind(program):
 def test_module_btf_continues_its_base(inspect, program):
     count = len(btf_types(Subject(program)))
     module = struct.pack("<HBB5I", 0xEB9F, 1, 0, 24, 0, 12, 12, 0) + words(0, 2 << 24, 1)
-    assert "needs its base" in inspect("--btf", module).err
+    assert "--base-btf" in inspect("--btf", module).err
+    assert inspect(module)[:2] == (0, "raw BTF, with a module's BTF that needs --base-btf\n")
     if ElfFile(program).byte_order == "little":
         out = inspect("--btf", module, "--base-btf", program).out
         assert out == f"[{count + 1}] PTR '(anon)' type_id=1\n"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from cfront.btf.ext import BtfExt
-from cfront.btf.reader import Btf, is_btf
+from cfront.btf.reader import Btf, is_btf, is_split
 from cfront.elf.dwarf import Unit, read_units
 from cfront.elf.errors import ElfError
 from cfront.elf.file import ELF_MAGIC, ElfFile, read_bytes
@@ -51,16 +51,19 @@ class Subject:
             base = cls.open(_KERNEL_BTF)
         return cls(read_bytes(name), name, base)
 
+    @property
+    def lacks_base(self) -> bool:
+        """Whether its BTF is a module's, which cannot be read for want of the kernel's."""
+        return is_split(self._btf_data or b"") and self._base_btf is None
+
     @cached_property
     def btf(self) -> Btf | None:
-        if self.elf is None:
-            return Btf(self._data, self.name, self._base_btf())
-        data = self.elf.section_data(".BTF")
+        data = self._btf_data
         if data is None:
             return None
-        # A module built out of tree carries the part of the kernel's BTF that it needs.
-        own_base = self.elf.section_data(".BTF.base")
-        return Btf(data, self.name, Btf(own_base, self.name) if own_base else self._base_btf())
+        if self.lacks_base:
+            raise ElfError(self.name, "a module's BTF needs the kernel's: give it with --base-btf")
+        return Btf(data, self.name, self._base_btf if is_split(data) else None)
 
     @cached_property
     def btf_ext(self) -> BtfExt | None:
@@ -81,5 +84,13 @@ class Subject:
             raise ElfError(self.name, "this view needs an ELF file, and this is raw BTF")
         return self.elf
 
+    @cached_property
+    def _btf_data(self) -> bytes | None:
+        return self.elf.section_data(".BTF") if self.elf else self._data
+
+    @cached_property
     def _base_btf(self) -> Btf | None:
+        # A module built out of tree carries the part of the kernel's BTF that it needs.
+        if self.elf and (own_base := self.elf.section_data(".BTF.base")):
+            return Btf(own_base, self.name)
         return self._base.required_btf() if self._base else None

@@ -65,7 +65,7 @@ class NoteHeading(NamedTuple):
 
 class Summary(NamedTuple):
     format: str
-    btf_types: int
+    btf_types: int | None  # None for a module's BTF without its base
     programs: list[Function]
     functions: list[Function]
     maps: list[Map]
@@ -79,13 +79,14 @@ class Summary(NamedTuple):
 
 def summary(subject: Subject) -> Summary:
     """An overview of the file. Raw BTF has only types and tags."""
-    elf, btf, ext = subject.elf, subject.btf, subject.btf_ext
+    elf = subject.elf
+    btf, ext = (None, None) if subject.lacks_base else (subject.btf, subject.btf_ext)
     symbols = elf.symbols if elf else []
     core = Counter(RELOCATION_NAMES[r.kind] for r in (ext.relocations if ext else ()))
     notes = [note for group in (read_notes(elf) if elf else ()) for note in group.notes]
     result = Summary(
         f"ELF{elf.bits} {elf.byte_order}-endian {elf.machine} {elf.type}" if elf else "raw BTF",
-        len(btf.ids()) if btf else 0,
+        None if subject.lacks_base else len(btf.ids() if btf else ()),
         programs=[],
         functions=[],
         maps=[],
@@ -160,7 +161,10 @@ def _tag_owner(btf: Btf, tag: BtfType) -> str:
 
 
 def lines(result: Summary) -> Iterator[str]:
-    yield f"{result.format}, {counted(result.btf_types, 'BTF type')}"
+    if result.btf_types is None:
+        yield f"{result.format}, with a module's BTF that needs --base-btf"
+    else:
+        yield f"{result.format}, {counted(result.btf_types, 'BTF type')}"
     yield from _part(
         "programs",
         [(p.name, p.section, counted(p.size // 8, "instruction")) for p in result.programs],
