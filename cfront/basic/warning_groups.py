@@ -7,12 +7,18 @@ from typing import Final
 
 from cfront.basic.clang_groups import MEMBERS, NAMES
 
-# cfront's own groups.
+# The groups of cfront's own warnings, and of those that clang gives no group.
 OWN_GROUPS: Final = (
+    "btf-decl-tag-dropped",
     "btf-type-tag",
+    "btf-type-tag-conversion",
+    "btf-type-tag-dropped",
     "core-portability",
+    "core-static-initializer",
     "gpl-only-helper",
+    "long-character",
     "missing-license",
+    "missing-semicolon",
 )
 
 

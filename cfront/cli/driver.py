@@ -47,9 +47,6 @@ def _tasks(call: Invocation, directory: str | None = None) -> list[Task]:
         raise UsageError("no input files")
     if not call.action:
         raise UsageError("cfront does not link: add -c for an object, or -S, -E or -fsyntax-only")
-    target = call.options.target
-    if call.action == OBJECT and not call.emit_llvm and not target.is_bpf:
-        raise UsageError(f"cfront writes objects only for BPF; for {target.name} use -S -emit-llvm")
     sources = list(dict.fromkeys(call.inputs))
     written: dict[str, str] = {}
     for source in sources:

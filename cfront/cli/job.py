@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import sys
 from typing import NamedTuple
 
+from cfront.api.interpreter import RoomToWork
 from cfront.api.pipeline import Compilation
 from cfront.basic import invocation
 from cfront.basic.diagnostics import Diagnostic, Diagnostics, FatalError
@@ -20,7 +20,6 @@ from cfront.lex import limits
 UNKNOWN_WARNING = warning("unknown warning option '-W{0}'{1}", "unknown-warning-option")
 
 _OTHER_LANGUAGES = (".cc", ".cpp", ".cxx", ".m", ".s", ".S", ".ll", ".bc", ".o", ".a", ".so", ".rs")
-_PREPROCESSOR_FRAMES = 5000  # enough for the deepest nesting that its limits allow
 
 
 class Outcome(NamedTuple):
@@ -81,9 +80,8 @@ class Job:
         from_stdin = self._source == outputs.STANDARD_STREAM
         name, data = ("<stdin>", self._stdin) if from_stdin else (self._source, self._read())
         compilation = self._compilation = Compilation(call.options, name, data)
-        compilation.preprocessor.main_file.on_disk = not from_stdin
         product = self._act(compilation)
-        failed = compilation.diagnostics.error_count > 0
+        failed = compilation.failed
         if call.verify:
             self._shown = _verify(call, compilation)
             if self._shown or failed:
@@ -128,7 +126,8 @@ class Job:
             return None
         text: str | None = None
         if action in (invocation.PREPROCESS, invocation.DEPENDENCIES):
-            text = _preprocess(call, compilation)
+            with RoomToWork():
+                text = _preprocess(call, compilation)
         elif action == invocation.SYNTAX_ONLY:
             compilation.parse()
         elif action == invocation.AST_DUMP:
@@ -171,7 +170,6 @@ def _report_unknown_warnings(flags: list[str], diagnostics: Diagnostics) -> None
 def _preprocess(call: Invocation, compilation: Compilation) -> str:
     from cfront.lex import printer
 
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _PREPROCESSOR_FRAMES))
     pp = compilation.preprocessor
     pp.missing_headers_are_dependencies = call.missing_dependencies
     text = printer.Printer(pp, call.line_markers)

@@ -11,9 +11,13 @@ def start_backend() -> None:
         worker = Worker.fork()
     except OSError:
         return  # the back end tries again when it is needed, and reports a failure then
-    from cfront.backend.client import default_backend
+    try:
+        from cfront.backend.client import default_backend
 
-    default_backend().adopt(worker)
+        default_backend().adopt(worker)
+    except KeyboardInterrupt:
+        worker.close()
+        raise
 
 
 def end_backend() -> None:

@@ -15,6 +15,7 @@ from cfront.cli.job import Outcome
 from cfront.cli.llvm import end_backend, start_backend
 
 _INDEX_BYTES = 4
+_INTERRUPTS = (signal.SIGINT, signal.SIGTERM)
 
 
 class _Process:
@@ -84,7 +85,12 @@ def run_all(
     try:
         while reported < count:
             while started < count and len(busy) < width:
-                busy.append(idle.pop() if idle else _Process(compile_one, needs_llvm, busy))
+                # Mid-fork, an interrupt would lose the child, or unwind this loop inside it.
+                signal.pthread_sigmask(signal.SIG_BLOCK, _INTERRUPTS)
+                try:
+                    busy.append(idle.pop() if idle else _Process(compile_one, needs_llvm, busy))
+                finally:
+                    signal.pthread_sigmask(signal.SIG_UNBLOCK, _INTERRUPTS)
                 busy[-1].start(started)
                 started += 1
             while reported in finished:
@@ -115,6 +121,7 @@ def _serve(
     try:
         # Ctrl-C reaches the parent too, which then ends this process: once is enough.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _INTERRUPTS)
         if needs_llvm:
             start_backend()
         with os.fdopen(replies, "wb") as pipe:
@@ -124,6 +131,7 @@ def _serve(
                 gc.collect()
     finally:
         try:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
             end_backend()
         finally:
             os._exit(0)

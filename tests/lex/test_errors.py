@@ -3,12 +3,12 @@
 import random
 import re
 import subprocess
-import sys
 
 import pytest
 from support.preprocess import diagnose, printed
 from support.tools import CLANG, needs_clang
 
+from cfront.api.interpreter import RoomToWork
 from cfront.basic.diagnostics import FatalError
 from cfront.lex import limits
 
@@ -122,10 +122,8 @@ TOO_MUCH = {
 
 @pytest.fixture
 def deep_stack():
-    before = sys.getrecursionlimit()
-    sys.setrecursionlimit(5000)
-    yield
-    sys.setrecursionlimit(before)
+    with RoomToWork():
+        yield
 
 
 @pytest.mark.parametrize("name", TOO_MUCH)

@@ -1,0 +1,183 @@
+"""Actions, output files, Make rules and compilation databases."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from support.tools import needs
+
+from cfront.api.pipeline import Compilation
+
+
+def listing():
+    return sorted(set(os.listdir()) - {"good.c", "bad.c"})
+
+
+@pytest.mark.parametrize(
+    ("flags", "name", "content"),
+    [
+        ("-c", "good.o", b"\x7fELF"),
+        ("-S", "good.s", b"exit"),
+        ("-S -emit-llvm", "good.ll", b"define"),
+        ("-S -emit-llvm -O2 -o out", "out", b"ret i32 42"),
+        ("-ast-dump -o out", "out", b"answer"),
+    ],
+)
+def test_each_action_writes_its_file(cfront, flags, name, content):
+    assert cfront(*flags.split(), "good.c") == (0, "", "")
+    assert listing() == [name]
+    assert content in Path(name).read_bytes()
+
+
+def test_ir_is_the_front_ends_unless_it_is_optimised(cfront):
+    def has_alloca(*flags):
+        source = "int f(int x) { return x; }"
+        return "alloca" in cfront("-S", "-emit-llvm", *flags, "-", stdin=source).output
+
+    assert has_alloca()
+    assert has_alloca("-O2", "-Xclang", "-disable-llvm-passes")
+    assert not has_alloca("-O2")
+
+
+def test_version_as_configure_scripts_read_it(cfront):
+    first = cfront("--version").output.splitlines()[0]
+    assert "compatible with clang version 22" in first
+    assert re.sub("[A-Za-z ]", "", first).split(".")[0] == "22"
+
+
+def test_help_lists_flags(cfront):
+    assert re.search(r"--keep-type <name> +put a type into BTF", cfront("--help").output)
+
+
+def test_the_search_list_as_makefiles_read_it(cfront):
+    errors = cfront("-v", "-E", "-I.", "-Iabsent", "-").errors
+    folders = errors.split("<...> search starts here:\n")[1].split("End of")[0].splitlines()
+    assert folders[0] == " ."
+    assert all(os.path.isdir(folder[1:]) for folder in folders)
+    assert any(Path(folder[1:], "stddef.h").exists() for folder in folders)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("-c", "no input files"),
+        ("good.c", "add -c"),
+        ("-c absent.c", "no such file or directory: 'absent.c'"),
+        ("-c a.cpp", "add -x c"),
+        ("-c good.c bad.c -o x.o", "cannot specify -o"),
+        ("-c good.c sub/good.c", "would both be compiled to 'good.o'"),
+        ("-E good.c -o absent/x", "unable to write output file 'absent/x'"),
+        ("-E good.c -o .", "unable to write output file '.'"),
+    ],
+)
+def test_usage_errors(cfront, line, message):
+    result = cfront(*line.split())
+    assert result.status == 1
+    assert result.errors.startswith("cfront: error: ")
+    assert message in result.errors
+    assert listing() == []
+
+
+def test_a_failure_removes_stale_outputs(cfront):
+    Path("bad.o").write_text("old")
+    Path("bad.d").write_text("old")
+    assert cfront("-c", "-MD", "bad.c").status == 1
+    assert listing() == []
+
+
+@pytest.mark.parametrize("output", ["main.c", "link.c", "a.h"])
+@pytest.mark.parametrize("tail", ["", "#error"])
+def test_an_output_never_replaces_an_input(cfront, output, tail):
+    Path("main.c").write_text(f'#include "a.h"\n{tail}')
+    Path("a.h").write_text("int x;")
+    Path("link.c").symlink_to("main.c")
+    assert cfront("-E", "main.c", "-o", output).status == 1
+    assert Path("main.c").read_text().startswith("#include")
+    assert Path("a.h").read_text() == "int x;"
+    assert Path("link.c").is_symlink()
+
+
+def test_devices_are_written_in_place(cfront):
+    assert cfront("-E", "good.c", "-o", os.devnull).status == 0
+    assert cfront("-E", "bad.c", "-o", os.devnull).status == 1
+    assert Path(os.devnull).is_char_device()
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_full_disk_is_an_ordinary_error(cfront):
+    result = cfront("-E", "good.c", "-o", "/dev/full")
+    assert result.status == 1
+    assert "No space left on device" in result.errors
+
+
+def test_a_bug_says_so_with_its_own_status(cfront, monkeypatch):
+    class Broken:
+        def __init__(self, *arguments):
+            self.real = Compilation(*arguments)
+
+        def __getattr__(self, name):
+            return (lambda: {}["oops"]) if name == "object" else getattr(self.real, name)
+
+    monkeypatch.setattr("cfront.cli.job.Compilation", Broken)
+    Path("good.o").write_text("old")
+    result = cfront("-c", "good.c")
+    assert result.status == 70
+    assert "internal error while compiling good.c" in result.errors
+    assert "Traceback" not in result.errors
+    assert listing() == []
+
+
+def test_make_rules(cfront):
+    Path("main.c").write_text('#include "a.h"\n#include <stdbool.h>\n#include "a.h"\n')
+    Path("a.h").write_text("#pragma once\n")
+    assert cfront("-MM", "main.c").output == "main.o: main.c a.h\n"
+    assert cfront("-MM", "-MP", "-MT", "$a", "-MQ", "$b", "main.c").output == (
+        "$a $$b: main.c a.h\na.h:\n"
+    )
+    assert "stdbool.h" in cfront("-M", "main.c").output
+    assert cfront("-MM", "-MG", "-", stdin='#include "new.h"').output == "-.o: new.h\n"
+    for _ in ("cold", "warm"):
+        assert cfront("-c", "-MMD", "main.c", "-o", "x.bpf.o").status == 0
+        assert Path("x.bpf.d").read_text() == "x.bpf.o: main.c a.h\n"
+
+
+@needs("make")
+def test_make_reads_odd_names_back(cfront):
+    name = "a b#$é'\\ c.h"
+    Path(name).write_text("")
+    assert cfront("-MM", "-MT", "all", "-MF", "rule", "-include", name, "good.c").status == 0
+    Path("Makefile").write_text("include rule\nall: ; $(info $^)\n")
+    shown = subprocess.run(["make", "-s"], capture_output=True, text=True, check=True).stdout
+    assert shown == f"good.c {name}\n"
+
+
+@pytest.fixture
+def database(folder):
+    Path("sub").mkdir()
+    Path("sub/a.c").write_text("int a = VALUE;")
+    command = "ccache clang -target bpf '-DVALUE=1 + 1' -c a.c -o out.o"
+    entries = [
+        {"directory": str(folder / "sub"), "file": "a.c", "command": command},
+        {"directory": str(folder), "file": "bad.c", "arguments": ["gcc", "-c", "bad.c"]},
+    ]
+    Path("compile_commands.json").write_text(json.dumps(entries))
+
+
+def test_a_database_compiles_its_bpf_entries(cfront, database):
+    assert cfront("-p", ".") == (0, "", "")
+    assert Path("sub/out.o").read_bytes().startswith(b"\x7fELF")
+
+
+def test_a_database_lends_its_flags_to_another_action(cfront, database):
+    assert cfront("-p", "compile_commands.json", "-E", "-P", "sub/a.c").output == "int a = 1 + 1;\n"
+    assert os.listdir("sub") == ["a.c"]
+    assert "no command that compiles 'good.c'" in cfront("-p", ".", "good.c").errors
+
+
+@pytest.mark.parametrize("text", ["", "{}", "[1]", '[{"directory": ".", "file": "a.c"}]'])
+def test_a_damaged_database_is_named(cfront, text):
+    Path("db.json").write_text(text)
+    assert "'db.json' is not a compilation database" in cfront("-p", "db.json").errors
