@@ -14,10 +14,8 @@ from setuptools import Distribution, Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
-COMPILED = [
-    *(f"{name}/*.py" for name in ("basic", "lex", "ast", "sema", "parse", "headers")),
-    *("ir/*.py", "codegen/*.py", "btf/reader.py", "btf/types.py"),
-]
+COMPILED_PACKAGES = ["basic", "lex", "ast", "sema", "parse", "headers", "ir", "codegen"]
+COMPILED = [*(f"{name}/**/*.py" for name in COMPILED_PACKAGES), "btf/reader.py", "btf/types.py"]
 UNIX_FLAGS = [
     "-fvisibility=hidden",  # calls between modules bind at link time: quicker to load and to run
     "-Wno-error",  # a newer compiler's warning about generated code must not stop an install
@@ -70,7 +68,7 @@ def extensions():
 
     paths = [path for pattern in COMPILED for path in sorted(Path("cfront").glob(pattern))]
     modules = [str(path) for path in paths if path.name != "__init__.py"]
-    # cfront's dependencies are absent from the build environment, and no compiled module uses them.
+    # cfront's dependencies are absent from the build environment.
     checks = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
     built = mypycify(
         [*checks, *modules],
