@@ -1,7 +1,6 @@
 """What the bench scripts share: compilation databases, and the two compilers' commands."""
 
 import argparse
-import json
 import shlex
 import shutil
 import sys
@@ -9,6 +8,9 @@ import sysconfig
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+
+from cfront.basic.invocation import UsageError
+from cfront.tools.compile_commands import Command, read_commands
 
 # Flags that only name outputs, with the number of values that each takes.
 OUTPUT_FLAGS = {"-c": 0, "-o": 1, "-MD": 0, "-MMD": 0, "-MP": 0, "-MF": 1, "-MT": 1, "-MQ": 1}
@@ -27,10 +29,11 @@ class Program:
 
 
 def read_database(path: Path, patterns: list[str] | None = None) -> list[Program]:
-    """The programs of a compile_commands.json, or those whose names contain a pattern."""
-    if path.is_dir():
-        path /= "compile_commands.json"
-    programs = [_read_entry(entry) for entry in json.loads(path.read_text())]
+    """The BPF programs of a compile_commands.json, or those whose names contain a pattern."""
+    try:
+        programs = [_read_command(command) for command in read_commands(str(path))]
+    except UsageError as error:
+        sys.exit(str(error))
     seen: Counter[str] = Counter()
     for program in programs:
         seen[program.name] += 1
@@ -39,16 +42,18 @@ def read_database(path: Path, patterns: list[str] | None = None) -> list[Program
     return [p for p in programs if not patterns or any(text in p.name for text in patterns)]
 
 
-def _read_entry(entry: dict) -> Program:
-    directory, file = Path(entry["directory"]).resolve(), entry["file"]
-    words = iter((entry.get("arguments") or shlex.split(entry["command"]))[1:])
+def _read_command(command: Command) -> Program:
+    directory, file = Path(command.directory), command.file
+    words = iter(command.arguments)
     name, flags = Path(file).stem, []
     for word in words:
         if word in OUTPUT_FLAGS:
             values = [next(words) for _ in range(OUTPUT_FLAGS[word])]
             if word == "-o":
                 name = Path(values[0]).stem
-        elif (directory / word).resolve() != (directory / file).resolve():
+        elif (directory / word).resolve() == Path(command.file).resolve():
+            file = word  # as written, since __FILE__ and BTF's line records hold it
+        else:
             flags.append(word)
     return Program(name, directory, file, flags)
 

@@ -50,10 +50,12 @@ def imported_layers(path):
         elif isinstance(node, ast.ImportFrom):
             assert node.level == 0, f"cfront/{path}:{node.lineno}: relative import"
             names = [f"{node.module}.{alias.name}" for alias in node.names]
-        for name in names:
-            top, layer, *_ = [*name.split("."), "api"]
-            if top == "cfront" and layer != "__version__":
-                yield (layer if layer in MAY_IMPORT else "api"), node.lineno
+        elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
+            names = [f"{node.value.id}.{node.attr}"]
+        for top, name, *_ in (dotted.split(".") for dotted in names if "." in dotted):
+            # Any layer may read `cfront.__version__`; `cfront.compile` belongs to api.
+            if top == "cfront" and not name.startswith("__"):
+                yield (name if name in MAY_IMPORT else "api"), node.lineno
 
 
 def test_every_layer_is_in_the_table():
