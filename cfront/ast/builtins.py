@@ -10,6 +10,7 @@ depend on the arguments.
     i int       u unsigned  l long              P const void *    d double
     q long long             L unsigned long     s char *          D long double
     Q unsigned long long    . more arguments    S const char *    a pointer into a va_list
+    C unsigned char
 """
 
 from __future__ import annotations
@@ -73,8 +74,8 @@ OVERFLOW: Final = "overflow"
 # isgreater, isgreaterequal, isless, islessequal, islessgreater, isunordered
 FLOATING: Final = "floating"
 FLOAT_CONSTANT: Final = "float constant"  # inf, nan: `evaluate` always folds it
-# (expression): `value` is set if Sema knows; otherwise the optimiser decides, on a loaded integer
-# or floating argument that has no side effects.
+# (expression): `value` is set if Sema knows; otherwise the optimiser decides, on a loaded scalar
+# argument that has no side effects.
 CONSTANT_P: Final = "constant_p"
 # These always have a `value`, or become another kind of node.
 QUERY: Final = "query"
@@ -228,9 +229,10 @@ def _regular_rows() -> _Rows:
         for name in ("add", "sub", "mul"):
             rows[f"__builtin_s{name}{suffix}_overflow"] = (OVERFLOW, name, signed)
             rows[f"__builtin_u{name}{suffix}_overflow"] = (OVERFLOW, name, unsigned)
-    for width, letter in (("16", "H"), ("32", "u"), ("64", "L")):
-        for name in ("bswap", "bitreverse"):
-            rows[f"__builtin_{name}{width}"] = (BITS, name, letter * 2)
+    for width, letter in (("8", "C"), ("16", "H"), ("32", "u"), ("64", "L")):
+        if width != "8":
+            rows[f"__builtin_bswap{width}"] = (BITS, "bswap", letter * 2)
+        rows[f"__builtin_bitreverse{width}"] = (BITS, "bitreverse", letter * 2)
         for name in ("rotateleft", "rotateright"):
             rows[f"__builtin_{name}{width}"] = (BITS, name, letter * 3)
     for suffix, letter in (("", "d"), ("f", "f"), ("l", "D")):
@@ -257,7 +259,9 @@ _PORTABLE_ROWS: Final = {**_ROWS, **_regular_rows()}
 
 
 def find_builtin(name: str, target: Target) -> Builtin | None:
-    row = _PORTABLE_ROWS.get(name) or (_BPF_ROWS.get(name) if target.is_bpf else None)
+    # `__sync_fetch_and_add_4` and its kin are the same builtins, with the size spelled out.
+    key = name[:-2] if name.startswith("__sync") and name[-2:] in ("_1", "_2", "_4", "_8") else name
+    row = _PORTABLE_ROWS.get(key) or (_BPF_ROWS.get(name) if target.is_bpf else None)
     if row is None:
         return None
     family, operation, signature = row

@@ -10,6 +10,7 @@ from typing import Final
 
 from cfront.ast import arithmetic, builtins
 from cfront.ast import expressions as nodes
+from cfront.ast.compatibility import same_unqualified
 from cfront.ast.declarations import FunctionDecl, LabelDecl, ValueDecl, VarDecl
 from cfront.ast.expressions import (
     Binary,
@@ -33,7 +34,7 @@ from cfront.ast.expressions import (
 )
 from cfront.ast.fold_builtins import fold_pure_builtin
 from cfront.ast.layout import size_of
-from cfront.ast.node import Expr
+from cfront.ast.node import Decl, Expr
 from cfront.ast.side_effects import has_side_effects as has_side_effects
 from cfront.ast.types import (
     CONST,
@@ -45,6 +46,7 @@ from cfront.ast.types import (
     PointerType,
     Type,
     as_integer,
+    as_record,
     pointee_of,
 )
 
@@ -229,7 +231,9 @@ class _Folder:
             return right
         if isinstance(left, int) and isinstance(right, int):
             integer = as_integer(expr.type)
-            return integer and arithmetic.integer_operation(operator, left, right, integer)
+            if integer is None:
+                return None
+            return arithmetic.integer_operation(operator, left, right, integer)
         if isinstance(left, float) and isinstance(right, float):
             return arithmetic.float_operation(operator, left, right, expr.type)
         if isinstance(left, Address) and isinstance(right, Address):
@@ -297,24 +301,26 @@ class _Folder:
         if isinstance(expr, Cast) and expr.kind in (nodes.LOAD, nodes.NO_OP):
             return self.contents(expr.operand)
         if isinstance(expr, Reference):
-            return _constant_initializer(expr)
-        if isinstance(expr, Member) and not expr.arrow:
-            return _element(self.contents(expr.base), expr.field.index, expr)
+            return _constant_initializer(expr.decl)
+        if isinstance(expr, Member):
+            record = expr.field.parent.type
+            base = self._pointee(expr.base, 0, record) if expr.arrow else self.contents(expr.base)
+            return _element(base, expr.field.index, expr.type)
         if isinstance(expr, Subscript):
-            return self._array_element(expr.base, self.fold(expr.index), expr)
+            index = self.fold(expr.index)
+            return self._pointee(expr.base, index, expr.type) if isinstance(index, int) else None
         if isinstance(expr, Unary) and expr.operator == "*":
-            return self._array_element(expr.operand, 0, expr)
+            return self._pointee(expr.operand, 0, expr.type)
         return None
 
-    def _array_element(self, pointer: Expr, index: Constant | None, lvalue: Expr) -> Expr | None:
+    def _pointee(self, pointer: Expr, index: int, type: Type) -> Expr | None:
         pointer = unwrapped(pointer)
-        if not (isinstance(pointer, Cast) and pointer.kind == nodes.ARRAY_DECAY):
+        if isinstance(pointer, Cast) and pointer.kind == nodes.ARRAY_DECAY:
+            return _part_at(self.contents(pointer.operand), index * size_of(type), type)
+        address = self.fold(pointer)
+        if not isinstance(address, Address):
             return None
-        array = pointer.operand.type.proper
-        assert isinstance(array, ArrayType)
-        if not isinstance(index, int) or not 0 <= index < (array.count or 0):
-            return None
-        return _element(self.contents(pointer.operand), index, lvalue)
+        return _part_at(_object_at(address), address.offset + index * size_of(type), type)
 
     def _builtin(self, call: BuiltinCall) -> Constant | None:
         family = call.builtin.family
@@ -353,9 +359,8 @@ def _signed(offset: int) -> int:
     return (offset + (1 << 63)) % (1 << 64) - (1 << 63)
 
 
-def _constant_initializer(reference: Reference) -> Expr | None:
-    decl = reference.decl
-    if not isinstance(decl, VarDecl) or decl.is_parameter or not decl.type.qualifiers & CONST:
+def _constant_initializer(decl: Decl) -> Expr | None:
+    if not isinstance(decl, VarDecl) or decl.type.qualifiers & (CONST | VOLATILE) != CONST:
         return None
     definition = decl.entity.definition or decl
     if not isinstance(definition, VarDecl) or decl.entity.latest.has("weak"):
@@ -363,34 +368,46 @@ def _constant_initializer(reference: Reference) -> Expr | None:
     return definition.initializer
 
 
-def _element(whole: Expr | None, index: int, lvalue: Expr) -> Expr | None:
+def _object_at(address: Address) -> Expr | None:
+    base = address.base
+    if isinstance(base, VarDecl):
+        return _constant_initializer(base)
+    return base if isinstance(base, StringLiteral) else None
+
+
+def _part_at(whole: Expr | None, offset: int, type: Type) -> Expr | None:
+    """The value itself, or its element at any depth, that has this offset and type."""
+    while whole is not None and not (offset == 0 and same_unqualified(whole.type, type)):
+        array = whole.type.proper
+        if not isinstance(array, ArrayType) or not 0 <= offset < size_of(array):
+            return None
+        index, offset = divmod(offset, size_of(array.element))
+        whole = _element(whole, index, array.element)
+    return whole
+
+
+def _element(whole: Expr | None, index: int, type: Type) -> Expr | None:
     if isinstance(whole, StringLiteral):
-        integer = as_integer(lvalue.type)
+        integer = as_integer(type)
         if integer is None or integer.size > 1:
             return None
         value = integer.wrap(whole.data[index]) if index < len(whole.data) else 0
-        return nodes.IntegerLiteral(lvalue.loc, lvalue.type, value, str(value))
+        return nodes.IntegerLiteral(whole.loc, type, value, str(value))
     if not isinstance(whole, Initializer):
         return None
-    element = whole.elements.get(index)
-    in_union = isinstance(lvalue, Member) and lvalue.field.parent.is_union
-    if element is None and whole.base is None and not in_union:
-        return Initializer(lvalue.loc, lvalue.type, None)
-    return element
+    if index in whole.elements or whole.base is not None:
+        return whole.elements.get(index)
+    record = as_record(whole.type)
+    holds_another = record is not None and record.is_union and bool(whole.elements)
+    return None if holds_another else Initializer(whole.loc, type, None)
 
 
 def _text_at(address: Address) -> bytes | None:
-    """The bytes from an address in a constant string to the end of its array."""
-    base = address.base
-    literal: object = base
-    if isinstance(base, VarDecl) and base.type.qualifiers & (CONST | VOLATILE) == CONST:
-        literal = None if _is_weak(address) else base.initializer
-    if not isinstance(literal, StringLiteral):
+    """The bytes from an address in a constant string, up to and with its final NUL."""
+    literal = _object_at(address)
+    if not isinstance(literal, StringLiteral) or address.offset < 0:
         return None
-    size = size_of(literal.type)
-    if not 0 <= address.offset < size <= len(literal.data) + 4096:
-        return None
-    return literal.data.ljust(size, b"\0")[address.offset : size]
+    return (literal.data + b"\0")[address.offset : size_of(literal.type)]
 
 
 def _convert(value: Constant, type: Type) -> Constant | None:

@@ -49,6 +49,7 @@ HOLDS(((__int128)1 << 100 >> 98) == 4);
 HOLDS((0 ?: 5) == 5 && (three ?: 5) == 3);
 HOLDS(three * 2 == 6 && table[1].a == 2 && table[1].text[1] == 'w');
 HOLDS(&array[5] - &array[2] == 3 && array + 1 > array && &variable != 0);
+HOLDS(*&three == 3 && (table + 1)->a == 2 && *("abc" + 1) == 98);
 HOLDS(__builtin_offsetof(struct nested, array[2]) == 16);
 HOLDS((unsigned long)&((struct nested *)0)->array[2] == 16);
 HOLDS(sizeof("abc") == 4 && sizeof(L"ab") == 12 && sizeof(table) == 16);

@@ -5,7 +5,7 @@ struct s { int a; };
 struct incomplete; // expected-note 2 {{forward declaration of 'struct incomplete'}}
 union u { int a; long b; };
 typedef unsigned int u32;
-#define __arena __attribute__((address_space(1)))
+typedef int __attribute__((address_space(1))) shared;
 
 void takes(int *p); // expected-note 6 {{passing argument to parameter 'p' here}}
 
@@ -37,17 +37,17 @@ int *pointers(int i, u32 u, char *c, const int *ci, struct s s, void *v, int **p
   return c; // expected-error {{incompatible pointer types returning 'char *' from a function with result type 'int *'}}
 }
 
-void arenas(int __arena *a, int *p, int __arena **aa, int **pp) {
+void arenas(shared *a, int *p, shared **aa, int **pp) {
   a = 0;
   a = (void *)0;
   p = (int *)a;
-  p = a; // expected-error {{assigning '__arena int *' to 'int *' changes address space of pointer}}
-  a = p; // expected-error {{assigning 'int *' to '__arena int *' changes address space of pointer}}
-  takes(a); // expected-error {{passing '__arena int *' to parameter of type 'int *' changes address space of pointer}}
-  pp = aa; // expected-error {{assigning '__arena int **' to 'int **' changes address space of nested pointer}}
+  p = a; // expected-error {{assigning 'shared *' (aka '__attribute__((address_space(1))) int *') to 'int *' changes address space of pointer}}
+  a = p; // expected-error {{assigning 'int *' to 'shared *' (aka '__attribute__((address_space(1))) int *') changes address space of pointer}}
+  takes(a); // expected-error {{passing 'shared *' (aka '__attribute__((address_space(1))) int *') to parameter of type 'int *' changes address space of pointer}}
+  pp = aa; // expected-error {{assigning 'shared **' (aka '__attribute__((address_space(1))) int **') to 'int **' changes address space of nested pointer}}
   a == p;
-  a - p; // expected-error {{arithmetic operation with operands of type  ('__arena int *' and 'int *') which are pointers to non-overlapping address spaces}}
-  1 ? a : p; // expected-error {{conditional operator with the second and third operands of type  ('__arena int *' and 'int *') which are pointers to non-overlapping address spaces}}
+  a - p; // expected-error {{arithmetic operation with operands of type  ('shared *' (aka '__attribute__((address_space(1))) int *') and 'int *') which are pointers to non-overlapping address spaces}}
+  1 ? a : p; // expected-error {{conditional operator with the second and third operands of type  ('shared *' (aka '__attribute__((address_space(1))) int *') and 'int *') which are pointers to non-overlapping address spaces}}
   __builtin_memcpy(a, p, 4);
   __builtin_memset(a, 0, 4);
 }

@@ -35,6 +35,9 @@ int idioms(int i, unsigned u, unsigned char byte, volatile int *port, struct tai
   use((i & 7) < u);
   use(t->bits < u);
   use(1 < u);
+  const int four = 4;
+  typeof(4) copy = 4;
+  use(four < u || copy < u);
   use((i > 0) < u);
   use(t->items[3]);
   take(&local[2]);

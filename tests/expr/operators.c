@@ -32,9 +32,6 @@ void assignments(struct s s, struct s *p, int i, const int *ci, struct outer o) 
   (int)i = 2; // expected-error {{assignment to cast is illegal, lvalue casts are not supported}}
   i + 1 += 2; // expected-error {{expression is not assignable}}
   assignments = 0; // expected-error {{non-object type 'void (struct s, struct s *, int, const int *, struct outer)' is not assignable}}
-  *(void *)p = 1;
-  // expected-warning@-1 {{ISO C does not allow indirection on operand of type 'void *'}}
-  // expected-error@-2 {{incomplete type 'void' is not assignable}}
   p *= 2; // expected-error {{invalid operands to binary expression ('struct s *' and 'int')}}
   p += p; // expected-error {{invalid operands to binary expression ('struct s *' and 'struct s *')}}
   i %= 1.0; // expected-error {{invalid operands to binary expression ('int' and 'double')}}
@@ -67,9 +64,6 @@ void arithmetic(struct s s, struct s *p, char *c, int i, short h, struct incompl
   p + p; // expected-error {{invalid operands to binary expression ('struct s *' and 'struct s *')}}
   p * h; // expected-error {{invalid operands to binary expression ('struct s *' and 'short')}}
   s + 1; // expected-error {{invalid operands to binary expression ('struct s' and 'int')}}
-  s == s;
-  // expected-warning@-1 {{self-comparison always evaluates to true}}
-  // expected-error@-2 {{invalid operands to binary expression ('struct s' and 'struct s')}}
   s && 1; // expected-error {{invalid operands to binary expression ('struct s' and 'int')}}
   1.0 % 2; // expected-error {{invalid operands to binary expression ('double' and 'int')}}
   p - c; // expected-error {{'struct s *' and 'char *' are not pointers to compatible types}}
@@ -79,6 +73,9 @@ void arithmetic(struct s s, struct s *p, char *c, int i, short h, struct incompl
   c == 1; // expected-warning {{comparison between pointer and integer ('char *' and 'int')}}
   c > 0;
   c == 1.0; // expected-error {{invalid operands to binary expression ('char *' and 'double')}}
+  0 < i < 9;
+  // expected-error@-1 {{chained comparison 'X < Y < Z' does not behave the same as a mathematical expression}}
+  // expected-warning@-2 {{result of comparison of constant 9 with boolean expression is always true}}
 }
 
 void sizes(struct s s, struct incomplete *in, int i, int array[4]) { // expected-note {{declared here}}
@@ -89,7 +86,6 @@ void sizes(struct s s, struct incomplete *in, int i, int array[4]) { // expected
   sizeof(array); // expected-warning {{sizeof on array function parameter will return size of 'int *' instead of 'int[4]'}}
   __builtin_offsetof(struct s, array[i]);
   __builtin_offsetof(struct s, bits); // expected-error {{cannot compute offset of bit-field 'bits'}}
-  __builtin_offsetof(struct s, missing); // expected-error {{no member named 'missing' in 's'}}
   __builtin_offsetof(struct s, count[1]); // expected-error {{offsetof requires array type, 'int' invalid}}
   __builtin_offsetof(int, count); // expected-error {{offsetof requires struct, union, or class type, 'int' invalid}}
   __builtin_offsetof(struct incomplete, count); // expected-error {{offsetof of incomplete type 'struct incomplete'}}

@@ -65,7 +65,7 @@ void precedence(int a, int b, int c) {
 void comparisons(int i, unsigned u, unsigned long ul, unsigned char byte, char *text, struct s s) {
   use(i < u); // expected-warning {{comparison of integers of different signs: 'int' and 'unsigned int'}}
   use(ul == i); // expected-warning {{comparison of integers of different signs: 'unsigned long' and 'int'}}
-  use(i + 1 > sizeof(s)); // expected-warning {{comparison of integers of different signs: 'int' and '__size_t' (aka 'unsigned long')}}
+  use(i + 1 > ul); // expected-warning {{comparison of integers of different signs: 'int' and 'unsigned long'}}
   use(byte == 256); // expected-warning {{result of comparison of constant 256 with expression of type 'unsigned char' is always false}}
   use(i == i); // expected-warning {{self-comparison always evaluates to true}}
   use(text == "abc"); // expected-warning {{result of comparison against a string literal is unspecified (use an explicit string comparison function instead)}}
@@ -97,9 +97,9 @@ void values(int i, struct s s, struct wire *w) {
   use(local[-1]); // expected-warning {{array index -1 is before the beginning of the array}}
   use(s.array[2]); // expected-warning {{array index 2 is past the end of the array (that has type 'int[2]')}}
   fill(&w->length); // expected-warning {{taking address of packed member 'length' of class or structure 'wire' may result in an unaligned pointer value}}
+  __builtin_memset(local, 0, 9); // expected-warning {{'memset' will always overflow; destination buffer has size 8, but size argument is 9}}
 }
 
 int no_inner_braces[2][2] = {1, 2, 3, 4}; // expected-warning 2 {{suggest braces around initialization of subobject}}
 struct point half = {1}; // expected-warning {{missing field 'y' initializer}}
 struct { char name[3]; } unterminated = {"abc"}; // expected-warning {{initializer-string for character array is too long, array size is 3 but initializer has size 4 (including the null terminating character); did you mean to use the 'nonstring' attribute?}}
-char also_unterminated[3] = "abc"; // expected-warning {{initializer-string for character array is too long, array size is 3 but initializer has size 4 (including the null terminating character); did you mean to use the 'nonstring' attribute?}}

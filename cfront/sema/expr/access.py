@@ -33,7 +33,7 @@ def member(sema: Sema, loc: int, base: Expr, name: str, name_loc: int, arrow: bo
         return ErrorExpr(loc)
     field = record.body.by_name.get(name)
     if field is None:
-        report_unknown_member(sema, name_loc, name, record)
+        report_unknown_member(sema, messages.NO_MEMBER, name_loc, name, record)
         return ErrorExpr(loc)
     if field.own_attributes:
         check_availability(sema, field, name_loc)
@@ -69,23 +69,17 @@ def _report_base(sema: Sema, loc: int, type: Type, arrow: bool) -> Expr:
 
 
 def report_unknown_member(
-    sema: Sema,
-    loc: int,
-    name: str,
-    record: RecordDecl,
-    plain: Message = messages.NO_MEMBER,
-    suggesting: Message = messages.NO_MEMBER_SUGGEST,
-) -> None:
+    sema: Sema, message: Message, loc: int, name: str, record: RecordDecl
+) -> FieldDecl | None:
+    """Gives the member that the message suggests instead."""
     if record.invalid:
-        return
+        return None
     meant = nearest(name, record.body.by_name)
+    sema.report(message, loc, name, record, "" if meant is None else f"; did you mean '{meant}'?")
     if meant is None:
-        sema.report(plain, loc, name, record)
-        return
-    sema.report(suggesting, loc, name, record, meant)
+        return None
     sema.diagnostics.fix(loc, len(name), meant)
-    field = record.body.by_name[meant]
-    sema.report(messages.DECLARED_HERE, field.loc, field)
+    return record.body.by_name[meant]
 
 
 def subscript(sema: Sema, loc: int, left: Expr, right: Expr) -> Expr:

@@ -66,6 +66,10 @@ def _nested_problem(source: Type, target: Type) -> Message:
     return messages.INCOMPATIBLE_POINTERS
 
 
+def _can_point_to(pointee: Type, type: Type) -> bool:
+    return same_unqualified(pointee, type) and not type.qualifiers & ~pointee.qualifiers
+
+
 def repair_hint(value: Expr, type: Type) -> str:
     """The end of a message, where one `*` or `&` would make the value fit."""
     written = as_written(value)
@@ -73,6 +77,6 @@ def repair_hint(value: Expr, type: Type) -> str:
     source, target = pointee_of(value.type), pointee_of(type)
     if source is not None and same_unqualified(source, type) and not is_null_pointer(value):
         return "; remove &" if operator == "&" else "; dereference with *"
-    if target is not None and written.is_lvalue and same_unqualified(written.type, target):
+    if target is not None and written.is_lvalue and _can_point_to(target, written.type):
         return "; remove *" if operator == "*" else "; take the address with &"
     return ""

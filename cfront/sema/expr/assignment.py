@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 from cfront.ast.expressions import Assignment, ErrorExpr, Member, Reference, unwrapped
 from cfront.ast.node import Expr
 from cfront.ast.types import Type, as_integer, is_error, pointee_of
-from cfront.sema.expr import lints, messages, value_checks
+from cfront.sema.expr import lints, messages, type_tag_checks, value_checks
 from cfront.sema.expr.conversions import (
     ASSIGNING,
-    check_access,
     convert,
     convert_for,
     convert_for_bit_field,
@@ -27,13 +26,16 @@ if TYPE_CHECKING:
 
 
 def assign(sema: Sema, loc: int, operator: str, target: Expr, source: Expr) -> Expr:
-    if is_error(source.type) or not require_modifiable(sema, target, loc):
+    if is_error(source.type) or is_error(target.type):
         return ErrorExpr(loc)
     if not isinstance(target, Reference):
-        check_access(sema, target)
+        type_tag_checks.check_dereference(sema, target)
+        value_checks.check_bounds(sema, target)
     type = value_type(target.type)
     if operator:
         return _compound(sema, loc, operator, type, target, source)
+    if not require_modifiable(sema, target, loc):
+        return ErrorExpr(loc)
     lints.check_self_assignment(sema, loc, target, source)
     member = unwrapped(target)
     if isinstance(member, Member) and member.field.is_bit_field:
@@ -57,6 +59,8 @@ def _compound(sema: Sema, loc: int, operator: str, type: Type, target: Expr, sou
         computation = type
     elif operator != "<<" and operator != ">>":
         operand = convert(operand, computation)
+    if not require_modifiable(sema, target, loc):
+        return ErrorExpr(loc)
     result = Assignment(loc, type, operator, target, operand, computation)
     if operand.value is not None:
         value_checks.check_operation(sema, result, operator, target, operand.value)

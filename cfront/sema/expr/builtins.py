@@ -19,6 +19,7 @@ from cfront.ast.expressions import (
     start_of,
 )
 from cfront.ast.node import Expr
+from cfront.ast.object_size import known_object_size
 from cfront.ast.side_effects import has_side_effects
 from cfront.ast.types import (
     BOOL,
@@ -30,7 +31,7 @@ from cfront.ast.types import (
     RecordType,
     Type,
 )
-from cfront.sema.expr import atomics, messages, relocations
+from cfront.sema.expr import atomics, messages, relocations, value_checks
 from cfront.sema.expr.arguments import check_count, convert_arguments
 from cfront.sema.expr.constants import integer_constant
 from cfront.sema.expr.conversions import (
@@ -106,6 +107,9 @@ def _by_signature(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | Non
     for index, maximum in _CONSTANT_ARGUMENTS.get(call.builtin.operation, {}).items():
         if index < len(call.arguments) and not _check_constant(sema, call, index, maximum):
             return None
+    if call.builtin.family == builtins.OBJECT_SIZE:
+        call.value = known_object_size(call.arguments[0], call.arguments[1].value or 0)
+    value_checks.check_memory_call(sema, call)
     return _folded(call)
 
 

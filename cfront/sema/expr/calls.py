@@ -11,7 +11,7 @@ from cfront.ast.evaluate import evaluate_integer
 from cfront.ast.expressions import BuiltinCall, Call, ErrorExpr, Reference, start_of, unwrapped
 from cfront.ast.node import Expr
 from cfront.ast.types import FunctionType
-from cfront.sema.expr import messages
+from cfront.sema.expr import messages, value_checks
 from cfront.sema.expr.arguments import convert_arguments
 from cfront.sema.expr.conversions import (
     failed,
@@ -39,6 +39,8 @@ def call(sema: Sema, loc: int, callee: Expr, arguments: list[Expr], closing_loc:
     if not types.is_void(function.result) and not require_complete(
         sema, function.result, start, messages.INCOMPLETE_RESULT, subject
     ):
+        if decl is not None:
+            sema.report(messages.DECLARED_HERE, decl.loc, decl)
         return ErrorExpr(loc)
     converted = convert_arguments(sema, function, arguments, closing_loc, decl)
     if converted is None:
@@ -65,6 +67,7 @@ def _as_builtin(sema: Sema, call: Call, decl: FunctionDecl) -> Expr | None:
 
     result = BuiltinCall(call.loc, call.type, builtin, decl.name, call.arguments)
     if builtin.family in (builtins.MEMORY, builtins.ALLOCA):
+        value_checks.check_memory_call(sema, result)
         return result
     result.value = evaluate_integer(result)
     return None if result.value is None else result

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final
 from cfront.ast import expressions as nodes
 from cfront.ast.arithmetic import ordered
 from cfront.ast.evaluate import evaluate_integer
+from cfront.ast.expression_text import expression_text
 from cfront.ast.expressions import (
     Assignment,
     Binary,
@@ -20,13 +21,14 @@ from cfront.ast.expressions import (
     is_null_pointer,
     unwrapped,
 )
+from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
-from cfront.ast.types import BOOL, IntType, as_integer
+from cfront.ast.types import BOOL, IntType, TypeofType, as_integer
 from cfront.basic.source import from_macro
 from cfront.sema.expr import messages
 from cfront.sema.expr.deferred import warn_if_reached
 from cfront.sema.expr.lints import names_same_variable
-from cfront.sema.expr.value_checks import never_null, value_width
+from cfront.sema.expr.value_checks import decay_kind, never_null, value_width
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -66,6 +68,7 @@ def _check_range(
 
 
 def _check_signs(sema: Sema, comparison: Binary, type: IntType, left: Expr, right: Expr) -> None:
+    left, right = _behind_typeof(left), _behind_typeof(right)
     first, second = left.type.proper, right.type.proper
     if not (isinstance(first, IntType) and isinstance(second, IntType)):
         return
@@ -77,18 +80,27 @@ def _check_signs(sema: Sema, comparison: Binary, type: IntType, left: Expr, righ
     # A negative number converts to one with its top bit set, which a narrower one cannot equal.
     if comparison.operator in ("==", "!=") and _range(unsigned, _RANGE_DEPTH)[0] < type.bits:
         return
-    # Against the least or greatest value, clang speaks of a tautology instead, or not at all.
+    # Against a value at or past the operand's limits, clang speaks of a tautology instead.
     constants = [evaluate_integer(side) for side in (comparison.left, comparison.right)]
     is_limit = 0 in constants or type.maximum in constants
     if None not in constants or (is_limit and comparison.operator not in ("==", "!=")):
         return
+    if any(constants) and size_of(signed.type) < type.size:
+        return
     warn_if_reached(sema, comparison, messages.SIGN_COMPARE, comparison.loc, left.type, right.type)
+
+
+def _behind_typeof(expr: Expr) -> Expr:
+    """A macro's `typeof(x) copy = x` is judged by `x`, which may be a constant."""
+    type = expr.type
+    return as_written(type.operand) if isinstance(type, TypeofType) and type.operand else expr
 
 
 def _range(expr: Expr, depth: int) -> tuple[int, bool]:
     """How many bits an integer is likely to need, and whether it is likely not to be negative."""
     expr = unwrapped(expr)
-    value = evaluate_integer(expr)
+    loaded = Cast(expr.loc, expr.type, nodes.LOAD, expr) if expr.is_lvalue else expr
+    value = evaluate_integer(loaded)
     if value is not None:
         return value_width(value), value >= 0
     integer = as_integer(expr.type)
@@ -148,8 +160,9 @@ def check_pointers(sema: Sema, comparison: Binary, left: Expr, right: Expr) -> N
     found = never_null(pointer) if comparison.operator in ("==", "!=") else None
     if found is not None:
         differs = comparison.operator == "!="
-        values = (found[0] or "address of", found[1], "not " if differs else "", _spelled(differs))
-        place = as_written(pointer).loc
+        kind = decay_kind(pointer) or "address of"
+        values = (kind, expression_text(found), "not " if differs else "", _spelled(differs))
+        place = found.loc
         warning = warn_if_reached(sema, comparison, messages.NEVER_NULL, place, *values)
-        if found[0] == "function":
+        if kind == "function":
             warning.add(messages.PREFIX_WITH_ADDRESS, place)

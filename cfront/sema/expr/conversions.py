@@ -75,7 +75,9 @@ def require_complete(sema: Sema, type: Type, loc: int, message: Message, *values
     sema.report(message, loc, type, *values)
     proper = type.proper
     if isinstance(proper, (RecordType, EnumType)):
-        sema.report(messages.FORWARD_DECLARATION, proper.decl.loc, proper)
+        tag = proper.decl
+        why = messages.NOT_YET_COMPLETE if tag.being_defined else messages.FORWARD_DECLARATION
+        sema.report(why, tag.loc, tag)
     return False
 
 
@@ -107,14 +109,8 @@ def value_of(sema: Sema, expr: Expr) -> Expr:
     else:
         return ErrorExpr(expr.loc)
     if not isinstance(expr, Reference):
-        check_access(sema, expr)
+        type_tag_checks.check_dereference(sema, expr)
     return Cast(expr.loc, type, nodes.LOAD, expr)
-
-
-def check_access(sema: Sema, lvalue: Expr) -> None:
-    """The checks of an lvalue that is read or written, rather than only named."""
-    type_tag_checks.check_dereference(sema, lvalue)
-    value_checks.check_bounds(sema, lvalue)
 
 
 def promoted(sema: Sema, expr: Expr) -> Expr:
@@ -228,6 +224,8 @@ def convert_for(
     parameter: VarDecl | None = None,
 ) -> Expr:
     """Converts as if by assignment. A problem is reported at `loc`, or at the expression."""
+    if purpose != INITIALIZING or loc:
+        value_checks.check_bounds(sema, expr)
     expr = value_of(sema, expr)
     source, target = expr.type.proper, type.proper
     if source is target and not isinstance(target, PointerType) and expr.value is None:
@@ -258,14 +256,14 @@ def convert_for(
 def convert_for_bit_field(sema: Sema, expr: Expr, field: FieldDecl, purpose: str, loc: int) -> Expr:
     if expr.value is None:
         return convert_for(sema, expr, field.type, purpose, loc)
-    value_checks.check_bit_field_value(sema, expr, expr.value, field)
+    value_checks.check_bit_field_value(sema, expr, expr.value, field, loc)
     return convert(expr, field.type)
 
 
 def _report_conversion(
     sema: Sema, problem: Message, expr: Expr, type: Type, purpose: str, loc: int
 ) -> None:
-    written = expr.operand if isinstance(expr, Cast) and expr.kind in nodes.DECAYS else expr
+    written = expr.operand if isinstance(expr, Cast) and expr.written is None else expr
     changes_space = problem in (
         messages.CHANGES_ADDRESS_SPACE,
         messages.CHANGES_NESTED_ADDRESS_SPACE,
@@ -283,6 +281,7 @@ def _report_conversion(
 def condition(sema: Sema, expr: Expr) -> Expr:
     """The controlling expression of `if` or a loop."""
     precedence.check_condition(sema, expr)
+    value_checks.check_bounds(sema, expr)
     expr = value_of(sema, expr)
     if not types.is_scalar(expr.type):
         return failed(sema, messages.SCALAR_REQUIRED, start_of(expr), expr.type)

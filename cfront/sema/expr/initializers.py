@@ -22,7 +22,7 @@ from cfront.ast.expressions import (
 from cfront.ast.node import Expr
 from cfront.ast.side_effects import has_side_effects
 from cfront.ast.types import ArrayType, RecordType, Type, as_record, element_of
-from cfront.basic.source import NOWHERE, from_macro
+from cfront.basic.source import NOWHERE
 from cfront.sema.expr import deferred, messages, string_initializers
 from cfront.sema.expr.access import report_unknown_member, select
 from cfront.sema.expr.constants import integer_constant, static_value
@@ -136,6 +136,9 @@ class _Builder:
         self._fill(node, braces, copies)
         self.depth -= 1
         _complete(node)
+        flexible = node.elements.get(max(node.elements)) if node.elements else None
+        if isinstance(flexible, Initializer):
+            _complete(flexible)
         return node
 
     def _scalar(self, type: Type, braces: BracedList) -> Expr:
@@ -223,8 +226,11 @@ class _Builder:
             return self._wrong_designator(step, path[-1].node.type)
         fields = record.member_path(step.name) if record.is_defined else []
         if not fields and record.is_defined:
-            plain, suggesting = messages.UNKNOWN_FIELD, messages.UNKNOWN_FIELD_SUGGEST
-            report_unknown_member(self.sema, step.loc, step.name, record, plain, suggesting)
+            meant = report_unknown_member(
+                self.sema, messages.UNKNOWN_FIELD, step.loc, step.name, record
+            )
+            if meant is not None:
+                self.sema.report(messages.DECLARED_HERE, meant.loc, meant)
         for field in fields:
             if field is not fields[0] and not self._enter(path, step.loc):
                 return False
@@ -260,10 +266,6 @@ class _Builder:
         """Goes into the aggregate that the innermost cursor is at."""
         cursor = path[-1]
         if not self._check_flexible(path, loc):
-            return False
-        if not types.is_complete(cursor.type):
-            self.sema.report(messages.FLEXIBLE_NEEDS_BRACES, loc)
-            self.sema.report(messages.FLEXIBLE_HERE, cursor.fields[-1].loc, cursor.field)
             return False
         inner = self._open(cursor.node, cursor.index, cursor.type, loc)
         if inner is not None:
@@ -350,7 +352,7 @@ class _Builder:
         elements = cursor.node.elements
         old = next(iter(elements.values()), None) if cursor.is_union else elements.get(cursor.index)
         if old is not None:
-            self.sema.report(messages.OVERRIDES, start_of(item), "")
+            self.sema.report(messages.OVERRIDES, start_of(item))
             self.sema.report(messages.PREVIOUS_INITIALIZER, start_of(old))
 
     def _repeat(self, path: list[_Cursor], value: Expr, count: int, copies: int) -> bool:
@@ -408,4 +410,4 @@ def _is_zero_idiom(braces: BracedList) -> bool:
     if len(braces.items) != 1:
         return False
     item = braces.items[0]
-    return (isinstance(item, IntegerLiteral) and item.value == 0) or from_macro(item.loc)
+    return isinstance(item, IntegerLiteral) and item.value == 0

@@ -43,11 +43,17 @@ def warn_if_unused(sema: Sema, expr: Expr, message: Message = messages.UNUSED_VA
         _check_call(sema, unused)
     elif from_macro(unused.loc) or from_macro(expr.loc) or from_macro(start_of(expr)):
         return
-    elif isinstance(unused, Binary) and unused.operator in nodes.COMPARISONS:
+    elif unused is expr and isinstance(unused, Binary) and unused.operator in nodes.COMPARISONS:
         _report_comparison(sema, unused)
+    elif isinstance(unused, Cast) and unused.written and _is_void_pointer(unused.type):
+        warn_if_reached(sema, expr, messages.UNUSED_VOID_POINTER, unused.loc)
     else:
         place = start_of(unused) if isinstance(unused, (Conditional, Subscript)) else unused.loc
         warn_if_reached(sema, expr, message, place)
+
+
+def _is_void_pointer(type: types.Type) -> bool:
+    return isinstance(type, types.PointerType) and type.pointee is types.VOID
 
 
 def _unused_part(expr: Expr) -> Expr | None:
@@ -63,7 +69,8 @@ def _unused_part(expr: Expr) -> Expr | None:
         elif isinstance(expr, StatementExpr) and expr.result is not None:
             expr = expr.result
         elif isinstance(expr, Conditional):
-            if _unused_part(expr.if_true) is None or expr.shared is not None:
+            first = None if expr.shared else _unused_part(expr.if_true)
+            if first is None or isinstance(first, Call):
                 return None
             expr = expr.if_false
         elif isinstance(expr, Binary) and expr.operator == ",":

@@ -9,6 +9,7 @@ from cfront.basic.messages import error, note, warning
 DECLARED_HERE: Final = note("{0} declared here")
 FORWARD_DECLARATION: Final = note("forward declaration of {0}")
 UNSUPPORTED_VALUE: Final = error("operations on values of type {0} are not supported")
+NOT_YET_COMPLETE: Final = note("definition of {0} is not complete until the closing '}}'")
 INCOMPLETE_TYPE: Final = error("incomplete type {0} where a complete type is required")
 NOT_CONSTANT_INTEGER: Final = error("expression is not an integer constant expression")
 CONSTANT_NOT_INTEGER: Final = error("integer constant expression must have integer type, not {0}")
@@ -177,8 +178,7 @@ NOT_A_RECORD: Final = error("member reference base type {0} is not a structure o
 ARROW_NEEDS_POINTER: Final = error("member reference type {0} is not a pointer{1}")
 DOT_ON_POINTER: Final = error("member reference type {0} is a pointer; did you mean to use '->'?")
 INCOMPLETE_DEFINITION: Final = error("incomplete definition of type {0}")
-NO_MEMBER: Final = error("no member named '{0}' in {1}")
-NO_MEMBER_SUGGEST: Final = error("no member named '{0}' in {1}; did you mean '{2}'?")
+NO_MEMBER: Final = error("no member named '{0}' in {1}{2}")
 NOT_SUBSCRIPTABLE: Final = error("subscripted value is not an array, pointer, or vector")
 SUBSCRIPT_NOT_INTEGER: Final = error("array subscript is not an integer")
 SUBSCRIPT_OF_FUNCTION: Final = error("subscript of pointer to function type {0}")
@@ -277,14 +277,13 @@ MISSING_FIELD: Final = warning(
     "missing field {0} initializer", "missing-field-initializers", off=True
 )
 OVERRIDES: Final = warning(
-    "initializer {0}overrides prior initialization of this subobject", "initializer-overrides"
+    "initializer overrides prior initialization of this subobject", "initializer-overrides"
 )
 PREVIOUS_INITIALIZER: Final = note("previous initialization is here")
 EMPTY_NEEDS_BRACES: Final = error(
     "initializer for aggregate with no elements requires explicit braces"
 )
 FLEXIBLE_INITIALIZED: Final = error("initialization of flexible array member is not allowed")
-FLEXIBLE_NEEDS_BRACES: Final = error("flexible array requires brace-enclosed initializer")
 FLEXIBLE_HERE: Final = note("initialized flexible array member {0} is here")
 DESIGNATOR_FOR_SCALAR: Final = error(
     "initialization of non-aggregate type {0} with a designated initializer list"
@@ -293,10 +292,7 @@ FIELD_OF_NON_RECORD: Final = error(
     "field designator cannot initialize a non-struct, non-union type {0}"
 )
 INDEX_OF_NON_ARRAY: Final = error("array designator cannot initialize non-array type {0}")
-UNKNOWN_FIELD: Final = error("field designator '{0}' does not refer to any field in type {1}")
-UNKNOWN_FIELD_SUGGEST: Final = error(
-    "field designator '{0}' does not refer to any field in type {1}; did you mean '{2}'?"
-)
+UNKNOWN_FIELD: Final = error("field designator '{0}' does not refer to any field in type {1}{2}")
 INDEX_NEGATIVE: Final = error("array designator value '{0}' is negative")
 INDEX_TOO_LARGE: Final = error("array designator index ({0}) exceeds array bounds ({1})")
 RANGE_EMPTY: Final = error("array designator range [{0}, {1}] is empty")
@@ -310,6 +306,9 @@ AMENDMENT_TOO_DEEP: Final = error(
 
 # Suspicious code
 UNUSED_VALUE: Final = warning("expression result unused", "unused-value")
+UNUSED_VOID_POINTER: Final = warning(
+    "expression result unused; should this cast be to 'void'?", "unused-value"
+)
 UNUSED_COMMA_OPERAND: Final = warning(
     "left operand of comma operator has no effect", "unused-value"
 )
@@ -340,6 +339,10 @@ REMOVE_PARENTHESES: Final = note(
 COMPARISON_IN_BITWISE: Final = warning(
     "{0} has lower precedence than {1}; {1} will be evaluated first", "parentheses"
 )
+CHAINED_COMPARISON: Final = error(
+    "chained comparison 'X {0} Y {1} Z' does not behave the same as a mathematical expression",
+    "parentheses",
+)
 AND_WITHIN_OR: Final = warning("'&&' within '||'", "logical-op-parentheses", off=True)
 BITWISE_WITHIN: Final = warning("'{0}' within '{1}'", "bitwise-op-parentheses", off=True)
 _EVALUATED_FIRST: Final = (
@@ -357,9 +360,7 @@ NOT_ON_LEFT_SILENCE: Final = note(
 SELF_ASSIGNMENT: Final = warning(
     "explicitly assigning value of variable of type {0} to itself", "self-assign", off=True
 )
-SELF_COMPARISON: Final = warning(
-    "self-comparison always evaluates to {0}", "tautological-compare", off=True
-)
+SELF_COMPARISON: Final = warning("self-comparison always evaluates to {0}", "tautological-compare")
 STRING_COMPARISON: Final = warning(
     "result of comparison against a string literal is unspecified (use an explicit string "
     "comparison function instead)",
@@ -409,6 +410,10 @@ INDEX_PAST_END: Final = warning(
 )
 INDEX_BEFORE_START: Final = warning(
     "array index {0} is before the beginning of the array", "array-bounds"
+)
+ALWAYS_OVERFLOWS: Final = warning(
+    "'{0}' will always overflow; destination buffer has size {1}, but size argument is {2}",
+    "fortify-source",
 )
 ARRAY_HERE: Final = note("array {0} declared here")
 PACKED_MEMBER_ADDRESS: Final = warning(

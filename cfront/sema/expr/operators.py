@@ -34,7 +34,6 @@ from cfront.ast.types import (
 )
 from cfront.sema.expr import comparison_checks, lints, messages, precedence, value_checks
 from cfront.sema.expr.conversions import (
-    check_access,
     common_type,
     convert,
     failed,
@@ -44,6 +43,7 @@ from cfront.sema.expr.conversions import (
     value_type,
 )
 from cfront.sema.expr.modifiable import require_modifiable
+from cfront.sema.expr.type_tag_checks import check_dereference
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -55,7 +55,7 @@ def unary(sema: Sema, loc: int, operator: str, operand: Expr) -> Expr:
     if operator == "&":
         return _address_of(sema, loc, operand)
     if operator == "*":
-        return _dereference(sema, loc, value_of(sema, operand))
+        return _dereference(sema, loc, promoted(sema, operand))
     if operator in ("__real__", "__imag__"):
         return failed(sema, messages.UNSUPPORTED_OPERATOR, loc, operator)
     if operator == "!":
@@ -105,7 +105,8 @@ def increment(sema: Sema, loc: int, operator: str, operand: Expr, prefix: bool) 
         return failed(sema, messages.CANNOT_INCREMENT, loc, verb, operand.type)
     if not (can_step(sema, loc, type) and require_modifiable(sema, operand, loc)):
         return ErrorExpr(loc)
-    check_access(sema, operand)
+    check_dereference(sema, operand)
+    value_checks.check_bounds(sema, operand)
     return Increment(loc, type, operator, operand, prefix)
 
 
@@ -124,6 +125,10 @@ def binary(sema: Sema, loc: int, operator: str, left: Expr, right: Expr) -> Expr
         return Binary(loc, right.type, operator, left, right)
     if isinstance(left, (Binary, Unary)) or isinstance(right, Binary):
         precedence.check_operands(sema, loc, operator, left, right)
+    if left.is_lvalue:
+        value_checks.check_bounds(sema, left)
+    if right.is_lvalue:
+        value_checks.check_bounds(sema, right)
     if operator == "&&" or operator == "||":
         return _logical(sema, loc, operator, value_of(sema, left), value_of(sema, right))
     first, second = promoted(sema, left), promoted(sema, right)

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from cfront.sema.context import Sema
 
 _QUERIES: Final = (builtins.FIELD_INFO, builtins.TYPE_ID, builtins.TYPE_INFO, builtins.ENUM_VALUE)
+# The root of an enumerator that can be looked up on a target, but that no macro can relocate.
+_UNNAMED_ENUM: Final = "enum"
 _RELOCATING_MACROS: Final = ("bpf_core_", "BPF_CORE_")
 
 
@@ -56,8 +58,8 @@ def _frozen(expr: Expr, is_index: bool) -> tuple[str, str, str, int] | None:
     """The kind, root, member and value of a `Frozen` record."""
     if isinstance(expr, Reference) and isinstance(expr.decl, EnumeratorDecl):
         enum = expr.decl.parent
-        if (enum.in_relocatable_region or is_index) and _name(enum):
-            return "enumerator", _name(enum), expr.decl.name, expr.decl.value
+        if enum.in_relocatable_region or is_index:
+            return "enumerator", _name(enum) or _UNNAMED_ENUM, expr.decl.name, expr.decl.value
     elif isinstance(expr, OffsetOf):
         root = _relocatable(expr.record.type)
         if root:
@@ -125,8 +127,9 @@ def _in_relocating_macro(sema: Sema, loc: int) -> bool:
 def warn_frozen(sema: Sema, decl: ValueDecl) -> None:
     if sema.target.is_bpf and sema.diagnostics.enabled(messages.FROZEN_LAYOUT):
         for loc, frozen in frozen_constants(sema, decl):
-            subject, fix = _advice(frozen.kind, frozen.root, frozen.member)
-            sema.report(messages.FROZEN_LAYOUT, loc, subject, frozen.value, fix)
+            if frozen.root != _UNNAMED_ENUM:
+                subject, fix = _advice(frozen.kind, frozen.root, frozen.member)
+                sema.report(messages.FROZEN_LAYOUT, loc, subject, frozen.value, fix)
 
 
 def _advice(kind: str, root: str, member: str) -> tuple[str, str]:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from cfront.sema.context import Sema
 
 _BITWISE: Final = ("&", "^", "|")  # from the one that binds tightest
+_RELATIONAL: Final = frozenset(("<", ">", "<=", ">="))
 _ARITHMETIC: Final = frozenset(("+", "-", "*", "/", "%", "<<", ">>"))
 
 
@@ -45,6 +46,8 @@ def check_condition(sema: Sema, expr: Expr) -> None:
 
 def check_operands(sema: Sema, loc: int, operator: str, left: Expr, right: Expr) -> None:
     """The operands are as written, before any conversion."""
+    if operator in _RELATIONAL and _operator_of(left) in _RELATIONAL:
+        sema.report(messages.CHAINED_COMPARISON, loc, _operator_of(left), operator)
     if from_macro(loc):
         return
     if operator in _BITWISE:

@@ -95,7 +95,7 @@ def _offset_member(sema: Sema, offset: OffsetOf, type: Type, step: Designator) -
         return types.ERROR
     fields = record.member_path(step.name)
     if not fields:
-        report_unknown_member(sema, step.loc, step.name, record)
+        report_unknown_member(sema, messages.NO_MEMBER, step.loc, step.name, record)
         return types.ERROR
     if fields[-1].is_bit_field:
         sema.report(messages.OFFSETOF_BIT_FIELD, step.loc, step.name)

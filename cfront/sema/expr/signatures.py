@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _LETTERS: Final[dict[str, Type]] = {
     "v": types.VOID,
     "b": types.BOOL,
+    "C": types.UNSIGNED_CHAR,
     "H": types.UNSIGNED_SHORT,
     "i": types.INT,
     "u": types.UNSIGNED_INT,

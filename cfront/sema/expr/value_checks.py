@@ -12,6 +12,7 @@ from cfront.ast.expressions import (
     DECAYS,
     Assignment,
     Binary,
+    BuiltinCall,
     Cast,
     Conditional,
     FloatLiteral,
@@ -25,6 +26,7 @@ from cfront.ast.expressions import (
 )
 from cfront.ast.layout import alignment_of, declared_alignment
 from cfront.ast.node import Decl, Expr
+from cfront.ast.object_size import known_object_size, may_be_flexible
 from cfront.ast.types import BOOL, ArrayType, IntType, PointerType, Type, as_integer
 from cfront.basic.source import from_macro
 from cfront.sema.expr import messages
@@ -73,7 +75,7 @@ def check_constant_conversion(sema: Sema, source: Expr, result: Expr) -> None:
         return
     value = source.value
     if value is None:
-        if isinstance(source, FloatLiteral):
+        if isinstance(source, FloatLiteral) and result.type.proper is integer:
             _check_float_literal(sema, source, result, integer)
         return
     written = as_written(source)
@@ -101,7 +103,7 @@ def _check_overflow(sema: Sema, expr: Binary) -> None:
         warn_if_reached(sema, expr, messages.INTEGER_OVERFLOW, expr.loc, digits, expr.type)
 
 
-def check_bit_field_value(sema: Sema, source: Expr, value: int, field: FieldDecl) -> None:
+def check_bit_field_value(sema: Sema, source: Expr, value: int, field: FieldDecl, loc: int) -> None:
     integer = as_integer(field.type)
     if integer is None or integer is BOOL or value < 0:
         return
@@ -116,14 +118,15 @@ def check_bit_field_value(sema: Sema, source: Expr, value: int, field: FieldDecl
         message = messages.BIT_FIELD_TRUNCATION
     else:
         return
-    warn_if_reached(sema, source, message, written.loc, written.type, value, kept)
+    warn_if_reached(sema, source, message, loc or start_of(source), written.type, value, kept)
 
 
 def check_bounds(sema: Sema, lvalue: Expr) -> None:
-    """For an element that is read or written; its address alone may be anywhere."""
+    """For an operand that is read or written; an element's address alone may be anywhere."""
+    lvalue = unwrapped(lvalue)
     while isinstance(lvalue, Member) and not lvalue.arrow:
         lvalue = lvalue.base
-    if not isinstance(lvalue, Subscript):
+    if not isinstance(lvalue, Subscript) or isinstance(lvalue.type.proper, ArrayType):
         return
     index, decay = lvalue.index.value, lvalue.base
     if index is None or not isinstance(decay, Cast) or decay.kind != ARRAY_DECAY:
@@ -133,8 +136,7 @@ def check_bounds(sema: Sema, lvalue: Expr) -> None:
     if not isinstance(array, ArrayType) or not array.count or 0 <= index < array.count:
         return
     decl = _declaration(whole)
-    # A record's last array may be meant as a flexible one, whatever its length.
-    if decl is None or (isinstance(decl, FieldDecl) and _is_last(decl)):
+    if decl is None or (isinstance(decl, FieldDecl) and may_be_flexible(decl)):
         return
     message = messages.INDEX_BEFORE_START if index < 0 else messages.INDEX_PAST_END
     warning = warn_if_reached(sema, lvalue, message, start_of(whole), index, whole.type)
@@ -142,8 +144,12 @@ def check_bounds(sema: Sema, lvalue: Expr) -> None:
     warning.add(messages.ARRAY_HERE, place, decl)
 
 
-def _is_last(field: FieldDecl) -> bool:
-    return field.parent.is_union or field is field.parent.body.fields[-1]
+def check_memory_call(sema: Sema, call: BuiltinCall) -> None:
+    operation = call.builtin.operation
+    if operation in ("memcpy", "mempcpy", "memmove", "memset"):
+        room, size = known_object_size(call.arguments[0], 0), call.arguments[2].value
+        if room is not None and size is not None and size > room:
+            warn_if_reached(sema, call, messages.ALWAYS_OVERFLOWS, call.loc, operation, room, size)
 
 
 def _declaration(expr: Expr) -> Decl | None:
@@ -152,35 +158,36 @@ def _declaration(expr: Expr) -> Decl | None:
     return expr.field if isinstance(expr, Member) else None
 
 
-def never_null(pointer: Expr) -> tuple[str, str] | None:
-    """For the address of something named, what it is (array, function or nothing) and its text."""
+def decay_kind(pointer: Expr) -> str:
+    """What was turned into this pointer: an array, a function, or nothing."""
+    cast = unwrapped(pointer)
+    if isinstance(cast, Cast) and cast.kind in DECAYS:
+        return "array" if cast.kind == ARRAY_DECAY else "function"
+    return ""
+
+
+def never_null(pointer: Expr) -> Expr | None:
+    """The variable, function or member that the pointer is plainly the address of."""
     pointer = unwrapped(pointer)
-    if isinstance(pointer, Cast) and pointer.kind in DECAYS:
-        kind = "array" if pointer.kind == ARRAY_DECAY else "function"
-    elif isinstance(pointer, Unary) and pointer.operator == "&":
-        kind = ""
-    else:
+    if not isinstance(pointer, (Cast, Unary)) or from_macro(pointer.loc):
+        return None
+    if not (pointer.operator == "&" if isinstance(pointer, Unary) else pointer.kind in DECAYS):
         return None
     named = unwrapped(pointer.operand)
     decl = _declaration(named)
-    if decl is None or decl.has("weak") or decl.has("weakref"):
+    if decl is None or decl.has("weak") or decl.has("weakref") or from_macro(named.loc):
         return None
-    if from_macro(pointer.loc) or from_macro(named.loc):
-        return None
-    return kind, expression_text(named)
+    return named
 
 
 def check_truth_test(sema: Sema, operand: Expr) -> None:
-    found = never_null(operand) if isinstance(operand.type.proper, PointerType) else None
-    if found is not None and not sema.unevaluated:
-        kind, text = found
-        place = as_written(operand)
-        loc = place.operand.loc if isinstance(place, Unary) else place.loc
-        warning = warn_if_reached(
-            sema, operand, messages.ALWAYS_TRUE, loc, kind and kind + " ", text
-        )
+    named = never_null(operand) if isinstance(operand.type.proper, PointerType) else None
+    if named is not None:
+        kind = decay_kind(operand)
+        values = (kind and kind + " ", expression_text(named))
+        warning = warn_if_reached(sema, operand, messages.ALWAYS_TRUE, named.loc, *values)
         if kind == "function":
-            warning.add(messages.PREFIX_WITH_ADDRESS, loc)
+            warning.add(messages.PREFIX_WITH_ADDRESS, named.loc)
 
 
 def check_packed_address(sema: Sema, pointer: Expr, wanted: Type) -> None:
