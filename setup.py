@@ -15,7 +15,11 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 COMPILED_PACKAGES = ["basic", "lex", "ast", "sema", "parse", "headers", "ir", "codegen"]
-COMPILED = [*(f"{name}/**/*.py" for name in COMPILED_PACKAGES), "btf/reader.py", "btf/types.py"]
+COMPILED_BTF = ["reader", "types", "c_order", "c_text", "c_writer"]
+COMPILED = [
+    *(f"{name}/**/*.py" for name in COMPILED_PACKAGES),
+    *(f"btf/{name}.py" for name in COMPILED_BTF),
+]
 UNIX_FLAGS = [
     "-fvisibility=hidden",  # calls between modules bind at link time: quicker to load and to run
     "-Wno-error",  # a newer compiler's warning about generated code must not stop an install

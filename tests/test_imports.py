@@ -13,7 +13,7 @@ MAY_IMPORT = {
     "ast": ["basic"],
     "sema": ["ast"],
     "parse": ["lex", "sema"],
-    "headers": ["parse", "btf"],
+    "headers": ["parse", "elf"],
     "ir": [],
     "codegen": ["ast", "ir"],
     "backend": ["basic", "elf", "btf"],

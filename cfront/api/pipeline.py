@@ -22,6 +22,7 @@ from cfront.sema.context import Sema
 if TYPE_CHECKING:
     from cfront.backend.client import Backend
     from cfront.codegen.module import Generated
+    from cfront.headers.kernel_btf import KernelSearch
 
 _Result = TypeVar("_Result")
 
@@ -47,6 +48,12 @@ class Compilation:
         )
         self.preprocessor.main_file.on_disk = os.path.isfile(name)
         self.sema: Final = Sema(options, self.diagnostics, self.preprocessor.main_file.base)
+        self._kernel: KernelSearch | None = None
+        if options.kernel_btf is not None:
+            from cfront.headers import kernel_btf
+
+            self._kernel = kernel_btf.KernelSearch(self.preprocessor, options.kernel_btf)
+            self.preprocessor.search = self._kernel
         self._backend: Final = backend
         self._reader: FileReader | None = None
         self._generated: Final[dict[bool, Generated | None]] = {}
@@ -65,7 +72,7 @@ class Compilation:
     def parse(self, whole_tree: bool = False) -> TranslationUnit | None:
         """Without `whole_tree`, a header's declarations are items only if they give output."""
         if self._reader is None:
-            self._reader = FileReader(self.preprocessor, self.sema, whole_tree)
+            self._reader = FileReader(self.preprocessor, self.sema, self._kernel, whole_tree)
             self._run(self._reader.read_all)
         return None if self.failed else self.sema.unit
 

@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import Final
 
 import cfront
-from cfront.basic.source import SourceFile, encode
+from cfront.basic.source import encode
 from cfront.headers import conditions
 from cfront.headers.recorder import Recorder
 from cfront.headers.run import Run, from_bytes, to_bytes
@@ -33,7 +33,8 @@ class Cache:
         self._pp: Final = pp
         self._sema: Final = sema
         self._store: Final = Store()
-        self._contents: Final[dict[SourceFile, str]] = {}
+        self._contents: Final[dict[str, str]] = {}
+        self._runs: Final[dict[tuple[str, str], Run | None]] = {}
         self._history = ""
         self._recent: list[str] = []  # the declarations since the last run began or ended
 
@@ -55,13 +56,13 @@ class Cache:
         """For the run that starts here."""
         options, reader = self._pp.options, self._pp.readers[-1]
         file = reader.file
-        if file not in self._contents:
-            self._contents[file] = sha256(file.data).hexdigest()
+        if file.name not in self._contents:
+            self._contents[file.name] = sha256(file.data).hexdigest()
         facts = (
             (_FORMAT, cfront.__version__, sys.byteorder),
             (options.target.name, options.cpu in ("v1", "v2"), options.standard, options.gnu),
             (options.unsigned_char, options.short_enums, options.ms_extensions, options.builtins),
-            (self._contents[file], file.markers[-1].is_system, reader.offset),
+            (self._contents[file.name], file.markers[-1].is_system, reader.offset),
             [(each.loc - file.base, each.taken, each.guard) for each in reader.conditionals],
         )
         return digest(repr(facts))
@@ -69,16 +70,20 @@ class Cache:
     def find(self, key: str) -> Run | None:
         for name in self._store.names(key):
             history = name.partition("-")[0]
-            data = self._store.read(key, name) if history in (self._history, _ANY_HISTORY) else None
-            if data is None:
+            run = self._load(key, name) if history in (self._history, _ANY_HISTORY) else None
+            if run is None or not conditions.holds(run, self._pp):
                 continue
-            run = from_bytes(data)
-            if conditions.holds(run, self._pp) and (
-                history != _ANY_HISTORY
-                or conditions.stands_alone(run, conditions.earlier_names(self._sema))
+            if history == self._history or conditions.stands_alone(
+                run, conditions.earlier_names(self._sema)
             ):
                 return run
         return None
+
+    def _load(self, key: str, name: str) -> Run | None:
+        if (key, name) not in self._runs:
+            data = self._store.read(key, name)
+            self._runs[key, name] = None if data is None else from_bytes(data)
+        return self._runs[key, name]
 
     def keep(self, recorder: Recorder, end: int) -> None:
         history = self._history

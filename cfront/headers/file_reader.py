@@ -21,6 +21,7 @@ from cfront.sema.scopes import Journal
 
 if TYPE_CHECKING:
     from cfront.headers.cache import Cache
+    from cfront.headers.kernel_btf import KernelSearch
 
 _EMITTED_UNASKED: Final = ("used", "retain", "constructor", "destructor", "alias")
 _TOKENS_KEPT: Final = 8192
@@ -29,12 +30,17 @@ _TOKENS_KEPT: Final = 8192
 class FileReader(Observer):
     """The unit's items are the same with and without a cache. The `whole_tree` uses none."""
 
-    def __init__(self, pp: Preprocessor, sema: Sema, whole_tree: bool) -> None:
+    def __init__(
+        self, pp: Preprocessor, sema: Sema, kernel: KernelSearch | None, whole_tree: bool
+    ) -> None:
         self.parser: Final = file_scope.new_parser(sema, pp.read)
         self.on_demand: Final = OnDemand(sema)
         self._pp: Final = pp
         self._sema: Final = sema
+        self._kernel: Final = kernel
         self._whole_tree: Final = whole_tree
+        if kernel is not None:
+            kernel.whole_text = whole_tree
         self._uses_cache: Final = pp.options.use_cache and not whole_tree
         self._cache: Cache | None = None
         self._early_declarations: Final[list[str]] = []  # from before the cache was needed
@@ -56,6 +62,8 @@ class FileReader(Observer):
                 parser.resume(parser.tokens[parser.index :])
             if parser.token.kind == END:
                 break
+            if self._kernel is not None and self._kernel.marks_declarations(parser.token):
+                self._add_kernel_types(self._kernel)
             self._read_item(parser, True)
         parser.obey_held_pragmas()
         file_end.finish(self._sema)
@@ -92,6 +100,16 @@ class FileReader(Observer):
             for text in self._early_declarations:
                 self._cache.note_declaration(text)
         return self._cache
+
+    def _add_kernel_types(self, kernel: KernelSearch) -> None:
+        from cfront.headers.kernel_btf import KernelTypes
+
+        types = KernelTypes(kernel, self._pp, self._sema, self.on_demand.next_position)
+        # A tag that is declared already gets its body from BTF, or is checked against it.
+        self.on_demand.add(types, 1, [], list(self._sema.scopes.file.tags))
+        self.on_demand.catch_up()
+        if self._uses_cache:
+            self._open_cache().note_declaration(types.description)
 
     def _replay(self, replay: Replay) -> None:
         replay.skip_text()

@@ -152,6 +152,8 @@ class OnDemand(LazyDeclarations):
                 record.loader = self._read_body
                 if known.is_defined and piece is known.pieces[-1]:
                     record.is_defined = True
+        if record.own_body is not None:
+            record.load()  # a second definition is checked at once
 
     def _read_body(self, record: RecordDecl) -> None:
         record.is_defined = record.own_body is not None and not record.being_defined

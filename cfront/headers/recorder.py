@@ -51,6 +51,7 @@ class Recorder:
         self._file: Final = self._reader.file
 
         self._start: Final = self._reader.offset
+        self._skipped: Final = self._reader.skipped
         self._macros: Final = pp.macros.copy()
         self._counter: Final = pp.counter
         self._other_context_uses: Final = pp.context_uses - pp.counter
@@ -97,8 +98,11 @@ class Recorder:
     def finish(self, end: int, digest: str) -> Run | None:
         """None if the run is too short to be worth storing, or cannot be repeated."""
         pp = self._pp
+        skipped = self._reader.skipped - self._skipped
+        if end - self._start - skipped < _SHORTEST_WORTH_STORING:
+            return None
         text = self._file.text[self._start : end]
-        if len(text) < _SHORTEST_WORTH_STORING or not self._is_repeatable(text):
+        if not self._is_repeatable(text):
             return None
         words = _words(text) | {encode(word) for word in self.pasted}
         used = self._used_macros(words)

@@ -57,6 +57,7 @@ class Reader:
         self.items_read = 0  # directives and runs of text
         self.guard = ""  # the macro whose `#ifndef` encloses the whole file
         self.starts_run = True  # it is at the start of the file, or just after an `#include`
+        self.skipped = 0  # characters in groups that a conditional left out
         self.text_loc = 0  # where the last run of text starts
 
     def at_end(self) -> bool:
@@ -78,10 +79,12 @@ class Reader:
         return self.file.text[start : self.offset]
 
     def skip_to_directive(self) -> Directive | None:
+        start = self.offset
         while self.offset < len(self.file.text):
             line = self._line(self.offset)
             self.offset = line.end()
             if line.start(2) >= 0:
+                self.skipped += self.offset - start
                 return Directive(line, self.file.base)
             self.offset = self._run_end(self.offset)
         return None

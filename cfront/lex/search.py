@@ -8,6 +8,7 @@ from typing import Final
 
 import cfront
 from cfront.basic.options import Options
+from cfront.lex import limits
 
 OWN_HEADERS: Final = os.path.join(os.path.dirname(cfront.__file__), "include")
 NOT_SEARCHED: Final = -1
@@ -34,6 +35,7 @@ class HeaderSearch:
     def __init__(self, options: Options) -> None:
         self._options: Final = options
         self._folders: list[Folder] | None = None
+        self.contents: Final[dict[str, bytes]] = {}  # a compile reads each file once
 
     @property
     def folders(self) -> list[Folder]:
@@ -64,8 +66,12 @@ class HeaderSearch:
         """At most `most` bytes of the file. Raises OSError."""
         if not header.on_disk:
             return self._options.headers[header.path][:most]
-        with open(header.path, "rb") as file:
-            return file.read(min(most, os.fstat(file.fileno()).st_size))
+        if header.path not in self.contents:
+            with open(header.path, "rb") as file:
+                self.contents[header.path] = file.read(
+                    min(limits.FILE_BYTES + 1, os.fstat(file.fileno()).st_size)
+                )
+        return self.contents[header.path][:most]
 
 
 def _search_list(options: Options) -> list[Folder]:

@@ -1,0 +1,164 @@
+"""`--kernel-btf`: serves `#include "vmlinux.h"` from BTF, a declaration at a time."""
+
+from __future__ import annotations
+
+import os
+from hashlib import sha256
+from typing import Final
+
+from cfront.ast.declarations import TagDecl
+from cfront.ast.node import Decl
+from cfront.basic.messages import fatal
+from cfront.basic.source import NOWHERE, encode
+from cfront.basic.warning_state import WarningState
+from cfront.btf.c_text import EPILOGUE, PROLOGUE, CHeader, Declaration
+from cfront.btf.reader import MAX_BTF_BYTES, Btf
+from cfront.btf.types import BtfError
+from cfront.headers.on_demand import KnownTag, LazyHeader, Piece
+from cfront.lex.macros import Macro
+from cfront.lex.preprocessor import Preprocessor
+from cfront.lex.search import NOT_SEARCHED, Header, HeaderSearch
+from cfront.lex.tokens import Token
+from cfront.sema.context import Sema
+from cfront.sema.pragma_state import PragmaState
+
+BAD_BTF: Final = fatal("cannot use --kernel-btf: {0}")
+
+HEADER_NAME: Final = "<kernel BTF>/vmlinux.h"
+# An empty declaration after the prologue marks the place of all the others.
+_OPENING: Final = PROLOGUE + ";\n"
+
+
+class KernelSearch(HeaderSearch):
+    """Finds vmlinux.h in BTF. With `whole_text`, for `-E` and the like, it writes all of it."""
+
+    def __init__(self, pp: Preprocessor, path: str) -> None:
+        super().__init__(pp.options)
+        self.whole_text = False
+        self.digest = ""
+        self._pp: Final = pp
+        self._path: Final = path
+        self._declarations: CHeader | None = None
+
+    def find(self, name: str, angled: bool, beside: str | None, first: int) -> Header | None:
+        if os.path.basename(name) != "vmlinux.h":
+            return super().find(name, angled, beside, first)
+        self._pp.dependencies.setdefault(self._path, False)
+        return Header(HEADER_NAME, True, NOT_SEARCHED, on_disk=False)
+
+    def read(self, header: Header, most: int) -> bytes:
+        if header.path != HEADER_NAME:
+            return super().read(header, most)
+        try:
+            declarations = self.declarations
+            whole = self.whole_text or self._pp.text_output
+            return encode(_OPENING + (declarations.text()[len(PROLOGUE) :] if whole else EPILOGUE))
+        except BtfError as problem:
+            self._pp.report(BAD_BTF, NOWHERE, problem)
+        except OSError as problem:
+            self._pp.report(BAD_BTF, NOWHERE, f"{self._path}: {problem.strerror}")
+        return b""
+
+    def marks_declarations(self, token: Token) -> bool:
+        return token.kind == ";" and self._pp.sources.file(token.loc).name == HEADER_NAME
+
+    @property
+    def declarations(self) -> CHeader:
+        if self._declarations is None:
+            with open(self._path, "rb") as file:
+                data = file.read(MAX_BTF_BYTES + 1)
+            if data.startswith(b"\x7fELF"):
+                data = _btf_section(self._path)
+            self.digest = sha256(data).hexdigest()
+            self._declarations = CHeader(Btf(data, self._path))
+        return self._declarations
+
+
+class KernelTypes(LazyHeader):
+    """Made where the header's declarations stand, under the macros and pragmas in force there."""
+
+    def __init__(self, search: KernelSearch, pp: Preprocessor, sema: Sema, position: int) -> None:
+        self._declarations: Final = search.declarations
+        self._is_lazy: Final = not search.whole_text
+        self._pp: Final = pp
+        self._position: Final = position
+        self._state: Final = (sema.pragmas, sema.diagnostics.state)
+        self._included_at: Final = pp.readers[-1].file.included_at
+        self._macros: Final = pp.macros.copy()
+        self._has_kfuncs: Final = "BPF_NO_KFUNC_PROTOTYPES" not in pp.macros
+        # `#define bpf_timer bpf_timer___x` before the `#include` is how programs hide a type.
+        self._old_names: Final[dict[str, str]] = {}
+        first_own_macro = pp.sources.files[0].base + pp.sources.files[0].marker_offsets[-1]
+        for name, macro in self._macros.items():
+            new_name = macro.text[len(name) :].strip()
+            if new_name.isidentifier() and macro.loc >= first_own_macro:
+                self._old_names[new_name] = name
+        self._pieces: Final[dict[Declaration, Piece]] = {}
+        self._texts: Final[list[str]] = []
+        # Stands for the declarations in the history of the headers that follow.
+        texts = [macro.text for macro in self._macros.values()]
+        self.description: Final = repr((search.digest, texts))
+
+    def ordinary(self, name: str) -> list[Piece]:
+        found = self._find(name, False) if self._is_lazy else None
+        if found is None or (found.kind == "kfunc" and not self._has_kfuncs):
+            return []
+        return [self._piece(found)]
+
+    def tag(self, name: str) -> KnownTag | None:
+        found = self._find(name, True) if self._is_lazy else None
+        if found is None:
+            return None
+        piece = self._piece(found)
+        pieces = [piece] if found.defined or found.kind == "enum" else []
+        return KnownTag(found.kind, self._included_at, piece, pieces, found.defined)
+
+    def ordinary_names(self) -> list[str]:
+        return self._declarations.ordinary_names()
+
+    def accepts_repeat(self, decl: Decl) -> bool:
+        return self._find(decl.name, isinstance(decl, TagDecl)) is not None
+
+    def pragmas(self, piece: Piece) -> tuple[PragmaState, WarningState]:
+        return self._state
+
+    def tokens(self, piece: Piece) -> list[Token]:
+        pp = self._pp
+        text = self._texts[piece.number]
+        file = pp.sources.add_file(HEADER_NAME, encode(text), self._included_at, True)
+        macros: dict[str, Macro] = pp.macros
+        pp.macros = self._macros
+        tokens = pp.expander.expand_line(pp.lexer.tokenize(text, file.base, True))
+        pp.macros = macros
+        return tokens
+
+    def _find(self, name: str, is_tag: bool) -> Declaration | None:
+        find = self._declarations.tag if is_tag else self._declarations.ordinary
+        try:
+            renamed = find(self._old_names[name]) if name in self._old_names else None
+            return renamed or (None if name in self._macros else find(name))
+        except BtfError as problem:
+            self._pp.report(BAD_BTF, NOWHERE, problem)
+            return None
+
+    def _piece(self, declaration: Declaration) -> Piece:
+        piece = self._pieces.get(declaration)
+        if piece is None:
+            # They have no order among themselves, so each sees all the others.
+            piece = Piece(self, len(self._texts), self._position, self._position + 1)
+            self._pieces[declaration] = piece
+            self._texts.append(declaration.text)
+        return piece
+
+
+def _btf_section(path: str) -> bytes:
+    from cfront.elf.errors import ElfError
+    from cfront.elf.file import ElfFile
+
+    try:
+        data = ElfFile.open(path).section_data(".BTF")
+    except ElfError as problem:
+        raise BtfError(str(problem)) from problem
+    if data is None:
+        raise BtfError(f"{path}: it has no .BTF section")
+    return data
