@@ -57,7 +57,9 @@ class Job:
         finally:
             if status:
                 for path in self._output_paths():
-                    if not outputs.is_one_of(path, self._input_paths()):
+                    # Swapped arguments, or a header that was never reached, must cost no source.
+                    is_source = path.endswith((".c", ".h"))
+                    if not is_source and not outputs.is_one_of(path, self._input_paths()):
                         outputs.discard(path)
         return self._outcome(status, complaint)
 

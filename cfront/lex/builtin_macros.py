@@ -84,7 +84,8 @@ def expand(pp: Preprocessor, name: Token, out: list[Token]) -> None:
         operands = _operands(pp, name)
         text = "0" if operands is None else str(int(_query(pp, name, operands)))
     else:
-        pp.report(messages.POISONED, name.loc)
+        if not name.loc >> EXPANSION_SHIFT:  # an older macro may still use a poisoned name
+            pp.report(messages.POISONED, name.loc)
         out.append(Token(name.kind, name.text, name.loc, name.flags | PAINTED))
         return
     loc = name.loc | VIA_ARGUMENT  # the text at this place is not the token's own

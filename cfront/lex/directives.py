@@ -35,7 +35,8 @@ def run(pp: Preprocessor, directive: Directive) -> list[Token]:
     elif name == "undef":
         _undefine(pp, directive)
     elif name == "pragma":
-        return pragmas.handle(pp, directive.loc, _tokens(pp, directive))
+        tokens = pp.lexer.tokenize(directive.text, directive.text_loc, True)
+        return pragmas.handle(pp, directive.loc, tokens)
     elif name == "embed":
         return embed.embed(pp, directive)
     elif name in ("error", "warning"):

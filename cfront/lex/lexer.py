@@ -53,6 +53,14 @@ def _chunk_pattern(c23: bool) -> str:
     )
 
 
+def replace_trigraphs(data: bytes, options: Options) -> bytes:
+    """Only strict C before C23 has them."""
+    if not options.gnu and options.standard < 2023 and b"??" in data:
+        for written, meant in zip(b"=/'()!<>-", b"#\\^[]|{}~", strict=True):
+            data = data.replace(b"??" + bytes([written]), bytes([meant]))
+    return data
+
+
 def remove_splices(text: str) -> str:
     return re.sub(SPLICE, "", text) if "\\" in text else text
 
@@ -126,15 +134,11 @@ class Lexer:
 
     def _analyse(self, chunk: str) -> Lexeme:
         text = chunk.lstrip(_SPACES)
-        new_line = "\n" in chunk and "\n" in chunk[: len(chunk) - len(text)]
-        while text.startswith(("/*", "//")):
-            end = text.find("*/", 2) + 2 if text[1] == "*" else (text + "\n").find("\n")
-            if end == 1:
-                break
-            rest = text[end:].lstrip(_SPACES)
-            new_line = new_line or "\n" in text[end : len(text) - len(rest)]
-            text = rest
         gap = len(chunk) - len(text)
+        new_line = chunk.find("\n", 0, gap) >= 0
+        if text.startswith("/"):
+            gap, after_newline = _skip_comments(chunk, gap)
+            text, new_line = chunk[gap:], new_line or after_newline
         flags = SPACING if new_line else AFTER_SPACE if gap else 0
         kind = self._kinds.get(text)
         if kind is None:
@@ -189,6 +193,23 @@ class Lexer:
                 message = messages.NOT_IN_IDENTIFIER if index else messages.UNEXPECTED_CHARACTER
                 report(message, loc + index, ord(letter))
             return
+
+
+def _skip_comments(chunk: str, offset: int) -> tuple[int, bool]:
+    """Where the chunk's token starts, and whether a line ends on the way, outside a comment."""
+    new_line = False
+    while offset < len(chunk):
+        if chunk[offset] in _SPACES:
+            new_line = new_line or chunk[offset] == "\n"
+            offset += 1
+        elif chunk.startswith("//", offset):
+            end = chunk.find("\n", offset)
+            offset = end if end >= 0 else len(chunk)
+        elif chunk.startswith("/*", offset) and (end := chunk.find("*/", offset + 2)) >= 0:
+            offset = end + 2
+        else:
+            break
+    return offset, new_line
 
 
 def _named_character(match: re.Match[str]) -> str:

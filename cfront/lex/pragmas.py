@@ -67,7 +67,9 @@ def handle(pp: Preprocessor, loc: int, tokens: list[Token]) -> list[Token]:
     operands = tokens[count:]
     if _act(pp, name, tokens[:count][-1].loc, operands):
         return []
-    if not pp.text_output:
+    if pp.text_output and name.endswith(" diagnostic"):
+        _adjust_warnings(pp, [token.text for token in operands])
+    elif not pp.text_output:
         if name not in _FOR_PARSER:
             if name in _UNSUPPORTED:
                 pp.report(messages.UNSUPPORTED_PRAGMA, tokens[0].loc, name)
@@ -99,6 +101,18 @@ def _act(pp: Preprocessor, name: str, loc: int, operands: list[Token]) -> bool:
     else:
         return False
     return True
+
+
+def _adjust_warnings(pp: Preprocessor, words: list[str]) -> None:
+    """With no parser to do it, keeps a warning that the source switched off from failing `-E`."""
+    diagnostics = pp.diagnostics
+    if words == ["push"]:
+        pp.pushed_warnings.append(diagnostics.state)
+    elif words == ["pop"] and pp.pushed_warnings:
+        diagnostics.state = pp.pushed_warnings.pop()
+    elif len(words) == 2 and words[0] in ("ignored", "warning"):
+        prefix = "no-" if words[0] == "ignored" else "warning="
+        diagnostics.state = diagnostics.state.with_setting(prefix + words[1][3:-1])
 
 
 def _system_header(pp: Preprocessor, loc: int) -> None:

@@ -10,9 +10,10 @@ from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.messages import Message
 from cfront.basic.options import Options
 from cfront.basic.source import NOWHERE, LineMarker, encode
+from cfront.basic.warning_state import WarningState
 from cfront.lex import builtin_macros, directives, includes, limits, messages
 from cfront.lex.expander import Expander
-from cfront.lex.lexer import Lexer
+from cfront.lex.lexer import Lexer, replace_trigraphs
 from cfront.lex.macros import Macro
 from cfront.lex.predefined import command_line_text, predefined_macros
 from cfront.lex.reader import Directive, Reader
@@ -54,6 +55,7 @@ class Preprocessor:
         self.text_output = False  # for `-E`: pragmas are passed on as they are written
         self.missing_headers_are_dependencies = False  # for `-MG`
         self.skipped: Final[list[tuple[int, int]]] = []  # for `-verify`: what `#if` left out
+        self.pushed_warnings: Final[list[WarningState]] = []  # for `-E`, which has no parser
 
         self.observer = Observer()
         self._diagnostics_seen = 0
@@ -69,7 +71,7 @@ class Preprocessor:
         self.dependencies: Final[dict[str, bool]] = {}  # paths found, and if they are the system's
 
         command_line = self._predefine()
-        self.main_file: Final = self.sources.add_file(name, data)
+        self.main_file: Final = self.sources.add_file(name, replace_trigraphs(data, options))
         self.entered: Final = [self.main_file]
         self.readers: Final = [Reader(self.main_file, NOT_SEARCHED), command_line]
         self._started = False
@@ -123,6 +125,7 @@ class Preprocessor:
         """An `#include` was resolved to a header that no guard keeps out."""
         data = includes.contents(self, header, included_at, limits.FILE_BYTES + 1)
         includes.require_text(self, header.path, data, included_at)
+        data = replace_trigraphs(data, self.options)
         file = self.sources.add_file(header.path, data, included_at, header.system)
         file.on_disk = header.on_disk
         self.entered.append(file)

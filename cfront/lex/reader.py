@@ -18,7 +18,8 @@ _LINE: Final = re.compile(
     rf"(?:[ \t\n\f\v\0]++|{BLOCK_COMMENT}|{_LINE_COMMENT}|{SPLICE})*"
     rf"((?:(?:#|%:){_GAP}({_WORD}){_GAP}({_WORD}))?"
     rf"""(?:[^\n\\/"']++|{SPLICE}|{BLOCK_COMMENT}|{_LINE_COMMENT}|/\*(?s:.*)|[\\/]"""
-    rf"""|"(?:[^"\\\n]++|{SPLICE}|\\.)*"?|(?<=[0-9a-fA-F])'(?=\w)|'(?:[^'\\\n]|{SPLICE}|\\.)*'?)*)"""
+    rf"""|"(?:[^"\\\n]++|{SPLICE}|\\.)*"?"""
+    rf"""|(?<=[0-9a-fA-F])'(?=\w[^'])|'(?:[^'\\\n]|{SPLICE}|\\.)*'?)*)"""
 )
 
 

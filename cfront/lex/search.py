@@ -82,7 +82,7 @@ def _search_list(options: Options) -> list[Folder]:
     for path in options.include_paths:
         if os.path.abspath(path) not in system_keys:
             angled.setdefault(os.path.abspath(path), Folder(path, False))
-    for path in system:
+    for path in system + _host_paths(options):
         angled.setdefault(os.path.abspath(path), Folder(path, True))
     return [Folder(path, False, True) for path in options.quote_paths] + list(angled.values())
 
@@ -96,6 +96,11 @@ def _standard_paths(options: Options) -> list[str]:
     local, shared = f"{root}/local/include", f"{root}/include"
     if not options.target.is_bpf:
         return [*own, local, f"{shared}/x86_64-linux-gnu", shared, *options.after_paths]
-    # Debian keeps <asm/types.h> in the host's own folder. clang does not look there for BPF.
+    return [local, *own, shared, *options.after_paths]
+
+
+def _host_paths(options: Options) -> list[str]:
+    """Debian keeps <asm/types.h> in the host's own folder. clang does not look there for BPF."""
     host: str = vars(sys.implementation).get("_multiarch", "")
-    return [local, *own, shared, *options.after_paths, *([f"{shared}/{host}"] if host else [])]
+    wanted = options.target.is_bpf and options.standard_includes and options.system_includes
+    return [f"{options.sysroot}/usr/include/{host}"] if host and wanted else []

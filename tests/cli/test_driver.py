@@ -100,6 +100,11 @@ def test_an_output_never_replaces_an_input(cfront, output, tail):
     assert Path("link.c").is_symlink()
 
 
+def test_swapped_arguments_cost_no_source(cfront):
+    assert cfront("-c", "-o", "good.c", "good.o").status == 1
+    assert Path("good.c").exists()
+
+
 def test_devices_are_written_in_place(cfront):
     assert cfront("-E", "good.c", "-o", os.devnull).status == 0
     assert cfront("-E", "bad.c", "-o", os.devnull).status == 1

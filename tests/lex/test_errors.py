@@ -5,12 +5,13 @@ import re
 import subprocess
 
 import pytest
-from support.preprocess import diagnose, printed
+from support.preprocess import diagnose, preprocessor, printed
 from support.tools import CLANG, needs_clang
 
 from cfront.api.interpreter import RoomToWork
 from cfront.basic.diagnostics import FatalError
 from cfront.lex import limits
+from cfront.lex.printer import read_all
 
 MISTAKES = [
     "#define",
@@ -72,7 +73,7 @@ MISTAKES = [
     '#pragma GCC error "stop"',
     "#pragma once",
     '#pragma pop_macro("A")',
-    "#pragma GCC poison bad\nbad",
+    "#define A bad\n#pragma GCC poison bad\nA\nbad",
     "_Pragma(1)",
     "a /* b",
     "#define A /* b",
@@ -98,6 +99,13 @@ def test_a_missing_architecture_is_one_error_with_the_flag():
     (diagnostic,) = diagnose(source)
     assert "-D__TARGET_ARCH_x86" in diagnostic.message
     assert diagnostic.location.line == 2
+
+
+def test_diagnostic_pragmas_count_when_only_preprocessing():
+    pragmas = ["push", 'ignored "-W#warnings"', "pop"]
+    pp = preprocessor("".join(f"#pragma GCC diagnostic {p}\n#warning w\n" for p in pragmas))
+    read_all(pp)
+    assert [warning.location.line for warning in pp.diagnostics.reported] == [2, 6]
 
 
 def doubling(first, step):

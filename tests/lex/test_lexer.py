@@ -48,6 +48,15 @@ def test_ordinary_files(data):
     assert expand(data) == "int x = 1 ;"
 
 
+def test_only_strict_c_has_trigraphs():
+    assert expand('??=define A "??!"\nA', "-std=c99") == '"|"'
+    assert expand('"??!"') == expand('"??!"', "-std=c23") == '"??!"'
+
+
+def test_a_quote_after_a_hex_letter_may_open_a_character():
+    assert expand("case'a': /*\n*/ x") == "case 'a' : x"
+
+
 def test_names_beyond_ascii():
     assert expand("#define é 1\n\\u00e9 größe") == "1 größe"
 
