@@ -111,6 +111,7 @@ class Compilation:
             options.cpu if options.target.is_bpf else "x86-64",
             options.optimization_level,
             optimize=not options.disable_llvm_passes,
+            unroll=options.unroll_loops,
             arguments=(*self._llvm_options.arguments(), *arguments),
             directory=_current_directory(),
         )

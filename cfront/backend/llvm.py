@@ -42,7 +42,7 @@ class Llvm:
         self._checked("VerifyModule", module)
         machine = self._target_machine(job)
         if job.optimize:
-            self._optimize(module, machine, job.level)
+            self._optimize(module, machine, job)
         if job.output == "ir":
             self._call("SetModuleName", module, self._call("GetModuleSourceFileName", module))
             return self._text("PrintModuleToString", module)
@@ -83,12 +83,13 @@ class Llvm:
             code_model, show_instructions, jit, abi,
         )  # fmt: skip
 
-    def _optimize(self, module: c_void_p, machine: c_void_p, level: str) -> None:
-        speed = _SPEED_LEVELS.get(level, _HIGHEST_LEVEL)
+    def _optimize(self, module: c_void_p, machine: c_void_p, job: Job) -> None:
+        speed = _SPEED_LEVELS.get(job.level, _HIGHEST_LEVEL)
         tuning = self._call("CreatePipelineTuningOptions")
-        for setting in ("LoopUnrolling", "LoopInterleaving", "SLPVectorization"):
-            self._call("PTOSet" + setting, tuning, speed > 1)
-        self._call("PTOSetLoopVectorization", tuning, speed > 1 and level != "z")
+        self._call("PTOSetLoopUnrolling", tuning, speed > 1 and job.unroll)
+        self._call("PTOSetLoopInterleaving", tuning, speed > 1 and job.unroll)
+        self._call("PTOSetLoopVectorization", tuning, speed > 1 and job.level != "z")
+        self._call("PTOSetSLPVectorization", tuning, speed > 1)
         builder = self._call("CreatePassBuilder", machine, tuning)
         passes = self._call("buildPerModuleDefaultPipeline", builder, speed)
         self._call("RunNewModulePassManager", passes, module, builder)

@@ -58,6 +58,9 @@ _RULES: Final = (
         messages.FRAME_ACCESS,
         r"@llvm\.(?:returnaddress|frameaddress|stacksave)",
     ),
+    _Rule(r"Cannot select: .* = brind", messages.COMPUTED_GOTO),
+    _Rule(r"Cannot select: .* = va(arg|start|copy|end)", messages.VARIABLE_ARGUMENTS),
+    _Rule(r"Named registers not implemented", messages.NAMED_REGISTER, r"@llvm\.\w+_register"),
     _Rule(r"Branch target out of insn range", messages.LONG_JUMP),
     _Rule(
         r'call to (?P<name>\S+) marked "dontcall-error":? ?(?P<text>.*)', messages.FORBIDDEN_CALL
@@ -66,7 +69,7 @@ _RULES: Final = (
         r'call to (?P<name>\S+) marked "dontcall-warn":? ?(?P<text>.*)', messages.DISCOURAGED_CALL
     ),
     _Rule(r"invalid operand in inline asm:", messages.ASM_MODIFIER),
-    _Rule(r"^error: (?P<text>.*(inline as|constraint).*)", messages.ASM_CONSTRAINT),
+    _Rule(r"^error: (?!<)(?P<text>.*(inline as|constraint).*)", messages.ASM_CONSTRAINT),
     _Rule(r"^warning: .*?(?P<text>loop not \w+: .*)", messages.PASS_FAILED),
     _Rule(r"^warning: .*preserve_static_offset", messages.STATIC_OFFSET),
 )
@@ -99,7 +102,7 @@ class Interpreter:
         for rule in _RULES:
             if match := re.search(rule.pattern, entry):
                 return self._apply(rule, entry, match.groupdict())
-        return False
+        return self._report_global(entry)
 
     def report_fault(self, fault: Fault, entry: str = "") -> None:
         if fault.site.span:
@@ -110,7 +113,7 @@ class Interpreter:
         if fault.problem:
             self._diagnostics.report(PROBLEMS[fault.problem], location)
         elif said := re.match(
-            r"(?:<unknown>:0: )?(\w+|LLVM ERROR): (?:<.*?>:\d+:\d+: )?(.*)", entry
+            r"(?:<unknown>:0: )?(error|warning|LLVM ERROR): (?:<.*?>:\d+:\d+: )?(.*)", entry
         ):
             message = messages.ASM_WARNING if said[1] == "warning" else messages.ASM_ERROR
             self._diagnostics.report(message, location, said[2])
@@ -119,6 +122,19 @@ class Interpreter:
 
     def report_library_call(self, name: str) -> None:
         self._apply(_Rule("", messages.LIBRARY_CALL, rf"@{name}\("), "", {"name": name})
+
+    def _report_global(self, entry: str) -> bool:
+        ir = self.places.ir
+        clash = re.search(r"(\S+) changed binding to|symbol '(.*)' is already defined", entry)
+        address = re.search(r"nsupported expression in static initializer: (.*)", entry)
+        if clash and f' section "{clash[1] or clash[2]}"' in ir:
+            message, name = messages.NAME_CLASH, clash[1] or clash[2]
+        elif address and (owner := re.search(rf"\n@(\S+) = .*{re.escape(address[1])}", ir)):
+            message, name = messages.STATIC_ADDRESS, owner[1].rpartition(".")[2]
+        else:
+            return False
+        self._diagnostics.report(message, self.places.definition(name), name)
+        return True
 
     def _apply(self, rule: _Rule, entry: str, values: dict[str, str]) -> bool:
         named = re.search(r"in function (\S+) |In function: (\S+)", entry)
@@ -132,7 +148,7 @@ class Interpreter:
                 return False
         callee = re.search(r"GlobalAddress<ptr @(\S+)>", entry)
         text = re.sub(r" at line \d+$", "", values.get("text", ""))
-        definition = self.places.function(function) if function else NOWHERE
+        definition = self.places.definition(function) if function else NOWHERE
         self._diagnostics.report(
             rule.message,
             location or definition,

@@ -12,14 +12,12 @@ from cfront.basic.source import NOWHERE
 LIST_OPTIONS: Final = "-help-list-hidden"
 
 # For a second try, when LLVM has turned the program's own code into a library call.
-WITHOUT_LIBRARY_CALLS: Final = (
-    "-disable-loop-idiom-all",
-    "-replexitval=never",
-    "-expand-div-rem-bits=64",
-)
+WITHOUT_LIBRARY_CALLS: Final = ("-disable-loop-idiom-all", "-replexitval=never")
 
 _STACK_SIZE: Final = "bpf-stack-size"
 _KERNEL_STACK_LIMIT: Final = 512
+# A copy, fill or comparison of constant size is written out up to this; LLVM would stop at 128.
+_MAX_INLINE_ACCESSES: Final = 8192
 
 
 class LlvmOptions:
@@ -37,11 +35,16 @@ class LlvmOptions:
     def arguments(self) -> tuple[str, ...]:
         if not self._is_bpf:
             return tuple(self.passed_on)
+        limits = ["max-store-memset", "max-loads-per-memcmp", "max-loads-per-memcmp-opt-size"]
+        # That option works by forbidding the usual expansion.
+        if not any("bpf-expand-memcpy-in-order" in argument for argument in self.passed_on):
+            limits.append("max-store-memcpy")
         return (
             # LLVM refuses a frame of exactly its limit, which the kernel accepts.
             f"-{_STACK_SIZE}={self.stack_limit + 1}",
             "-disable-loop-idiom-strlen",
             "-disable-loop-idiom-wcslen",
+            *(f"-{name}={_MAX_INLINE_ACCESSES}" for name in limits),
             *self.passed_on,
         )
 

@@ -15,6 +15,8 @@ STACK_VARIABLE: Final = note("'{0}' is declared here")
 STACK_ADVICE: Final = note("keep large values in a per-CPU array map or a global variable")
 STACK_NAMES_NEED_DEBUG_INFO: Final = note("compile with -g to see which variables take the space")
 
+NAME_CLASH: Final = error("'{0}' names both a section and a function or variable; rename one")
+STATIC_ADDRESS: Final = error("the initializer of '{0}' has an address that BPF cannot relocate")
 ASM_ERROR: Final = error("{0}")
 ASM_WARNING: Final = warning("{0}", "inline-asm")
 IN_FUNCTION: Final = note("while compiling function '{0}'")
@@ -55,7 +57,9 @@ ATOMIC_OPERATION: Final = error("BPF has no instruction for this atomic operatio
 FLOATING_POINT: Final = error(
     "BPF has no floating-point instructions; only expressions that fold to constants compile"
 )
-WIDE_ARITHMETIC: Final = error("BPF has no instruction for this 128-bit operation")
+WIDE_ARITHMETIC: Final = error(
+    "BPF has no instruction for this 128-bit operation or 64-bit multiplication with overflow check"
+)
 SIGNED_DIVISION: Final = error("this signed division needs -mcpu=v4")
 MEMORY_FUNCTION: Final = error(
     "BPF has no '{2}' to call, and the size here is too large or not a constant; use a loop"
@@ -68,6 +72,9 @@ FRAME_ACCESS: Final = error("BPF gives no access to return addresses or the stac
 LONG_JUMP: Final = error(
     "a jump is longer than 32767 instructions; use -mcpu=v4, or split the function"
 )
+COMPUTED_GOTO: Final = error("a computed goto needs -mcpu=v4")
+VARIABLE_ARGUMENTS: Final = error("BPF has no variable argument lists")
+NAMED_REGISTER: Final = error("BPF has no global register variables")
 FORBIDDEN_CALL: Final = error("call to '{2}' declared with 'error' attribute: {3}")
 
 ASM_CONSTRAINT: Final = error("{3}")

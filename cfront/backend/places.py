@@ -28,11 +28,14 @@ class Places:
                     best, best_score = file.base + start + _column(file, start, column, word), score
         return best
 
-    def function(self, name: str) -> int:
-        pattern = rf'^define [^@]*@"?{re.escape(name)}"?\(.* !dbg (!\d+)'
-        if definition := re.search(pattern, self.ir, re.MULTILINE):
-            return self._debug_place(definition[1], name)
-        return self.written(rf"\b{re.escape(name)}\b(?=[^;{{}}]{{0,1000}}\{{)")
+    def definition(self, name: str) -> int:
+        """A function or a global variable. Without debug information, this is a guess."""
+        word = re.escape(name)
+        pattern = rf'^(?:define [^@\n]*)?@"?{word}"?[( ].* !dbg (!\d+)'
+        if found := re.search(pattern, self.ir, re.MULTILINE):
+            variable = _field(self._node(found[1]), "var")
+            return self._debug_place(variable or found[1], name)
+        return self.written(rf'(?<![\w"]){word}\b(?=[^;{{}}]{{0,1000}}[{{=])')
 
     def instruction(self, pattern: str) -> tuple[int, str]:
         """The place of the first instruction that matches, and the function that holds it."""
@@ -93,5 +96,5 @@ def _column(file: SourceFile, start: int, column: int, word: str) -> int:
     text = file.line_text(start)
     if column:
         return len(decode(encode(text)[: column - 1]))
-    found = re.search(rf"\b{re.escape(word)}\b", text)
+    found = re.search(rf'(?<![\w"]){re.escape(word)}\b', text)
     return found.start() if found else 0

@@ -100,6 +100,10 @@ class Worker:
             self._ticket = b""
             reusable = _CAN_FORK and reply.status in protocol.ORDERLY
             return reply
+        except EOFError as error:
+            if _CAN_FORK or isinstance(self._process, int):
+                raise
+            return Reply(self._process.wait(), b"", str(error))  # the worker was the job itself
         finally:
             if not reusable:
                 self.close()

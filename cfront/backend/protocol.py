@@ -33,6 +33,7 @@ class Job:
         cpu: str,
         level: str,
         optimize: bool = True,
+        unroll: bool = True,
         arguments: tuple[str, ...] = (),
         directory: str = os.curdir,
     ) -> None:
@@ -42,6 +43,7 @@ class Job:
         self.cpu = cpu
         self.level = level
         self.optimize = optimize
+        self.unroll = unroll
         self.arguments = arguments
         # LLVM copies source lines into BTF, from files that may have relative names.
         self.directory = directory

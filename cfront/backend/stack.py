@@ -58,7 +58,7 @@ def _report(
         detail += f"; saved registers take {spilled} bytes"
     needed = max(slot.depth for slot in slots)
     diagnostics.report(
-        messages.STACK_LIMIT, places.function(function), function, needed, limit, detail
+        messages.STACK_LIMIT, places.definition(function), function, needed, limit, detail
     )
     for slot in largest:
         for name, (file, line) in slot.variables.items():

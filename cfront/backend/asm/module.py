@@ -20,6 +20,8 @@ _ASM: Final = re.compile(r' asm (?:[a-z]+ )*"([^"\n]+)", "([^"\n]*)"\(')
 _MODULE_ASM: Final = re.compile(r'\nmodule asm "([^"\n]*)"')
 _ORIGIN: Final = r"# cfront (\d+) (\d+) ([\w-]*)$"
 _LISTED: Final = rb'(?m)^\t\.ascii\t"\\001cfront\\001(.*)"$'
+_LONE_MAY_GOTO: Final = re.compile(r"[ ;\n]*may_goto +\$\{0:l\}[ ;\n]*")
+_MAY_GOTO_MACRO: Final = ".macro may_goto target\n{}.endm\n"
 
 
 class Site:
@@ -29,6 +31,9 @@ class Site:
         self.template: Final = template
         self.constraints: Final = constraints
         self.span: Final = span
+        # LLVM knows this template by its text, and drops it if it jumps by 0, which Linux 6.12
+        # refuses. So it stays as written, and means a macro.
+        self.is_lone_may_goto: Final = bool(_LONE_MAY_GOTO.fullmatch(template))
 
 
 class Fault:
@@ -55,32 +60,33 @@ class ModuleAssembly:
     def for_object(self, tell_copies_apart: bool = False) -> str:
         """Fills `faults`. Equal templates stay equal by default, so that LLVM may merge them."""
         macros: set[str] = set()
-        known: dict[tuple[str, str], tuple[int, Translation]] = {}
+        known: dict[tuple[str, str], tuple[str, list[tuple[int, str]]]] = {}
         self.faults.clear()
 
         def translated(number: int, site: Site) -> str:
+            if site.is_lone_may_goto and not tell_copies_apart:
+                return site.template
             key = (site.template, site.constraints)
             if tell_copies_apart or key not in known:
                 translation = Translation(operand_kinds(site.constraints), self._big_endian, macros)
                 translation.add(site.template)
-                known[key] = number, translation
-            number, translation = known[key]
-            self.faults.extend(Fault(site, *problem) for problem in translation.problems)
-            lines = (
-                f"{text} # cfront {number} {line} {problem}"
-                for line, (text, problem) in translation.lines
-            )
-            return "\n".join(lines) + "\n"
+                known[key] = _with_origins(translation, number), translation.problems
+            text, problems = known[key]
+            self.faults.extend(Fault(site, *problem) for problem in problems)
+            return text
 
-        return self._replace(translated, PRELUDE)
+        may_goto = Translation([], self._big_endian, set())
+        may_goto.add('may_goto "\\target"')
+        macro = _MAY_GOTO_MACRO.format(_with_origins(may_goto, 0))
+        return self._replace(translated, PRELUDE + macro)
 
     def for_listing(self) -> str:
         def listed(_: int, site: Site) -> str:
-            text = site.template.replace("\\", "\\\\").replace('"', '\\"').replace("\r", "\n")
-            lines = [line.strip() for line in text.split("\n") if line.strip()]
-            return "\n".join(f'.ascii "\\001cfront\\001{line}"' for line in lines) + "\n"
+            if site.is_lone_may_goto:
+                return site.template
+            return _marked(site.template.replace("\\", "\\\\").replace('"', '\\"'))
 
-        return self._replace(listed, "")
+        return self._replace(listed, _MAY_GOTO_MACRO.format(_marked("may_goto \\target")))
 
     def fault_in(self, message: str) -> Fault | None:
         """The origin of the line that one of LLVM's messages quotes."""
@@ -109,6 +115,18 @@ class ModuleAssembly:
                 done = site.span[1]
         rest = _MODULE_ASM.sub("\n", "".join(["\n", *pieces, self._ir[done:]]))
         return f'{rest}\nmodule asm "{quote(file_scope)}"\n'
+
+
+def _with_origins(translation: Translation, site: int) -> str:
+    lines = (
+        f"{text} # cfront {site} {line} {problem}" for line, (text, problem) in translation.lines
+    )
+    return "\n".join(lines) + "\n"
+
+
+def _marked(text: str) -> str:
+    lines = filter(None, map(str.strip, re.split("[\r\n]", text)))
+    return "\n".join(f'.ascii "\\001cfront\\001{line}"' for line in lines) + "\n"
 
 
 def finish_listing(text: bytes) -> bytes:

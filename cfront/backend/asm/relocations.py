@@ -40,14 +40,13 @@ def finish_instructions(file: ObjectFile) -> None:
 def _finish_wide_loads(file: ObjectFile, section: Section) -> set[int]:
     """Gives their offsets in the section."""
     offsets = set()
-    start = section.start
-    while (mark := file.data.find(WIDE_MARK, start + 2, section.end - 8)) >= 0:
+    mark = section.start
+    while (mark := file.data.find(WIDE_MARK, mark + 2, section.end)) >= 0:
         start = mark - 2
-        if file.data[start] == LOAD_WIDE:
+        if file.data[start] == LOAD_WIDE and start + 16 <= section.end:
             (value,) = file.read("Q", start + 8)
             file.write("HIII", mark, 0, value & 0xFFFFFFFF, 0, value >> 32)
             offsets.add(start - section.start)
-        start = mark
     return offsets
 
 

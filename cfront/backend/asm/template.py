@@ -66,6 +66,8 @@ class Translation:
         self.problems.extend((number, "unclosed") for number, _ in self._open_blocks[:1])
 
     def _statement(self, number: int, text: str) -> list[Line]:
+        if "\0" in text:
+            raise BadStatement("token")
         lines: list[Line] = []
         start = 0
         while label := _LABEL.match(text, start):
