@@ -13,6 +13,8 @@ UNSUPPORTED_BOM: Final = fatal(
 NOT_TEXT: Final = fatal("'{0}' is a binary or UTF-16 file, not C source in UTF-8")
 FILE_TOO_LARGE: Final = fatal("'{0}' is larger than the limit of {1} MiB")
 UNTERMINATED_COMMENT: Final = error("unterminated /* comment")
+NESTED_COMMENT: Final = warning("'/*' within block comment", "comment", off=True)
+MULTI_LINE_COMMENT: Final = warning("multi-line // comment", "comment", off=True)
 UNTERMINATED_LITERAL: Final = warning("missing terminating {0} character", "invalid-pp-token")
 EMPTY_CHARACTER: Final = warning("empty character constant", "invalid-pp-token")
 INVALID_UTF8: Final = error("source file is not valid UTF-8")

@@ -12,6 +12,7 @@ from cfront.basic.options import Options
 from cfront.basic.source import NOWHERE, LineMarker, encode
 from cfront.basic.warning_state import WarningState
 from cfront.lex import builtin_macros, directives, includes, limits, messages
+from cfront.lex.comments import check_comments
 from cfront.lex.expander import Expander
 from cfront.lex.lexer import Lexer, replace_trigraphs
 from cfront.lex.macros import Macro
@@ -154,6 +155,8 @@ class Preprocessor:
             self.observer.run_starts(reader)
         offset = reader.offset
         item = reader.next_item(not cross_directives)
+        file = reader.file
+        check_comments(file.text[offset : reader.offset], file.base + offset, self.diagnostics)
         is_include = isinstance(item, Directive) and item.name in directives.INCLUDING
         if (is_include or not item) and not in_macro_use:
             reader.starts_run = True

@@ -8,13 +8,10 @@ from typing import NamedTuple
 from cfront.basic.diagnostics import Diagnostic
 from cfront.basic.messages import ERROR, NOTE, WARNING
 from cfront.basic.source import Position, SourceFile
+from cfront.lex.comments import find_comments
 from cfront.lex.lexer import remove_splices
 
 _KINDS = (ERROR, WARNING, "remark", NOTE)
-_COMMENT_OR_LITERAL = re.compile(
-    r"""(?P<comment>//(?:\\[ \t]*\n|[^\n])*|/\*.*?\*/)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""",
-    re.DOTALL,
-)
 _MARKER = re.compile(r"(?<![\w@-])#([\w-]+)")
 _TAIL = re.compile(
     r"(?:@(?P<place>[^\s{]*))?\s*(?P<least>\d{1,9})?(?:(?P<more>\+)|-(?P<most>\d{1,9}))?\s*"
@@ -100,9 +97,9 @@ def _comments(
 ) -> Iterator[tuple[Position, str]]:
     if not any(f"{prefix}-" in file.text for prefix in prefixes) and "// #" not in file.text:
         return
-    for match in _COMMENT_OR_LITERAL.finditer(file.text):
+    for match in find_comments(file.text):
         loc = file.base + match.start()
-        if match["comment"] and not any(start <= loc < end for start, end in skipped):
+        if not any(start <= loc < end for start, end in skipped):
             yield file.position(match.start()), remove_splices(match[0])
 
 

@@ -76,6 +76,8 @@ MISTAKES = [
     "#define A bad\n#pragma GCC poison bad\nA\nbad",
     "_Pragma(1)",
     "a /* b",
+    '/* a\n/* b */ "/* /*" /*/* /*/\n#if 0\n/* /* */\n#endif',
+    "// a \\\nb\n// c \\\n// d",
     "#define A /* b",
     "a \"b\nc 'd",
 ]
@@ -84,12 +86,12 @@ MISTAKES = [
 @needs_clang
 @pytest.mark.parametrize("source", MISTAKES)
 def test_messages_and_lines_are_clangs(source):
-    command = [CLANG, "-target", "bpf", "-Wundef", "-E", "-"]
+    command = [CLANG, "-target", "bpf", "-Wundef", "-Wall", "-E", "-"]
     theirs = subprocess.run(command, input=source + "\n", capture_output=True, text=True).stderr
     expected = re.findall(
         r"^<stdin>:(\d+):\d+: (.*(?:error|warning)): (.*?)(?: \[-W.*)?$", theirs, re.M
     )
-    ours = diagnose(source + "\n", "-Wundef")
+    ours = diagnose(source + "\n", "-Wundef", "-Wall")
     assert expected
     assert [(str(d.location.line), d.severity, d.message) for d in ours] == expected
 
