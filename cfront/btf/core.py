@@ -106,20 +106,15 @@ class Resolver:
         self._local = local
         self._kernel = kernel
         self._candidates: dict[int, list[tuple[Btf, int]]] = {}
-        self._resolved: dict[tuple[int, str, int, int], Resolution] = {}
+
+    def candidate_count(self, type_id: int) -> int:
+        """While this stays the same, equal relocations of that root resolve alike."""
+        return len(self._candidates.get(type_id, ()))
 
     def resolve(self, relocation: CoreRelocation) -> Resolution:
         """Raises UnresolvableError where libbpf would refuse the object."""
-        root = self._local[relocation.type_id]
-        if root.id not in self._candidates:
-            self._candidates[root.id] = self._kernel.candidates(root.name, root.kind)
-        key = (root.id, relocation.access, relocation.kind, len(self._candidates[root.id]))
-        if key not in self._resolved:
-            local = Place(self._local, parse_access(self._local, relocation))
-            self._resolved[key] = self._resolve(root, local, relocation.kind)
-        return self._resolved[key]
-
-    def _resolve(self, root: BtfType, local: Place, kind: int) -> Resolution:
+        root, kind = self._local[relocation.type_id], relocation.kind
+        local = Place(self._local, parse_access(self._local, relocation))
         if kind == ext.TYPE_ID_LOCAL:
             return Resolution(root.id, local, local)
         if not root.name:
@@ -128,7 +123,7 @@ class Resolver:
             raise UnresolvableError("its index is past the end of the program's own array")
         matches: list[Place] = []
         mismatches: list[Mismatch] = []
-        for btf, candidate in self._candidates[root.id]:
+        for btf, candidate in self._candidates_for(root):
             outcome = _match(local, kind, btf, candidate)
             if isinstance(outcome, Mismatch):
                 mismatches.append(outcome)
@@ -144,6 +139,11 @@ class Resolver:
             raise UnresolvableError(f"{len(matches)} types are called '{name}', and they disagree")
         self._candidates[root.id] = [(match.btf, match.access.root) for match in matches]
         return Resolution(value_of(matches[0], kind), local, matches[0])
+
+    def _candidates_for(self, root: BtfType) -> list[tuple[Btf, int]]:
+        if root.id not in self._candidates:
+            self._candidates[root.id] = self._kernel.candidates(root.name, root.kind)
+        return self._candidates[root.id]
 
 
 def value_of(place: Place, kind: int) -> int:

@@ -31,6 +31,8 @@ FIELD_KINDS: Final = frozenset(range(FIELD_RSHIFT_U64 + 1))
 ENUMVAL_KINDS: Final = frozenset((ENUMVAL_EXISTS, ENUMVAL_VALUE))
 EXISTENCE_KINDS: Final = frozenset((FIELD_EXISTS, TYPE_EXISTS, TYPE_MATCHES, ENUMVAL_EXISTS))
 
+_COLUMN_BITS: Final = 10
+
 
 class FuncInfo(NamedTuple):
     section: str
@@ -65,21 +67,27 @@ class BtfExt:
         magic, version, _, self._header_size = self._unpack("HBBI", 0, len(data))
         if magic != 0xEB9F or version != 1 or not 24 <= self._header_size <= len(data):
             raise self._error("has a damaged header")
-        string = btf.string
-        self.functions = [FuncInfo(section, *row) for section, row in self._table(0, 2)]
-        self.lines = [
-            LineInfo(section, offset, string(file), place >> 10, place & 0x3FF, string(text))
-            for section, (offset, file, text, place) in self._table(1, 4)
+        self.functions = [
+            FuncInfo(section, *row) for section, rows in self._table(0, 2) for row in rows
         ]
+        self._line_rows = self._table(1, 4)
         self.relocations = [
-            CoreRelocation(section, offset, type_id, string(access), kind)
-            for section, (offset, type_id, access, kind) in self._table(2, 4)
+            CoreRelocation(section, offset, type_id, btf.string(access), kind)
+            for section, rows in self._table(2, 4)
+            for offset, type_id, access, kind in rows
         ]
         for relocation in self.relocations:
             if relocation.kind > TYPE_MATCHES:
                 raise btf.error(relocation.type_id, f"unknown relocation kind {relocation.kind}")
         self._sorted_functions = sorted(self.functions)
-        self._sorted_lines = sorted(line for line in self.lines if line.line)
+        self._sorted_lines = {
+            section: sorted([row for row in rows if row[3] >> _COLUMN_BITS])
+            for section, rows in self._line_rows
+        }
+
+    @property
+    def lines(self) -> list[LineInfo]:
+        return [self._line(section, row) for section, rows in self._line_rows for row in rows]
 
     def function_at(self, section: str, offset: int) -> str:
         """The name of the function that holds an instruction, or nothing if none is known."""
@@ -91,9 +99,18 @@ class BtfExt:
 
     def line_at(self, section: str, offset: int) -> LineInfo | None:
         """The last line record at or before an instruction, skipping those for line 0."""
-        lines = self._sorted_lines
-        index = bisect_right(lines, (section, offset + 1)) - 1
-        return lines[index] if index >= 0 and lines[index].section == section else None
+        return next(iter(self.lines_over(section, offset, offset)), None)
+
+    def lines_over(self, section: str, start: int, end: int) -> list[LineInfo]:
+        """The line records of the instructions from `start` to `end`, both included."""
+        rows = self._sorted_lines.get(section, [])
+        first, last = (bisect_right(rows, (offset + 1,)) for offset in (start, end))
+        return [self._line(section, row) for row in rows[max(first - 1, 0) : last]]
+
+    def _line(self, section: str, row: tuple[int, ...]) -> LineInfo:
+        offset, file, text, place = row
+        line, column = divmod(place, 1 << _COLUMN_BITS)
+        return LineInfo(section, offset, self.btf.string(file), line, column, self.btf.string(text))
 
     def _error(self, problem: str) -> BtfError:
         return BtfError(f"{self.btf.path}: .BTF.ext {problem}")
@@ -103,8 +120,8 @@ class BtfExt:
             raise self._error("is truncated")
         return struct.unpack_from(self._order + layout, self._data, at)
 
-    def _table(self, number: int, words: int) -> list[tuple[str, tuple[int, ...]]]:
-        """The section name and the first `words` words of each record of one table."""
+    def _table(self, number: int, words: int) -> list[tuple[str, list[tuple[int, ...]]]]:
+        """One table: each section's name, and the first `words` words of each of its records."""
         if self._header_size < 16 + 8 * number:  # older headers have no CO-RE table
             return []
         offset, size = self._unpack("II", 8 + 8 * number, self._header_size)
@@ -116,12 +133,13 @@ class BtfExt:
         if record_size < 4 * words:
             raise self._error(f"has records of only {record_size} bytes")
         at += 4
-        rows = []
+        sections = []
         while at < end:
             name_offset, count = self._unpack("II", at, end)
-            section = self.btf.string(name_offset)
-            at += 8
-            for _ in range(count):
-                rows.append((section, self._unpack(f"{words}I", at, end)))
-                at += record_size
-        return rows
+            start, at = at + 8, at + 8 + count * record_size
+            if at > min(end, len(self._data)):
+                raise self._error("is truncated")
+            layout = f"{self._order}{words}I{record_size - 4 * words}x"
+            rows = list(struct.iter_unpack(layout, self._data[start:at]))
+            sections.append((self.btf.string(name_offset), rows))
+        return sections

@@ -10,12 +10,15 @@ from functools import cached_property
 from typing import Final, NamedTuple
 
 from cfront.btf import types
+from cfront.btf.access import parse_access
 from cfront.btf.ext import CoreRelocation
 from cfront.btf.types import BtfType
 from cfront.elf.errors import ElfError
 from cfront.elf.file import Section, Symbol
 from cfront.tools.check import instructions as bpf
 from cfront.tools.check import values
+from cfront.tools.check.blocks import Blocks
+from cfront.tools.check.consumers import consumer_of
 from cfront.tools.check.instructions import Instruction
 from cfront.tools.check.report import Location
 from cfront.tools.check.values import Value
@@ -31,7 +34,8 @@ class Function:
     start: int
     end: int
     is_global: bool  # the verifier checks it alone, and knows nothing of its arguments or result
-    callees: list["Function"] = field(default_factory=list)  # callbacks too
+    # By instruction: the functions that it calls, or whose address it takes for a callback.
+    callees: dict[int, "Function"] = field(default_factory=dict)
     exception_callback: "Function | None" = None
 
     @property
@@ -57,6 +61,12 @@ class Setting(NamedTuple):
     from_kernel: bool
 
 
+class Site(NamedTuple):
+    instruction: int
+    relocation: CoreRelocation
+    location: Location
+
+
 class BpfObject:
     def __init__(self, data: bytes, name: str) -> None:
         subject = Subject(data, name)
@@ -74,6 +84,7 @@ class BpfObject:
         self._elf = subject.elf
         self._ext = subject.btf_ext
         self._starts: dict[str, int] = {}  # of each section, in `code` or in `constants`
+        self._blocks: dict[Function, Blocks] = {}
         self._read_sections()
         self._read_functions()
         self._read_variables()
@@ -88,24 +99,34 @@ class BpfObject:
         return programs or [function for function in self.functions if function.is_global]
 
     @cached_property
-    def relocations(self) -> list[tuple[int, CoreRelocation]]:
-        """Each CO-RE relocation with its instruction, but none of an overridden weak function."""
-        placed = [
-            (self._starts[relocation.section] + relocation.offset // bpf.SIZE, relocation)
-            for relocation in (self._ext.relocations if self._ext else ())
-            if relocation.section in self._starts
-        ]
-        return [(index, relocation) for index, relocation in placed if self.function_at(index)]
+    def relocations(self) -> list[Site]:
+        """Every CO-RE relocation, but none of a weak function that a linker has overridden."""
+        sites = []
+        last_names: dict[tuple[object, ...], str] = {}
+        for relocation in self._ext.relocations if self._ext else ():
+            index = self._starts.get(relocation.section, len(self.code))
+            index += relocation.offset // bpf.SIZE
+            function = self.function_at(index)
+            if function is None:
+                continue
+            path = relocation[2:]
+            if path not in last_names:
+                names = [
+                    step.name for step in parse_access(self.btf, relocation).steps if step.name
+                ]
+                last_names[path] = names[-1] if names else ""
+            consumer = consumer_of(self.code, index, function.end)
+            location = self._locate_in(function, min(index, consumer), consumer, last_names[path])
+            sites.append(Site(index, relocation, location))
+        return sites
 
-    @cached_property
-    def jump_table_offsets(self) -> list[int]:
-        """Every entry of every jump table, in instructions from the start of its own section."""
-        data = self._elf.section_data(".jumptables") or b""
-        entries = struct.unpack_from(f"{self._elf.struct_order}{len(data) // 8}Q", data)
-        return sorted({entry // bpf.SIZE for entry in entries})
-
-    def section_start(self, function: Function) -> int:
-        return self._starts[function.section]
+    def blocks(self, function: Function) -> Blocks:
+        if function not in self._blocks:
+            data = self._elf.section_data(".jumptables") or b""
+            offsets = struct.unpack_from(f"{self._elf.struct_order}{len(data) // 8}Q", data)
+            table = {self._starts[function.section] + offset // bpf.SIZE for offset in offsets}
+            self._blocks[function] = Blocks(self.code, function.start, function.end, sorted(table))
+        return self._blocks[function]
 
     def function_at(self, index: int) -> Function | None:
         position = bisect_right(self._function_starts, index) - 1
@@ -118,10 +139,19 @@ class BpfObject:
         function = None if index is None else self.function_at(index)
         if index is None or function is None:
             return Location(self.name)
-        offset = (index - self._starts[function.section]) * bpf.SIZE
-        line = self._ext.line_at(function.section, offset) if self._ext else None
-        if line is None:
+        return self._locate_in(function, index, index, "")
+
+    def _locate_in(self, function: Function, first: int, last: int, word: str) -> Location:
+        """The line of instruction `last`, unless only an earlier one has `word` in its text."""
+        start, end = (
+            (index - self._starts[function.section]) * bpf.SIZE for index in (first, last)
+        )
+        line = self._ext.line_at(function.section, end) if self._ext else None
+        if self._ext is None or line is None:
             return Location(self.name, function=function.name)
+        if word not in line.text:
+            earlier = self._ext.lines_over(function.section, start, end)
+            line = next((each for each in reversed(earlier) if word in each.text), line)
         return Location(line.file, line.line, line.column, function.name, line.text)
 
     def _read_sections(self) -> None:
@@ -160,7 +190,6 @@ class BpfObject:
             callback = by_name.get(tag.name.removeprefix(_EXCEPTION_TAG))
             if program and callback and tag.name.startswith(_EXCEPTION_TAG):
                 program.exception_callback = callback
-                program.callees.append(callback)
 
     def _read_variables(self) -> None:
         symbols = {symbol.name: symbol for symbol in self._elf.symbols}
@@ -193,11 +222,10 @@ class BpfObject:
             for relocation in self._elf.relocations(section)
         }
         for index, instruction in enumerate(self.code[start:end], start):
-            symbol = symbols.get(index)
             if instruction.opcode == bpf.CALL and instruction.src == bpf.LOCAL_CALL:
-                self._link_call(index, instruction, symbol)
-            elif instruction.opcode == bpf.LOAD_64 and symbol is not None:
-                self.addresses[index] = self._address_of(index, symbol, instruction.imm)
+                self._link_call(index, instruction, symbols.get(index))
+            elif instruction.opcode == bpf.LOAD_64 and index in symbols:
+                self.addresses[index] = self._address_of(index, symbols[index], instruction.imm)
 
     def _link_call(self, index: int, call: Instruction, symbol: Symbol | None) -> None:
         if symbol is not None and symbol.name in self.externs:
@@ -233,7 +261,7 @@ class BpfObject:
     def _note_callee(self, index: int, start: int) -> Function | None:
         caller, callee = self.function_at(index), self.function_at(start)
         if caller is not None and callee is not None:
-            caller.callees.append(callee)
+            caller.callees[index] = callee
         return callee
 
 
@@ -243,10 +271,10 @@ def _is_read_only(section: Section) -> bool:
 
 def call_tree(function: Function) -> list[Function]:
     """A function and all that it may call, reachable or not: what libbpf loads along with it."""
-    found = {function: None}
-    pending = [function]
+    found = dict.fromkeys(filter(None, (function, function.exception_callback)))
+    pending = list(found)
     while pending:
-        for callee in pending.pop().callees:
+        for callee in pending.pop().callees.values():
             if callee not in found:
                 found[callee] = None
                 pending.append(callee)

@@ -32,8 +32,8 @@ _CALLS_BACK: Final = {164: (3, 4), 180: (4, 3), 181: (3, 2), 209: (3, 2)}
 _PER_CPU_POINTERS: Final = frozenset((153, 154))
 
 
-class TooComplexError(Exception):
-    """The paths need more than MAX_STEPS."""
+class _TooComplexError(Exception):
+    """The paths need more than MAX_STEPS, so nothing can be ruled out."""
 
 
 class _AllReachedError(Exception):
@@ -56,26 +56,27 @@ class Explorer:
     may find too much but never too little, so 0 is the quick way to rule instructions out.
     """
 
-    def __init__(self, subject: BpfObject, image: Image, kept_apart: int) -> None:
+    def __init__(
+        self, subject: BpfObject, image: Image, watched: set[int], kept_apart: int
+    ) -> None:
         self._object = subject
         self._image = image
         self._kept_apart = kept_apart
-        self._watched: set[int] = set()
+        self._watched = set(watched)
         self._steps = 0
         self._depth = 0
-        self._junction_indices: dict[Function, set[int]] = {}
         self._results: dict[tuple[object, ...], list[State]] = {}
 
-    def reached(self, entries: list[Function], watched: set[int]) -> set[int]:
-        """An instruction that one call has found may be missed by a later call, so drop it."""
-        self._watched = set(watched)
-        self._steps = self._depth = 0
+    def unreached(self, entries: list[Function]) -> set[int]:
+        """The watched instructions that no path from any of the entries gets to."""
         try:
             for entry in entries:
                 self._call(entry, [UNKNOWN] * 5, {})
         except _AllReachedError:
             pass
-        return watched - self._watched
+        except _TooComplexError:
+            return set()
+        return self._watched
 
     def _reach(self, index: int) -> None:
         self._watched.discard(index)
@@ -106,13 +107,14 @@ class Explorer:
         # Merging goes best in code order; following paths one by one, furthest first.
         direction = -1 if self._kept_apart else 1
         queue: list[int] = []
+        unwanted = self._object.blocks(function).starts - self._blocks_of_interest(function)
         arrivals = [(function.start, entry)]
         while True:
             for index, state in arrivals:
                 if index == _EXITED:
                     stack = {at: slot for at, slot in state.stack.items() if at < callers_top}
                     state = State(state.registers[:1], stack)
-                elif not function.start <= index < function.end:
+                elif index in unwanted or not function.start <= index < function.end:
                     continue
                 junction = junctions.get(index)
                 if junction is None:
@@ -130,29 +132,29 @@ class Explorer:
                 heappop(queue)
             arrivals = self._run(function, index, state)
 
-    def _jump_targets(self, function: Function) -> set[int]:
-        if function not in self._junction_indices:
-            self._junction_indices[function] = {function.end} | {
-                index
-                + 1
-                + (instruction.imm if instruction.opcode == bpf.GOTO_LONG else instruction.offset)
-                for index, instruction in enumerate(
-                    self._image.code[function.start : function.end], function.start
-                )
-                if instruction.opcode & bpf.CLASS_MASK in (bpf.JMP, bpf.JMP32)
-                and instruction.opcode not in (bpf.CALL, bpf.EXIT)
-            }
-        return self._junction_indices[function]
+    def _blocks_of_interest(self, function: Function) -> set[int]:
+        """Where the result does not matter, only paths to a watched instruction are followed."""
+        blocks = self._object.blocks(function)
+        if self._depth > 1:
+            return blocks.starts
+        goals = [index for index in self._watched if function.start <= index < function.end]
+        if any(map(self._waits_for_use, self._watched)):
+            return blocks.starts
+        if len(goals) < len(self._watched):
+            goals += function.callees
+            if any(self._image.code[index].opcode == bpf.LOAD_64 for index in function.callees):
+                return blocks.starts  # a callback runs somewhere after its address is taken
+        return blocks.leading_to(goals)
 
     def _run(self, function: Function, index: int, state: State) -> list[tuple[int, State]]:
         """Follow one path until it may meet another. Return where it and its branches arrive."""
         code, watched = self._image.code, self._watched
-        targets = self._jump_targets(function)
+        blocks = self._object.blocks(function)
         arrivals: list[tuple[int, State]] = []
         while True:
             self._steps += 1
             if self._steps > MAX_STEPS:
-                raise TooComplexError
+                raise _TooComplexError
             instruction = code[index]
             opcode = instruction.opcode
             group = opcode & bpf.CLASS_MASK
@@ -176,8 +178,8 @@ class Explorer:
                 if len(outcomes) != 1:
                     return arrivals + [(index + 1, outcome) for outcome in outcomes]
                 state = outcomes[0]
-            elif opcode in (bpf.EXIT, bpf.GOTO, bpf.GOTO_LONG, bpf.GOTO_REGISTER):
-                return arrivals + [(to, state) for to in self._destinations(function, index)]
+            elif opcode in bpf.NEVER_FALL_THROUGH:
+                return arrivals + [(to, state) for to in blocks.destinations.get(index, [_EXITED])]
             else:
                 taken = state.copy()
                 if _narrow(instruction, True, taken.registers):
@@ -185,7 +187,7 @@ class Explorer:
                 if not _narrow(instruction, False, state.registers):
                     return arrivals
             index += 1
-            if index in targets or index > function.end:
+            if index in blocks.starts or index > function.end:
                 return [*arrivals, (index, state)]
 
     def _waits_for_use(self, index: int) -> bool:
@@ -196,15 +198,6 @@ class Explorer:
     def _use(self, pointer: Value) -> None:
         if pointer[0] == MISSING_SYMBOL and pointer[1] in self._watched:
             self._reach(pointer[1])
-
-    def _destinations(self, function: Function, index: int) -> list[int]:
-        opcode, _, _, offset, imm = self._image.code[index]
-        if opcode == bpf.EXIT:
-            return [_EXITED]
-        if opcode == bpf.GOTO_REGISTER:
-            start = self._object.section_start(function)
-            return [start + entry for entry in self._object.jump_table_offsets]
-        return [index + 1 + (imm if opcode == bpf.GOTO_LONG else offset)]
 
     def _load(self, instruction: Instruction, state: State) -> Value:
         kind, low, high = pointer = state.registers[instruction.src]

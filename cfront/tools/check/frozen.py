@@ -51,7 +51,10 @@ def _check(constant: Frozen, kernel: Kernel) -> Finding:
         f"{_ADVICE[constant.kind]} would be relocated"
     )
     return Finding(
-        need, findings.compare(local, layout), layout, (Fault(message, None, report.WARNING),)
+        need,
+        findings.compare(local, layout),
+        layout,
+        (Fault(message, need.location, None, report.WARNING),),
     )
 
 

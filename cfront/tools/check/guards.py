@@ -11,10 +11,13 @@ from cfront.btf import types
 from cfront.btf.core import Kernel
 from cfront.tools.check import instructions as bpf
 from cfront.tools.check.bpf_object import BpfObject, Function, Setting, call_tree
-from cfront.tools.check.flow import Explorer, Image, TooComplexError
+from cfront.tools.check.flow import Explorer, Image
+from cfront.tools.check.instructions import Instruction
 from cfront.tools.check.values import Value
 
-_PATHS_KEPT_APART: Final = 16
+# How many paths each pass keeps apart. A pass seeks only what the one before did not rule out.
+_QUICK: Final = (0,)
+_THOROUGH: Final = (0, 16)
 _VERSION: Final = "LINUX_KERNEL_VERSION"
 
 
@@ -37,14 +40,14 @@ class Guards:
 
     def patch(self, index: int, value: int) -> None:
         """Write a relocation's value into its instruction."""
-        instruction = self._code[index]
-        if instruction.opcode == bpf.LOAD_64:
-            self._code[index + 1] = self._code[index + 1]._replace(imm=value >> 32)
-        if instruction.opcode & bpf.CLASS_MASK in (bpf.LDX, bpf.ST, bpf.STX):
-            self._code[index] = instruction._replace(offset=value)
+        opcode, dst, src, offset, imm = self._code[index]
+        if opcode == bpf.LOAD_64:
+            self._code[index + 1] = Instruction(0, 0, 0, 0, value >> 32)
+        if opcode & bpf.CLASS_MASK in bpf.MEMORY_CLASSES:
+            offset = value
         else:
-            low = value & 0xFFFFFFFF
-            self._code[index] = instruction._replace(imm=low - (low >> 31 << 32))
+            imm = (value & 0x7FFFFFFF) - (value & 0x80000000)
+        self._code[index] = Instruction(opcode, dst, src, offset, imm)
 
     def set_address(self, index: int, address: Value) -> None:
         self._addresses[index] = address
@@ -54,17 +57,18 @@ class Guards:
         programs = self._object.programs
         loaded = [program for program in programs if program.autoloads]
         undecided = [each for each in self._object.settings if not self._is_known(each)]
-        possible = self._search(programs, self._image(undecided, 0), faulty)
-        if not undecided and loaded == programs:
-            return {index: Reach(program.name) for index, program in possible.items()}
+        any_setting = self._image(undecided, 0)
+        suspects = set(self._search(programs, any_setting, faulty, _QUICK))
         # An error must not depend on what is not known of the kernel, so try both extremes.
-        unknown_kconfig = any(setting.from_kernel for setting in undecided)
-        certain = possible
-        ever: set[int] = set()
-        for filler in (0, 1) if unknown_kconfig else (0,):
-            found = self._search(loaded, self._image([], filler), set(possible))
-            certain = {index: found[index] for index in found if index in certain}
-            ever.update(found)
+        fillers = (0, 1) if any(setting.from_kernel for setting in undecided) else (0,)
+        found = [
+            self._search(loaded, self._image([], each), suspects, _THOROUGH) for each in fillers
+        ]
+        certain = {index: program for index, program in found[0].items() if index in found[-1]}
+        ever = found[0] | found[-1]
+        possible = ever.copy()
+        if undecided or loaded != programs:
+            possible |= self._search(programs, any_setting, suspects - set(ever), _THOROUGH)
         reaches = {index: Reach(program.name) for index, program in certain.items()}
         for index, program in possible.items():
             if index in ever:
@@ -103,28 +107,21 @@ class Guards:
         return Image(self._code, self._addresses, bytes(constants), open_addresses)
 
     def _search(
-        self, programs: list[Function], image: Image, faulty: set[int]
+        self, programs: list[Function], image: Image, faulty: set[int], passes: tuple[int, ...]
     ) -> dict[int, Function]:
         """Each reachable one of `faulty`, with the first program that reaches it."""
         found: dict[int, Function] = {}
         owners = {index: self._object.function_at(index) for index in faulty}
-        for program in programs:
+        for program in programs if faulty else ():
             tree = call_tree(program)
             functions = set(tree)
             suspects = {i for i, owner in owners.items() if owner in functions and i not in found}
-            for kept_apart in (0, _PATHS_KEPT_APART):
+            for kept_apart in passes:
                 if suspects:
-                    suspects = self._explore(list(self._entries(tree)), image, kept_apart, suspects)
+                    explorer = Explorer(self._object, image, suspects, kept_apart)
+                    suspects -= explorer.unreached(list(self._entries(tree)))
             found.update(dict.fromkeys(suspects, program))
         return found
-
-    def _explore(
-        self, entries: list[Function], image: Image, kept_apart: int, suspects: set[int]
-    ) -> set[int]:
-        try:
-            return Explorer(self._object, image, kept_apart).reached(entries, suspects)
-        except TooComplexError:
-            return suspects
 
     def _entries(self, tree: list[Function]) -> Iterator[Function]:
         """Where the verifier starts: the program, and functions that it checks uncalled."""

@@ -1,6 +1,7 @@
 """The BPF instruction encoding, as far as following control flow needs it."""
 
 import struct
+import sys
 from typing import Final, NamedTuple
 
 SIZE: Final = 8
@@ -14,6 +15,7 @@ ALU: Final = 4
 JMP: Final = 5
 JMP32: Final = 6
 ALU64: Final = 7
+MEMORY_CLASSES: Final = (LDX, ST, STX)
 
 FROM_REGISTER: Final = 0x08  # else the second operand is `imm`
 OPERATION_MASK: Final = 0xF0
@@ -50,12 +52,19 @@ ATOMIC_LOAD: Final = 0x100
 
 # Whole opcodes.
 LOAD_64: Final = 0x18  # takes two slots
+ADD_REGISTER: Final = 0x0F
 GOTO: Final = 0x05
 GOTO_LONG: Final = 0x06
 GOTO_REGISTER: Final = 0x0D
 CALL: Final = 0x85
 CALL_REGISTER: Final = 0x8D
 EXIT: Final = 0x95
+NEVER_FALL_THROUGH: Final = frozenset((GOTO, GOTO_LONG, GOTO_REGISTER, EXIT))
+JUMPS: Final = frozenset(
+    opcode
+    for opcode in range(256)
+    if opcode & CLASS_MASK in (JMP, JMP32) and opcode not in (CALL, CALL_REGISTER, EXIT)
+)
 
 LOCAL_CALL: Final = 1  # in a call's `src`; 0 is a helper
 FRAME_POINTER: Final = 10
@@ -70,14 +79,22 @@ class Instruction(NamedTuple):
 
 
 def decode(code: bytes, big_endian: bool) -> list[Instruction]:
-    whole = code[: len(code) - len(code) % SIZE]
+    words = memoryview(code)[: len(code) - len(code) % SIZE].cast("Q").tolist()
     dst_shift, src_shift = (4, 0) if big_endian else (0, 4)
-    return [
-        Instruction(opcode, registers >> dst_shift & 15, registers >> src_shift & 15, offset, imm)
-        for opcode, registers, offset, imm in struct.iter_unpack(
-            ">BBhi" if big_endian else "<BBhi", whole
-        )
-    ]
+    layout = struct.Struct(">BBhi" if big_endian else "<BBhi")
+    decoded = {}
+    for word in set(words):  # most instructions occur many times
+        opcode, registers, offset, imm = layout.unpack(word.to_bytes(SIZE, sys.byteorder))
+        dst, src = registers >> dst_shift & 15, registers >> src_shift & 15
+        decoded[word] = Instruction(opcode, dst, src, offset, imm)
+    return [decoded[word] for word in words]
+
+
+def destinations(jump: Instruction, index: int, table: list[int]) -> list[int]:
+    """Where a jump or exit may go if it is taken. `table` is the answer for an indirect jump."""
+    if jump.opcode in (EXIT, GOTO_REGISTER):
+        return [] if jump.opcode == EXIT else table
+    return [index + 1 + (jump.imm if jump.opcode == GOTO_LONG else jump.offset)]
 
 
 def access_size(opcode: int) -> int:

@@ -3,42 +3,56 @@
 from typing import Final
 
 from cfront.btf import core, ext, types
-from cfront.btf.access import describe, parse_access, type_name
-from cfront.btf.compatibility import UnresolvableError
-from cfront.btf.core import Kernel, Place, Resolution, Resolver
-from cfront.btf.ext import CoreRelocation
+from cfront.btf.access import Step, describe, parse_access, type_name
+from cfront.btf.compatibility import UnresolvableError, essential_name
+from cfront.btf.core import Kernel, Mismatch, Place, Resolution, Resolver, members_of
 from cfront.tools.check import findings, report
 from cfront.tools.check import instructions as bpf
-from cfront.tools.check.bpf_object import BpfObject
+from cfront.tools.check.bpf_object import BpfObject, Site
 from cfront.tools.check.findings import Fault, Finding, Need
 from cfront.tools.check.guards import Guards
 from cfront.tools.check.report import Layout
+from cfront.tools.check.spelling import Speller, nearest
 
 _MAX_OFFSET: Final = 0x7FFF  # of a load or store
-_MEMORY_CLASSES: Final = (bpf.LDX, bpf.ST, bpf.STX)
 _TYPE_IDS: Final = (ext.TYPE_ID_LOCAL, ext.TYPE_ID_TARGET)
 
 
-def check_relocations(subject: BpfObject, kernel: Kernel, guards: Guards) -> list[Finding]:
+def check_relocations(
+    subject: BpfObject, kernel: Kernel, guards: Guards, speller: Speller
+) -> list[Finding]:
     """One finding for each access: the relocations of one path on one source line."""
-    checker = _Checker(subject, kernel, guards)
+    checker = _Checker(subject, kernel, speller)
     merged: dict[tuple[str, int, str, str], Finding] = {}
-    for index, relocation in subject.relocations:
-        finding = checker.check(index, relocation)
-        need = finding.need
-        key = (need.location.file, need.location.line, need.kind, need.name)
-        merged[key] = _merge(merged[key], finding) if key in merged else finding
-    return list(merged.values())
+    faults: dict[tuple[str, int, str, str], list[Fault]] = {}
+    for site in subject.relocations:
+        index, _, location = site
+        finding, value = checker.check(site)
+        if value is not None:
+            guards.patch(index, value)
+        key = (location.file, location.line, finding.need.kind, finding.need.name)
+        if key not in merged:
+            merged[key] = finding._replace(need=finding.need._replace(location=location))
+        else:
+            merged[key] = _merge(merged[key], finding)
+        faults.setdefault(key, []).extend(
+            fault._replace(
+                location=location, instruction=None if fault.instruction is None else index
+            )
+            for fault in finding.faults
+        )
+    return [finding._replace(faults=tuple(faults[key])) for key, finding in merged.items()]
 
 
 def _merge(first: Finding, second: Finding) -> Finding:
+    if first.status == second.status and second.need.relocations[0] in first.need.relocations:
+        return first
     kinds = tuple(dict.fromkeys(first.need.relocations + second.need.relocations))
     status = max(first.status, second.status, key=report.STATUSES.index)
-    need = first.need._replace(relocations=kinds)
-    return Finding(need, status, first.layout or second.layout, first.faults + second.faults)
+    return Finding(first.need._replace(relocations=kinds), status, first.layout or second.layout)
 
 
-def layout_of(place: Place, kind: int) -> Layout | None:
+def _layout_of(place: Place, kind: int) -> Layout | None:
     if kind in ext.ENUMVAL_KINDS:
         return Layout(value=core.enumerator_value(place))
     if kind not in ext.FIELD_KINDS:
@@ -53,66 +67,66 @@ def layout_of(place: Place, kind: int) -> Layout | None:
 
 
 class _Checker:
-    def __init__(self, subject: BpfObject, kernel: Kernel, guards: Guards) -> None:
+    def __init__(self, subject: BpfObject, kernel: Kernel, speller: Speller) -> None:
         self._object = subject
-        self._kernel = kernel
-        self._guards = guards
+        self._speller = speller
         self._resolver = Resolver(subject.btf, kernel)
-        self._needs: dict[tuple[int, str, int], Need] = {}
-        self._explanations: dict[tuple[int, str, int], str] = {}
+        self._known: dict[tuple[object, ...], tuple[Finding, int | None]] = {}
 
-    def check(self, index: int, relocation: CoreRelocation) -> Finding:
-        need = self._need(relocation)._replace(location=self._object.locate(index))
+    def check(self, site: Site) -> tuple[Finding, int | None]:
+        """The finding and the value for the instruction. Inlined copies share the first one's."""
+        index, relocation, _ = site
+        opcode, _, _, offset, imm = self._object.code[index]
+        upper = self._object.code[index + 1].imm if opcode == bpf.LOAD_64 else 0
+        autoloads = not relocation.section.startswith("?")
+        candidates = self._resolver.candidate_count(relocation.type_id)
+        key = (relocation[2:], opcode, offset, imm, upper, autoloads, candidates)
+        if key not in self._known:
+            self._known[key] = self._check(site, autoloads)
+        return self._known[key]
+
+    def _check(self, site: Site, autoloads: bool) -> tuple[Finding, int | None]:
+        index, relocation, location = site
+        btf, kind = self._object.btf, relocation.kind
+        local = Place(btf, parse_access(btf, relocation))
+        need = Need(
+            "field" if kind in ext.FIELD_KINDS else "enum" if kind in ext.ENUMVAL_KINDS else "type",
+            describe(btf, local.access),
+            location,
+            (ext.RELOCATION_NAMES[kind],),
+            _layout_of(local, kind),
+        )
         try:
             resolution = self._resolver.resolve(relocation)
-            fault = self._apply(index, relocation, resolution)
+            fault = self._fault(site, need.name, resolution)
         except UnresolvableError as error:
             message = f"libbpf cannot relocate '{need.name}': {error}"
-            function = self._object.function_at(index)
-            loaded = function is not None and function.autoloads
-            return Finding(need, report.REFUSED, None, (Fault(message, None if loaded else index),))
+            refusal = Fault(message, location, None if autoloads else index)
+            return Finding(need, report.REFUSED, None, (refusal,)), None
         faults = () if fault is None else (fault,)
         if resolution.target is None:
-            return Finding(need, report.MISSING, None, faults)
-        layout = layout_of(resolution.target, relocation.kind)
-        return Finding(need, findings.compare(need.local, layout), layout, faults)
+            return Finding(need, report.MISSING, None, faults), resolution.value
+        layout = _layout_of(resolution.target, kind)
+        return Finding(need, findings.compare(need.local, layout), layout, faults), resolution.value
 
-    def _need(self, relocation: CoreRelocation) -> Need:
-        key = relocation[2:]
-        if key not in self._needs:
-            btf, kind = self._object.btf, relocation.kind
-            access = parse_access(btf, relocation)
-            self._needs[key] = Need(
-                "field"
-                if kind in ext.FIELD_KINDS
-                else "enum"
-                if kind in ext.ENUMVAL_KINDS
-                else "type",
-                describe(btf, access),
-                self._object.locate(None),
-                (ext.RELOCATION_NAMES[kind],),
-                layout_of(Place(btf, access), kind),
-            )
-        return self._needs[key]
-
-    def _apply(self, index: int, relocation: CoreRelocation, result: Resolution) -> Fault | None:
-        """Patch the instruction as libbpf would, and say what is wrong if it gets run."""
+    def _fault(self, site: Site, name: str, result: Resolution) -> Fault | None:
+        """What is wrong if the patched instruction gets run."""
+        index, relocation, location = site
         if result.value is None:
-            return Fault(self._explain(relocation, result), index)
+            return Fault(self._why_missing(result), location, index)
         self._validate(index, relocation.kind, result.local)
         opcode = self._object.code[index].opcode
-        if opcode & bpf.CLASS_MASK in _MEMORY_CLASSES:
+        if opcode & bpf.CLASS_MASK in bpf.MEMORY_CLASSES:
             if result.value > _MAX_OFFSET:
                 raise UnresolvableError(f"offset {result.value} is too large for a load or store")
             if relocation.kind == ext.FIELD_BYTE_OFFSET and result.target is not None:
                 problem = _resizing_problem(opcode, result.local, result.target)
                 if problem:
-                    return Fault(f"'{self._need(relocation).name}' {problem}", index)
-        self._guards.patch(index, result.value)
+                    return Fault(f"'{name}' {problem}", location, index)
         if result.target is None and relocation.kind not in ext.EXISTENCE_KINDS:
             what = "size" if relocation.kind == ext.TYPE_SIZE else "id"
-            message = f"the type's {what} becomes 0: {self._explain(relocation, result)}"
-            return Fault(message, index, report.WARNING)
+            message = f"the type's {what} becomes 0: {self._why_missing(result)}"
+            return Fault(message, location, index, report.WARNING)
         return None
 
     def _validate(self, index: int, kind: int, local: Place) -> None:
@@ -121,7 +135,7 @@ class _Checker:
         group = instruction.opcode & bpf.CLASS_MASK
         if instruction.opcode == bpf.LOAD_64:
             held = bpf.wide_immediate(instruction, self._object.code[index + 1])
-        elif group in _MEMORY_CLASSES:
+        elif group in bpf.MEMORY_CLASSES:
             held = instruction.offset
         elif group in (bpf.ALU, bpf.ALU64) and not instruction.opcode & bpf.FROM_REGISTER:
             held = instruction.imm
@@ -135,20 +149,16 @@ class _Checker:
         if held % (1 << 64) != expected:
             raise UnresolvableError(f"its instruction holds {held} where {expected} is expected")
 
-    def _explain(self, relocation: CoreRelocation, result: Resolution) -> str:
-        key = relocation[2:]
-        if key not in self._explanations:
-            self._explanations[key] = self._why_missing(result)
-        return self._explanations[key]
-
     def _why_missing(self, result: Resolution) -> str:
         btf, access = result.local
         root = btf[access.root]
         if result.mismatch is None:
-            return findings.explain_no_type(self._kernel, root.keyword, root.name, root.kind)
+            name = essential_name(root.name)
+            missing = f"{root.keyword} {name}".lstrip()
+            return f"there is no '{missing}'{self._speller.nearest(name, root.kind)}"
         if not access.steps:
             return f"the kernel's '{type_name(btf, root.id)}' is another kind of type"
-        return findings.explain_mismatch(result.mismatch, access.steps[result.mismatch.step])
+        return _explain_mismatch(result.mismatch, access.steps[result.mismatch.step])
 
 
 def _resizing_problem(opcode: int, local: Place, target: Place) -> str:
@@ -174,3 +184,21 @@ def _resizing_problem(opcode: int, local: Place, target: Place) -> str:
             f"its load or store cannot follow a change from {old_size} to {new_size} bytes"
         )
     return ""
+
+
+def _explain_mismatch(mismatch: Mismatch, wanted: Step) -> str:
+    """Why a path stops at the step `wanted`."""
+    btf = mismatch.btf
+    container = btf[mismatch.container]
+    described = type_name(btf, container.id)
+    if mismatch.found_type is not None:
+        found = type_name(btf, mismatch.found_type)
+        return f"member '{wanted.name}' of '{described}' has the incompatible type '{found}'"
+    if not wanted.name:
+        return f"'{described}' has no element {wanted.position}"
+    if container.kind in types.ENUMS:
+        name = essential_name(wanted.name)
+        hint = nearest(name, [entry.name for entry in container.enumerators])
+        return f"'{described}' has no enumerator '{name}'{hint}"
+    hint = nearest(wanted.name, [step.name for step, _, _ in members_of(btf, container)])
+    return f"'{described}' has no member '{wanted.name}'{hint}"

@@ -19,6 +19,7 @@ from cfront.tools.check.frozen import check_frozen
 from cfront.tools.check.guards import Guards, Reach
 from cfront.tools.check.relocations import check_relocations
 from cfront.tools.check.report import Access, Location, Problem, Report, Result, Target
+from cfront.tools.check.spelling import Speller
 from cfront.tools.check.symbols import check_symbols
 from cfront.tools.check.targets import TargetFiles, Version
 from cfront.tools.inspect.subject import is_c_source
@@ -138,25 +139,27 @@ def _judge(
 ) -> list[_Verdict]:
     code = None if version is None else version[0] << 16 | version[1] << 8 | min(version[2], 255)
     guards = Guards(subject, kernel, code)
-    findings = check_relocations(subject, kernel, guards) + check_symbols(subject, kernel, guards)
+    speller = Speller(kernel.btf)
+    findings = check_relocations(subject, kernel, guards, speller)
+    findings += check_symbols(subject, kernel, guards, speller)
     findings += check_frozen(frozen, kernel)
     instructions = {fault.instruction for finding in findings for fault in finding.faults}
     reaches = guards.reach({index for index in instructions if index is not None})
-    return [_verdict(subject, finding, reaches) for finding in findings]
+    return [_verdict(finding, reaches) for finding in findings]
 
 
-def _verdict(subject: BpfObject, finding: Finding, reaches: dict[int, Reach]) -> _Verdict:
+def _verdict(finding: Finding, reaches: dict[int, Reach]) -> _Verdict:
     problems = []
     loads_as_it_stands = True
-    for message, index, severity in finding.faults:
+    for message, location, index, severity in finding.faults:
         if index is None:
-            problems.append(Problem(severity, message, finding.need.location, "", []))
+            problems.append(Problem(severity, message, location, "", []))
             loads_as_it_stands = False
         elif index in reaches:
             program, condition = reaches[index]
             if condition:
                 severity, message = report.WARNING, f"if {condition}: {message}"
-            problems.append(Problem(severity, message, subject.locate(index), program, []))
+            problems.append(Problem(severity, message, location, program, []))
             loads_as_it_stands &= bool(condition)
     worst = min(problems, key=lambda problem: problem.severity != report.ERROR, default=None)
     # The compiler does not say where a frozen constant ends up, so nothing is known of its guards.

@@ -32,12 +32,16 @@ class State:
         slot = self.stack.get(address)
         if slot is not None and slot[0] == size:
             return slot[1]
-        zeros = sum(
-            min(start + slot[0], address + size) - max(start, address)
-            for start in range(address - 7, address + size)
-            if (slot := self.stack.get(start)) and slot[1] == ZERO and start + slot[0] > address
-        )
-        return ZERO if zeros == size else None
+        # The bytes may still be covered by slots of zeros, which never overlap.
+        start = address
+        while start not in self.stack and start > address - 7:
+            start -= 1
+        while start < address + size:
+            slot = self.stack.get(start)
+            if slot is None or slot[1] != ZERO:
+                return None
+            start += slot[0]
+        return ZERO
 
     def store(self, address: int, size: int, value: Value) -> None:
         stack = self.stack

@@ -10,8 +10,9 @@ from cfront.btf.core import Kernel
 from cfront.btf.reader import Btf
 from cfront.tools.check import report, values
 from cfront.tools.check.bpf_object import BpfObject, Extern, Function
-from cfront.tools.check.findings import Fault, Finding, Need, nearest
+from cfront.tools.check.findings import Fault, Finding, Need
 from cfront.tools.check.guards import Guards
+from cfront.tools.check.spelling import Speller
 
 # By the start of a section's name: what it attaches to, and that thing's prefix and kind in BTF.
 _ATTACH_POINTS: Final = {
@@ -26,10 +27,12 @@ _ATTACH_POINTS: Final = {
 }
 
 
-def check_symbols(subject: BpfObject, kernel: Kernel, guards: Guards) -> list[Finding]:
-    found = [_check_attachment(subject, kernel, program) for program in subject.programs]
+def check_symbols(
+    subject: BpfObject, kernel: Kernel, guards: Guards, speller: Speller
+) -> list[Finding]:
+    found = [_check_attachment(subject, kernel, speller, program) for program in subject.programs]
     found += [
-        _check_ksym(subject, kernel, guards, extern)
+        _check_ksym(subject, kernel, guards, speller, extern)
         for extern in subject.externs.values()
         # One of type void is looked up in kallsyms, about which BTF says nothing.
         if extern.section == ".ksyms" and subject.btf.strip(extern.declaration.type).id
@@ -37,7 +40,9 @@ def check_symbols(subject: BpfObject, kernel: Kernel, guards: Guards) -> list[Fi
     return [finding for finding in found if finding is not None]
 
 
-def _check_attachment(subject: BpfObject, kernel: Kernel, program: Function) -> Finding | None:
+def _check_attachment(
+    subject: BpfObject, kernel: Kernel, speller: Speller, program: Function
+) -> Finding | None:
     section = program.section.removeprefix("?")
     program_type, _, wanted = section.partition("/")
     point = _ATTACH_POINTS.get(program_type.removesuffix(".s"))
@@ -56,16 +61,17 @@ def _check_attachment(subject: BpfObject, kernel: Kernel, program: Function) -> 
         exists = kernel.find(prefix + name, kind) is not None
     if exists:
         return Finding(need, report.SAME)
-    names = (each[len(prefix) :] for each in kernel.btf.names(kind) if each.startswith(prefix))
-    message = f"there is no {noun} '{wanted}' to attach to{nearest(name, names)}"
-    return Finding(need, report.MISSING, None, (Fault(message, program.start),))
+    message = f"there is no {noun} '{wanted}' to attach to{speller.nearest(name, kind, prefix)}"
+    return Finding(need, report.MISSING, None, (Fault(message, need.location, program.start),))
 
 
 def _module_name(btf: Btf) -> str:
     return PurePath(btf.path).name.partition(".")[0].replace("-", "_")
 
 
-def _check_ksym(subject: BpfObject, kernel: Kernel, guards: Guards, extern: Extern) -> Finding:
+def _check_ksym(
+    subject: BpfObject, kernel: Kernel, guards: Guards, speller: Speller, extern: Extern
+) -> Finding:
     declaration = extern.declaration
     is_function = declaration.kind == types.FUNC
     noun = "kfunc" if is_function else "ksym"
@@ -73,7 +79,7 @@ def _check_ksym(subject: BpfObject, kernel: Kernel, guards: Guards, extern: Exte
     need = Need(noun, declaration.name, subject.locate(min(extern.uses, default=None)))
     found = kernel.find(name, declaration.kind)
     if found is None:
-        problem = f"there is no {noun} '{name}'{nearest(name, kernel.btf.names(declaration.kind))}"
+        problem = f"there is no {noun} '{name}'{speller.nearest(name, declaration.kind)}"
     else:
         problem = _type_problem(subject.btf, extern, *found)
     calls = [index for index in extern.uses if index in subject.calls]
@@ -83,12 +89,14 @@ def _check_ksym(subject: BpfObject, kernel: Kernel, guards: Guards, extern: Exte
             guards.set_address(index, values.POINTER)
         return Finding(need, report.SAME)
     if not extern.weak or (found and not is_function):
-        return Finding(need, report.MISSING, None, (Fault(problem),))
+        return Finding(need, report.MISSING, None, (Fault(problem, need.location),))
     for index in loads:
         guards.set_address(
             index, values.ZERO if is_function else (values.MISSING_SYMBOL, index, index)
         )
-    faults = tuple(Fault(problem, index) for index in (calls if is_function else loads))
+    faults = tuple(
+        Fault(problem, subject.locate(index), index) for index in (calls if is_function else loads)
+    )
     return Finding(need, report.MISSING, None, faults)
 
 

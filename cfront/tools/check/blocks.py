@@ -1,0 +1,44 @@
+"""Cut a function at the targets of its jumps, and find the pieces that lead somewhere."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+
+from cfront.tools.check import instructions as bpf
+from cfront.tools.check.instructions import Instruction
+
+
+class Blocks:
+    """A block has one way in, at its start, but may branch out anywhere."""
+
+    def __init__(self, code: list[Instruction], start: int, end: int, table: list[int]) -> None:
+        """`table` holds every place that an indirect jump might go to."""
+        self.destinations: dict[int, list[int]] = {
+            index: bpf.destinations(instruction, index, table)
+            for index, instruction in enumerate(code[start:end], start)
+            if instruction[0] in bpf.JUMPS
+        }
+        self.starts = {start, end} | {
+            to for places in self.destinations.values() for to in places if start <= to < end
+        }
+        self._sorted_starts = sorted(self.starts)
+        self._predecessors: dict[int, list[int]] = {}
+        for index, places in self.destinations.items():
+            for to in places:
+                self._predecessors.setdefault(to, []).append(self._start_of(index))
+        for block in self._sorted_starts[1:]:
+            if code[block - 1].opcode not in bpf.NEVER_FALL_THROUGH:
+                self._predecessors.setdefault(block, []).append(self._start_of(block - 1))
+
+    def leading_to(self, indices: Iterable[int]) -> set[int]:
+        """The starts of the blocks from which some path gets to one of these instructions."""
+        found = set(map(self._start_of, indices))
+        pending = list(found)
+        while pending:
+            for block in self._predecessors.get(pending.pop(), ()):
+                if block not in found:
+                    found.add(block)
+                    pending.append(block)
+        return found
+
+    def _start_of(self, index: int) -> int:
+        return self._sorted_starts[bisect_right(self._sorted_starts, index) - 1]

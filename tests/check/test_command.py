@@ -1,0 +1,119 @@
+import json
+from pathlib import Path
+
+import pytest
+from support.tools import clang_object, needs_clang
+
+from cfront.cli.check import main
+
+pytestmark = needs_clang
+
+SOURCE = """\
+struct __attribute__((preserve_access_index)) task { int pid, state; unsigned uid; int nice, f:1; };
+static long (*const read)(void *, int, const void *) = (void *)113;
+__attribute__((section("tc"))) int probe(struct task *task)
+{
+	int sum = task->pid, state;
+	sum += task->uid;
+	sum += task->nice;
+	sum += __builtin_preserve_field_info(task->f, 0) * __builtin_preserve_field_info(task->f, 4);
+	read(&state, 4, &task->state);
+	return sum + state;
+}
+"""
+OLD = "struct task { int pid, state; unsigned uid; int nice, f : 1; } task;"
+NEW = "struct task { int pid, __state; unsigned long uid; short nice, more : 2, f : 1; } task;"
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("probe.c").write_text(SOURCE)
+    Path("probe.o").write_bytes(clang_object(Path("probe.c"), "-fdebug-compilation-dir=."))
+    Path("old.btf").write_bytes(clang_object(OLD))
+    Path("new.btf").write_bytes(clang_object(NEW))
+
+
+def test_table_and_diagnostics(capsys):
+    assert main(["probe.o", "--btf", "old.btf", "new.btf"]) == 1
+    out, err = capsys.readouterr()
+    assert out.splitlines() == [
+        "where      access              old   new",
+        "probe.c:5  struct task::pid    same  same",
+        "probe.c:6  struct task::uid    same  resized 4 -> 8",
+        "probe.c:7  struct task::nice   same  resized 4 -> 2, moved 12 -> 16 (error)",
+        "probe.c:8  struct task::f      same  moved 16:0 -> 18:2",
+        "probe.c:9  struct task::state  same  missing (error)",
+        "",
+        "5 accesses, 2 targets: fails on new",
+    ]
+    assert "probe.c:7:15: error: on new: 'struct task::nice' has 2 bytes instead of 4" in err
+    assert err.endswith(
+        "probe.c:9:2: error: on new: 'struct task' has no member 'state'; "
+        "the nearest is '__state'\n"
+        "    9 |         read(&state, 4, &task->state);\n"
+        "      |         ^\n"
+    )
+
+
+def test_success(capsys):
+    assert main(["probe.o", "--btf", "old.btf"]) == 0
+    out, err = capsys.readouterr()
+    assert out.endswith("5 accesses, 1 target: ok\n") and not err
+
+
+def test_many_targets_are_counted(capsys):
+    assert main(["probe.o", "-j2", "--btf", *["old.btf"] * 7, "--btf", "new.btf", "new.btf"]) == 1
+    assert "probe.c:9  struct task::state  7 same, 2 missing\n" in capsys.readouterr().out
+
+
+def test_json(capsys):
+    assert main(["probe.o", "--json", "--btf", "new.btf"]) == 1
+    report = json.loads(capsys.readouterr().out)
+    assert list(report) == ["ok", "targets", "accesses", "problems"]
+    assert report["targets"] == [
+        {
+            "name": "new",
+            "path": "new.btf",
+            "modules": 0,
+            "version": None,
+            "error": None,
+            "ok": False,
+        }
+    ]
+    bit_field = report["accesses"][3]
+    assert sorted(bit_field["relocations"]) == ["byte_off", "lshift_u64"]
+    assert bit_field["results"] == [
+        {
+            "status": "moved",
+            "layout": {"offset": 18, "size": None, "bit_offset": 146, "bit_size": 1, "value": None},
+            "severity": None,
+        }
+    ]
+    problem = report["problems"][1]
+    assert (problem["location"]["line"], problem["program"], problem["targets"]) == (
+        9,
+        "probe",
+        ["new"],
+    )
+
+
+def test_an_offset_too_large_for_a_load_is_refused_despite_any_guard(capsys):
+    Path("far.btf").write_bytes(clang_object("struct task { char pad[40000]; int pid; } task;"))
+    assert main(["probe.o", "--btf", "far.btf"]) == 1
+    out, err = capsys.readouterr()
+    assert "struct task::pid    refused (error)" in out
+    assert "offset 40000 is too large for a load or store" in err
+
+
+@pytest.mark.parametrize(
+    ("argv", "message"),
+    [
+        (["nothing.o", "--btf", "old.btf"], "nothing.o: No such file"),
+        (["probe.o", "--btf", "nothing"], "nothing: No such file"),
+        (["probe.o", "--frobnicate", "--btf", "old.btf"], "--frobnicate"),
+    ],
+)
+def test_bad_arguments(argv, message, capsys):
+    assert main(argv) == 1
+    assert message in capsys.readouterr().err
