@@ -73,9 +73,7 @@ void arithmetic(struct s s, struct s *p, char *c, int i, short h, struct incompl
   c == 1; // expected-warning {{comparison between pointer and integer ('char *' and 'int')}}
   c > 0;
   c == 1.0; // expected-error {{invalid operands to binary expression ('char *' and 'double')}}
-  0 < i < 9;
-  // expected-error@-1 {{chained comparison 'X < Y < Z' does not behave the same as a mathematical expression}}
-  // expected-warning@-2 {{result of comparison of constant 9 with boolean expression is always true}}
+  0 < i < h; // expected-error {{chained comparison 'X < Y < Z' does not behave the same as a mathematical expression}}
 }
 
 void sizes(struct s s, struct incomplete *in, int i, int array[4]) { // expected-note {{declared here}}

@@ -329,7 +329,7 @@ class _Builder:
             return False
         value = self._value(path[-1], item, copies * count)
         self._check_override(path[-1], item)
-        if count == 1:
+        if count == 1 or self.has_failed:
             _store(path[-1].node, path[-1].index, value)
             return True
         return self._repeat(path, value, count, copies)

@@ -135,6 +135,8 @@ def binary(sema: Sema, loc: int, operator: str, left: Expr, right: Expr) -> Expr
     type = computation_type(operator, first.type, second.type)
     if type is not None:
         return _arithmetic(sema, loc, operator, type, first, second)
+    if types.is_error(first.type) or types.is_error(second.type):
+        return ErrorExpr(loc)
     result: Expr | None = None
     if operator in COMPARISONS:
         result = _compare_pointers(sema, loc, operator, first, second)
