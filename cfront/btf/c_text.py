@@ -55,15 +55,25 @@ _TAG_KINDS: Final = (types.STRUCT, types.UNION, types.ENUM, types.ENUM64, types.
 class Declaration:
     """One file-scope declaration. All the names that it declares give the same object."""
 
-    def __init__(self, declared: BtfType, text: str, defined: bool = True) -> None:
-        self.type_id = declared.id
-        # "struct", "union", "enum", "typedef" or "kfunc"
-        self.kind = declared.keyword or ("kfunc" if declared.kind == types.FUNC else "typedef")
+    def __init__(self, type_id: int, kind: str, text: str, defined: bool) -> None:
+        self.type_id = type_id
+        self.kind = kind  # "struct", "union", "enum", "typedef" or "kfunc"
         self.text = text  # ends with its semicolon
-        self.defined = defined and not is_forward(declared)  # False for `struct s;`
+        self.defined = defined  # False for `struct s;`
 
 
-class CHeader:
+class Declarations:
+    def tag(self, name: str) -> Declaration | None:
+        raise NotImplementedError
+
+    def ordinary(self, name: str) -> Declaration | None:
+        raise NotImplementedError
+
+    def ordinary_names(self) -> list[str]:
+        raise NotImplementedError
+
+
+class CHeader(Declarations):
     """Finds declarations by name. One instance serves one thread."""
 
     def __init__(self, btf: Btf) -> None:
@@ -236,8 +246,10 @@ def _split_suffix(name: str) -> tuple[str, int]:
 
 def _write(writer: CWriter, declared: BtfType, fastcalls: set[int]) -> Declaration:
     if declared.kind == types.FUNC:
-        return Declaration(declared, writer.kfunc(declared, declared.id in fastcalls))
-    return Declaration(declared, writer.definition(declared))
+        text = writer.kfunc(declared, declared.id in fastcalls)
+        return Declaration(declared.id, "kfunc", text, True)
+    kind = declared.keyword or "typedef"
+    return Declaration(declared.id, kind, writer.definition(declared), not is_forward(declared))
 
 
 class _LocalNames(Names):
@@ -275,7 +287,8 @@ class _WholeHeader:
             if in_full:
                 declaration = self._add(declared, set())
             else:
-                declaration = Declaration(declared, self._writer.forward(declared), defined=False)
+                text = self._writer.forward(declared)
+                declaration = Declaration(declared.id, declared.keyword or "typedef", text, False)
             self.types.append(declaration)
             if declared.keyword and declared.name:
                 tag = self._names.of_type(declared)

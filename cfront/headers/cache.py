@@ -23,6 +23,11 @@ def digest(text: str) -> str:
     return sha256(encode(text)).hexdigest()[:32]
 
 
+def writer() -> str:
+    """Part of every key, since an entry is only for the cfront that wrote it."""
+    return f"{_FORMAT} {cfront.__version__} {sys.byteorder}"
+
+
 class Cache:
     """A run is stored under its file's content and place, and named for the declarations before it.
 
@@ -59,7 +64,7 @@ class Cache:
         if file.name not in self._contents:
             self._contents[file.name] = sha256(file.data).hexdigest()
         facts = (
-            (_FORMAT, cfront.__version__, sys.byteorder),
+            writer(),
             (options.target.name, options.cpu in ("v1", "v2"), options.standard, options.gnu),
             (options.unsigned_char, options.short_enums, options.ms_extensions, options.builtins),
             (self._contents[file.name], file.markers[-1].is_system, reader.offset),

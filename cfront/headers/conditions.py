@@ -7,7 +7,7 @@ from typing import Final
 from cfront.basic.messages import IGNORED, Message
 from cfront.basic.source import encode
 from cfront.headers.name_table import NameTable
-from cfront.headers.run import TAG_MARK, Run
+from cfront.headers.run import Run
 from cfront.lex.preprocessor import Preprocessor
 from cfront.sema.context import Sema
 
@@ -65,7 +65,3 @@ def stands_alone(run: Run, earlier: list[str] | None) -> bool:
     if not run.spans:
         return True
     return earlier is not None and all(run.names.get(encode(name)) is None for name in earlier)
-
-
-def tag_key(name: str) -> bytes:
-    return TAG_MARK + encode(name)

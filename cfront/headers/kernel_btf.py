@@ -11,10 +11,13 @@ from cfront.ast.node import Decl
 from cfront.basic.messages import fatal
 from cfront.basic.source import NOWHERE, encode
 from cfront.basic.warning_state import WarningState
-from cfront.btf.c_text import EPILOGUE, PROLOGUE, CHeader, Declaration
+from cfront.btf.c_text import EPILOGUE, PROLOGUE, CHeader, Declaration, Declarations
 from cfront.btf.reader import MAX_BTF_BYTES, Btf
 from cfront.btf.types import BtfError
+from cfront.headers import cache
+from cfront.headers.btf_index import BtfIndex, index_bytes
 from cfront.headers.on_demand import KnownTag, LazyHeader, Piece
+from cfront.headers.store import Store
 from cfront.lex.macros import Macro
 from cfront.lex.preprocessor import Preprocessor
 from cfront.lex.search import NOT_SEARCHED, Header, HeaderSearch
@@ -25,6 +28,7 @@ from cfront.sema.pragma_state import PragmaState
 BAD_BTF: Final = fatal("cannot use --kernel-btf: {0}")
 
 HEADER_NAME: Final = "<kernel BTF>/vmlinux.h"
+_INDEX_NAME: Final = "btf"
 # An empty declaration after the prologue marks the place of all the others.
 _OPENING: Final = PROLOGUE + ";\n"
 
@@ -36,9 +40,9 @@ class KernelSearch(HeaderSearch):
         super().__init__(pp.options)
         self.whole_text = False
         self.digest = ""
+        self.declarations = Declarations()
         self._pp: Final = pp
         self._path: Final = path
-        self._declarations: CHeader | None = None
 
     def find(self, name: str, angled: bool, beside: str | None, first: int) -> Header | None:
         if os.path.basename(name) != "vmlinux.h":
@@ -50,9 +54,7 @@ class KernelSearch(HeaderSearch):
         if header.path != HEADER_NAME:
             return super().read(header, most)
         try:
-            declarations = self.declarations
-            whole = self.whole_text or self._pp.text_output
-            return encode(_OPENING + (declarations.text()[len(PROLOGUE) :] if whole else EPILOGUE))
+            return encode(_OPENING + self._open())
         except BtfError as problem:
             self._pp.report(BAD_BTF, NOWHERE, problem)
         except OSError as problem:
@@ -62,16 +64,30 @@ class KernelSearch(HeaderSearch):
     def marks_declarations(self, token: Token) -> bool:
         return token.kind == ";" and self._pp.sources.file(token.loc).name == HEADER_NAME
 
-    @property
-    def declarations(self) -> CHeader:
-        if self._declarations is None:
-            with open(self._path, "rb") as file:
-                data = file.read(MAX_BTF_BYTES + 1)
-            if data.startswith(b"\x7fELF"):
-                data = _btf_section(self._path)
-            self.digest = sha256(data).hexdigest()
-            self._declarations = CHeader(Btf(data, self._path))
-        return self._declarations
+    def _open(self) -> str:
+        """Sets `declarations`, and gives the header's text after its opening."""
+        with open(self._path, "rb") as file:
+            data = file.read(min(os.fstat(file.fileno()).st_size, MAX_BTF_BYTES + 1))
+        if data.startswith(b"\x7fELF"):
+            data = _btf_section(self._path)
+        self.digest = cache.digest(cache.writer() + sha256(data).hexdigest())
+        is_whole = self.whole_text or self._pp.text_output
+        uses_cache = self._pp.options.use_cache and not is_whole
+        stored = Store().read(self.digest, _INDEX_NAME) if uses_cache else None
+        if stored is not None:
+            self.declarations = BtfIndex(stored)
+            return EPILOGUE
+        header = self.declarations = CHeader(Btf(data, self._path))
+        if uses_cache:
+            self._store_index(header)
+        return header.text()[len(PROLOGUE) :] if is_whole else EPILOGUE
+
+    def _store_index(self, header: CHeader) -> None:
+        try:
+            index = index_bytes(header)
+        except BtfError:
+            return  # as without a cache, damage is reported only if the program meets it
+        Store().write(self.digest, _INDEX_NAME, index)
 
 
 class KernelTypes(LazyHeader):

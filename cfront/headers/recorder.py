@@ -18,7 +18,7 @@ from cfront.basic.source import (
 )
 from cfront.headers import conditions
 from cfront.headers.name_table import build_table
-from cfront.headers.run import Run
+from cfront.headers.run import Run, tag_key
 from cfront.lex.lexer import remove_splices
 from cfront.lex.macros import Macro
 from cfront.lex.preprocessor import Preprocessor
@@ -178,7 +178,7 @@ class Recorder:
             loc = locations.local(loc) if tag in self._first_mentions else 0
             is_defined = int(tag.is_defined and bool(shapers))
             fields = [tag.keyword, str(is_defined), str(loc), str(first), *map(str, shapers)]
-            entries[conditions.tag_key(tag.name)] = ",".join(fields).encode()
+            entries[tag_key(tag.name)] = ",".join(fields).encode()
         return entries
 
     def _note_preprocessor_effects(self, run: Run) -> None:

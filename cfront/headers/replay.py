@@ -8,10 +8,9 @@ from typing import Final
 
 from cfront.basic.source import EXPANSION_SHIFT, SPELLING_MASK, VIA_ARGUMENT, decode, encode
 from cfront.basic.warning_state import WarningState
-from cfront.headers.conditions import tag_key
 from cfront.headers.on_demand import KnownTag, LazyHeader, Piece
 from cfront.headers.recorder import IS_PRAGMA
-from cfront.headers.run import TAG_MARK, Run
+from cfront.headers.run import TAG_MARK, Run, tag_key
 from cfront.lex.macros import Macro
 from cfront.lex.preprocessor import Preprocessor
 from cfront.lex.reader import Conditional

@@ -21,6 +21,10 @@ TAG_MARK: Final = b"."
 _SEPARATOR: Final = "\0"
 
 
+def tag_key(name: str) -> bytes:
+    return TAG_MARK + encode(name)
+
+
 class Run:
     def __init__(self, names: NameTable) -> None:
         # Every word that the run mentions. An ordinary name's value lists the declarations of it;
@@ -73,16 +77,11 @@ def to_bytes(run: Run) -> bytes:
     parts = [run.names.lines, encode(run.token_text)]
     parts += [encode("".join([text + _SEPARATOR for text in listed])) for listed in texts]
     parts += [listed.tobytes() for listed in numbers]
-    return b"".join([len(part).to_bytes(4, "little") + part for part in parts])
+    return join_parts(parts)
 
 
 def from_bytes(data: bytes) -> Run:
-    parts: list[bytes] = []
-    offset = 0
-    while offset < len(data):
-        end = offset + 4 + int.from_bytes(data[offset : offset + 4], "little")
-        parts.append(data[offset + 4 : end])
-        offset = end
+    parts = split_parts(data)
     texts = [decode(part).split(_SEPARATOR)[:-1] for part in parts[2:8]]
     numbers = [array("q", part) for part in parts[8:]]
     run = Run(NameTable(parts[0], numbers[0]))
@@ -94,3 +93,17 @@ def from_bytes(data: bytes) -> Run:
     run.end, run.counter_steps, once = numbers[6]
     run.includes_once = bool(once)
     return run
+
+
+def join_parts(parts: list[bytes]) -> bytes:
+    return b"".join([len(part).to_bytes(4, "little") + part for part in parts])
+
+
+def split_parts(data: bytes) -> list[bytes]:
+    parts: list[bytes] = []
+    offset = 0
+    while offset < len(data):
+        end = offset + 4 + int.from_bytes(data[offset : offset + 4], "little")
+        parts.append(data[offset + 4 : end])
+        offset = end
+    return parts

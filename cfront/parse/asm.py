@@ -43,11 +43,8 @@ def parse_statement(parser: Parser) -> Asm:
     asm.outputs = _parse_operands(parser)
     asm.inputs = _parse_operands(parser)
     if parser.accept(":") and parser.token.kind == STRING:
-        while True:
-            clobber = _parse_text(parser)
-            rules.add_clobber(sema, asm, clobber.loc, decode(clobber.data))
-            if not parser.accept(","):
-                break
+        while not asm.clobbers or parser.accept(","):
+            asm.clobbers.append(decode(_parse_text(parser).data))
     if "goto" in qualifiers:
         parser.expect(":")
         while not asm.labels or parser.accept(","):

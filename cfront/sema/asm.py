@@ -24,14 +24,6 @@ _MODIFIERS: Final = "&%*?!,"
 _ESCAPE: Final = r"%(?:([%{|}=])|([a-zA-Z]?)(?:(\d+)|\[([^]]*)\])|)"
 
 
-def add_clobber(sema: Sema, asm: Asm, loc: int, name: str) -> None:
-    is_register = not sema.target.is_bpf or re.fullmatch(r"[%#]?[rw](\d|1[01])", name)
-    if name in ("memory", "cc") or is_register:
-        asm.clobbers.append(name)
-    else:
-        sema.report(messages.UNKNOWN_REGISTER, loc, name)
-
-
 def check(sema: Sema, asm: Asm) -> None:
     names: list[str] = []
     for operand in asm.outputs + asm.inputs:

@@ -210,7 +210,9 @@ def _real_type(sema: Sema, specifiers: ParsedSpecifiers, base: str) -> Type:
 def _bit_int(sema: Sema, specifiers: ParsedSpecifiers) -> Type:
     sign = specifiers.sign or "signed"
     least = 2 if sign == "signed" else 1
-    if specifiers.bits < least:
+    if sema.target.is_bpf:
+        sema.report(messages.NO_BIT_INT, specifiers.loc)
+    elif specifiers.bits < least:
         sema.report(messages.BIT_INT_TOO_NARROW, specifiers.loc, sign, least)
     elif specifiers.bits > _WIDEST_BIT_INT:
         sema.report(messages.BIT_INT_TOO_WIDE, specifiers.loc, sign, _WIDEST_BIT_INT)

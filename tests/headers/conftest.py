@@ -1,0 +1,46 @@
+import io
+
+import pytest
+
+from cfront.cli.main import run
+
+# Enough text for a header to be worth caching.
+FILLER = "".join(f"struct filler_{n} {{ int value_{n}; long next; }};\n" for n in range(120))
+
+
+class Project:
+    """A folder of sources with a cache of its own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.cache = folder / "cache"
+
+    def header(self, name, text):
+        filler = FILLER.replace("filler", name.removesuffix(".h"))
+        (self.folder / name).write_text(filler + text)
+
+    def compile(self, source, *flags):
+        """Gives the exit code, the output and the diagnostics."""
+        (self.folder / "main.c").write_text(source)
+        stdout, stderr = io.BytesIO(), io.StringIO()
+        action = [] if "-c" in flags else ["-S", "-emit-llvm"]
+        code = run([*action, *flags, "main.c", "-o", "-"], io.BytesIO(), stdout, stderr)
+        return code, stdout.getvalue(), stderr.getvalue()
+
+    def agreed(self, source, *flags):
+        """The result, which must be the same with the cache as it is, once more, and without."""
+        first = self.compile(source, *flags)
+        assert self.compile(source, *flags) == first
+        assert self.compile(source, *flags, "--no-cache") == first
+        return first
+
+    def entries(self):
+        return sorted(path for path in self.cache.rglob("*") if path.is_file())
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    project = Project(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CFRONT_CACHE_DIR", str(project.cache))
+    return project

@@ -1,0 +1,192 @@
+"""Output and diagnostics are the same cold, warm and with --no-cache."""
+
+import os
+
+import pytest
+
+import cfront
+from cfront.api.pipeline import Compilation
+from cfront.basic.options import Options
+
+RICH = """
+#define TAG(text) __attribute__((btf_decl_tag(text)))
+#define MEMBER(name) int member_##name
+#define TWO(a, b) typedef int a; typedef long b;
+#pragma clang attribute push (__attribute__((preserve_access_index)), apply_to = record)
+struct far;
+struct never_defined;
+typedef struct node { struct node *next; struct far *far; MEMBER(one); } node_t;
+struct far { node_t inner; enum mood { CALM, CROSS = 7 } mood; struct never_defined *opaque; };
+#pragma clang attribute pop
+#pragma pack(push, 1)
+struct tight { char c; long l; };
+#pragma pack(pop)
+struct loose { char c; long l; };
+struct __attribute__((aligned(32))) early;
+struct early { int n TAG("field"); };
+TWO(first_t, second_t)
+extern int grown[];
+extern int grown[5];
+static inline int twice(int n);
+static inline int uses_twice(int n) { return twice(n) + __LINE__; }
+static inline int twice(int n) {
+#pragma unroll
+    for (int i = 0; i < 2; i++) n += sizeof grown;
+    return n;
+}
+static inline int counted(void) { return __COUNTER__; }
+inline int only_inline(void) { return 3; }
+static int unasked __attribute__((used)) = 4;
+int exported(void) { return 5; }
+int tentative;
+"""
+
+PROGRAMS = {
+    "nothing used": "int f(void) { return 0; }",
+    "through a pointer": "int f(node_t *n) { return n->far->inner.member_one + CROSS; }",
+    "pointer only": "struct far *global;",
+    "pragmas": "int sizes[] = {sizeof(struct tight), sizeof(struct loose), sizeof(struct early)};",
+    "one macro, two names": "second_t b; first_t a;",
+    "inline functions": "int f(int n) { return uses_twice(n) + counted() + __COUNTER__; }",
+    "made external": "extern int only_inline(void);",
+    "late body": "struct never_defined { int n; }; int f(struct far *p) { return p->opaque->n; }",
+    "shadowed": "int f(void) { struct far { char c; }; int node_t = 1; return twice(node_t); }",
+    "redefinition": "struct far { int x; }; typedef char first_t; enum { CALM }; union node *p;",
+    "note in a macro": "struct node n = { .member_one = 1, .member_one = 2 }; long twice(int);",
+    "misspelt": "secnod_t x; int f(struct far *p) { return p->moood + CROS; }",
+    "incomplete": "int f(struct far *p) { return p->opaque->n; }",
+}
+
+
+@pytest.mark.parametrize("flags", [(), ("-c",)], ids=["ir", "object"])
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_programs(project, name, flags):
+    project.header("rich.h", RICH)
+    code, output, errors = project.agreed(f'#include "rich.h"\n{PROGRAMS[name]}', "-Wall", *flags)
+    assert len(project.entries()) == 1
+    assert (code, bool(output)) == ((1, False) if "error" in errors else (0, True))
+
+
+def test_a_warm_compile_parses_only_what_it_needs(project):
+    project.header("rich.h", RICH)
+    source = b'#include "rich.h"\nint f(struct node *n) { return n->member_one; }'
+    for expected in (True, False):
+        compilation = Compilation(Options(), "main.c", source)
+        assert compilation.parse()
+        tags = compilation.sema.scopes.file.tags
+        assert ("rich_7" in tags, tags["far"].own_body is not None) == (expected, expected)
+
+
+def test_an_error_in_an_unused_declaration_is_reported(project):
+    project.header("bad.h", "struct unused { nonsense n; };")
+    assert "unknown type name 'nonsense'" in project.agreed('#include "bad.h"')[2]
+
+
+def test_an_error_that_only_the_surroundings_cause(project):
+    project.header("a.h", "typedef int clash;")
+    assert project.agreed('#include "a.h"')[0] == 0
+    assert "redefinition" in project.agreed('int clash;\n#include "a.h"')[2]
+
+
+def test_a_header_that_depends_on_earlier_declarations(project):
+    project.header("a.h", '_Static_assert(sizeof(word) == 4, "narrow");')
+    assert project.agreed('typedef int word;\n#include "a.h"')[0] == 0
+    assert "narrow" in project.agreed('typedef long word;\n#include "a.h"')[2]
+    assert "undeclared" in project.agreed('#include "a.h"')[2]
+
+
+def test_two_headers_that_declare_the_same_names(project):
+    project.header("a.h", "struct s; extern int v[]; int g(); struct s *make(void);")
+    project.header("b.h", "struct s { int n; }; extern int v[3]; int g(int);")
+    source = '#include "a.h"\n{}\n#include "b.h"\n'
+    source += "int f(void) {{ return make()->n + sizeof v + g(); }}"
+    for between in ("", "struct s *early; int *first = v;"):
+        assert "too few arguments" in project.agreed(source.format(between))[2]
+
+
+def test_warnings_follow_the_flags(project):
+    project.header("a.h", "static inline void idle(void) { int unused; }")
+    assert project.agreed('#include "a.h"')[2] == ""
+    assert "unused variable" in project.agreed('#include "a.h"', "-Wall")[2]
+    assert project.agreed('#include "a.h"', "-Wall", "-Werror")[0] == 1
+    assert project.agreed('#include "a.h"')[2] == ""
+
+
+def test_a_preprocessor_warning_is_repeated(project):
+    project.header("a.h", "#warning old header\n")
+    assert "old header" in project.agreed('#include "a.h"')[2]
+
+
+def test_a_static_that_only_a_header_uses_is_used(project):
+    project.header("a.h", "static int hook(void); static inline int idle(void) { return hook(); }")
+    assert project.agreed('#include "a.h"\nstatic int hook(void) { return 1; }', "-Wall")[2] == ""
+
+
+@pytest.mark.parametrize(
+    ("header", "before", "size"),
+    [
+        ("#ifdef WIDE\nlong v[2];\n#else\nlong v[1];\n#endif\n", "#define WIDE", 2),
+        ("long v[1];", "#define long char", 1),
+        ("#define C(a) a##DE\n#if C(WI)\nint v[3];\n#endif\n", "#define WIDE 1", 3),
+        ("long v[1 + __COUNTER__];", "#if __COUNTER__\n#endif", 2),
+        ("struct p { char c; long l; }; char v[sizeof(struct p)];", "#pragma pack(1)", 9),
+    ],
+)
+def test_what_comes_before_the_include_applies(project, header, before, size):
+    project.header("a.h", header)
+    plain = project.agreed('\n#include "a.h"')[1]
+    changed = project.agreed(f'{before}\n#include "a.h"')[1]
+    assert f"global [{size} x ".encode() in changed
+    assert changed != plain
+
+
+def test_unrelated_macros_and_declarations_share_the_entry(project):
+    project.header("a.h", "")
+    project.agreed('#include "a.h"')
+    project.agreed('#define OTHER 1\nint other;\n#include "a.h"', "-DMORE", "-O1")
+    assert len(project.entries()) == 1
+
+
+def test_guards_and_undefinitions_are_replayed(project):
+    project.header("inner.h", "#pragma once\n#undef GONE\n#define ADDED 2\n")
+    project.header("body.h", "")
+    body = (project.folder / "body.h").read_text()
+    (project.folder / "a.h").write_text(f'#ifndef A\n#define A\n{body}#include "inner.h"\n#endif\n')
+    includes = '#define GONE\n#include "a.h"\n#include "a.h"\n#include "inner.h"\n'
+    assert project.agreed(includes + "#if defined GONE || ADDED != 2\n#error\n#endif")[0] == 0
+    assert len(project.entries()) == 2
+
+
+def test_an_include_inside_a_declaration(project):
+    (project.folder / "list.h").write_text("".join(f"ITEM_{n},\n" for n in range(900)))
+    assert b"i32 899" in project.agreed('enum {\n#include "list.h"\n};\nint last = ITEM_899;')[1]
+
+
+def test_an_edit_that_keeps_size_and_time_is_noticed(project):
+    project.header("a.h", "enum { VALUE = 1 };")
+    source = '#include "a.h"\nint v = VALUE;'
+    project.agreed(source)
+    status = os.stat("a.h")
+    project.header("a.h", "enum { VALUE = 2 };")
+    os.utime("a.h", ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert b"global i32 2" in project.agreed(source)[1]
+
+
+def test_another_target_is_noticed(project):
+    project.header("a.h", '_Static_assert(sizeof(long double) == 8, "not BPF");')
+    assert project.agreed('#include "a.h"')[0] == 0
+    assert "not BPF" in project.agreed('#include "a.h"', "-target", "x86_64")[2]
+
+
+def test_another_version_is_noticed(project, monkeypatch):
+    project.header("a.h", "")
+    project.agreed('#include "a.h"')
+    monkeypatch.setattr(cfront, "__version__", "999")
+    project.agreed('#include "a.h"')
+    assert len(project.entries()) == 2
+
+
+def test_a_long_chain_of_records_by_value(project):
+    links = [f"struct link_{n + 1} {{ struct link_{n} inner; }};" for n in range(3000)]
+    project.header("a.h", "\n".join(["struct link_0 { int n; };", *links]))
+    assert b"i32 4" in project.agreed('#include "a.h"\nint size = sizeof(struct link_3000);')[1]
