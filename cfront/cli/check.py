@@ -13,9 +13,7 @@ from cfront.basic.invocation import Invocation, UsageError
 from cfront.btf.types import BtfError
 from cfront.cli.failures import FAILED
 from cfront.elf.errors import ElfError
-from cfront.tools.check import text
-from cfront.tools.check.report import Report
-from cfront.tools.check.run import Input, check
+from cfront.tools.check import Input, Report, check, text
 from cfront.tools.check.targets import RUNNING_KERNEL
 from cfront.tools.inspect.output import escape, to_json
 

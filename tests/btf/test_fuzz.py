@@ -13,7 +13,7 @@ from cfront.btf.reader import Btf
 from cfront.btf.types import BtfError
 from cfront.elf.errors import ElfError
 from cfront.elf.file import ElfFile
-from cfront.tools.check.run import check
+from cfront.tools.check import check
 
 pytestmark = needs_clang
 

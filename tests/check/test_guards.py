@@ -3,7 +3,7 @@
 import pytest
 from support.tools import clang_object, needs_clang
 
-from cfront.tools.check.run import check
+from cfront.tools.check import check
 
 pytestmark = needs_clang
 
@@ -55,6 +55,8 @@ GUARDED = {
     "paths apart": """PROGRAM { volatile long a, b;
         if (input) a = 1, b = HAS(gone); else a = 0, b = 1;
         return a && b ? BAD : 0; }""",
+    "copy of the condition": """PROGRAM { volatile long wanted = input;
+        if (wanted && !HAS(gone)) return 1; return wanted ? BAD : 0; }""",
     "switch": """PROGRAM { switch (__builtin_preserve_field_info(memory.kept, 0)) {
         case 0: return BAD; case 4: return input; case 8: return 7; } return BAD + 1; }""",
 }
@@ -76,6 +78,12 @@ REACHED = {
         probe_read_kernel(&has, 8, 0); return has ? BAD : 0; }""",
     "overwritten by index": """PROGRAM { volatile long has[2] = {HAS(gone), 0};
         has[input & 1] = 1; return has[0] ? BAD : 0; }""",
+    "shares a stack word": """PROGRAM {
+        volatile struct { int has, other; } __attribute__((aligned(8))) w;
+        asm("" : : "r"(&w)); w.has = HAS(kept); w.other = input;
+        return w.has ? 0 : BAD; }""",
+    "stale copy": """PROGRAM { volatile long wanted = input; long before = wanted; wanted = input;
+        if (before) return 1; return wanted ? BAD : 0; }""",
     "set by a callback": """static int step(int i, long *has) { *has = 1; return 0; }
         PROGRAM { long has = HAS(gone); loop(2, step, &has, 0); return has ? BAD : 0; }""",
     "in a callback": """static int step(int i, void *unused) { return !BAD; }

@@ -8,7 +8,7 @@ from support.kernel import Run
 from support.tools import clang_object, needs_clang
 
 from cfront.btf.core import Kernel, Resolver
-from cfront.tools.check.run import check
+from cfront.tools.check import check
 from cfront.tools.inspect.subject import Subject
 
 pytestmark = needs_clang

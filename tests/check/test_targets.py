@@ -8,8 +8,7 @@ from support.tools import clang_object, needs_clang
 
 from cfront.btf import types
 from cfront.elf.errors import ElfError
-from cfront.tools.check import targets
-from cfront.tools.check.run import check
+from cfront.tools.check import check, targets
 
 pytestmark = needs_clang
 

@@ -1,1 +1,6 @@
-"""`cfront check`: whether a BPF object will load on given kernels. The call is in `run`."""
+"""Whether a BPF program finds what it needs in given kernels. docs/check.md is the manual."""
+
+from cfront.tools.check.report import Report
+from cfront.tools.check.run import Input, check
+
+__all__ = ["Input", "Report", "check"]

@@ -91,34 +91,13 @@ class BpfObject:
         for section in self._elf.sections:
             if section.executable:
                 self._link(section)
+        self.relocations = self._place_relocations()
 
     @cached_property
     def programs(self) -> list[Function]:
         """The entry points. An object without any is a library: its global functions count."""
         programs = [function for function in self.functions if function.section != ".text"]
         return programs or [function for function in self.functions if function.is_global]
-
-    @cached_property
-    def relocations(self) -> list[Site]:
-        """Every CO-RE relocation, but none of a weak function that a linker has overridden."""
-        sites = []
-        last_names: dict[tuple[object, ...], str] = {}
-        for relocation in self._ext.relocations if self._ext else ():
-            index = self._starts.get(relocation.section, len(self.code))
-            index += relocation.offset // bpf.SIZE
-            function = self.function_at(index)
-            if function is None:
-                continue
-            path = relocation[2:]
-            if path not in last_names:
-                names = [
-                    step.name for step in parse_access(self.btf, relocation).steps if step.name
-                ]
-                last_names[path] = names[-1] if names else ""
-            consumer = consumer_of(self.code, index, function.end)
-            location = self._locate_in(function, min(index, consumer), consumer, last_names[path])
-            sites.append(Site(index, relocation, location))
-        return sites
 
     def blocks(self, function: Function) -> Blocks:
         if function not in self._blocks:
@@ -153,6 +132,27 @@ class BpfObject:
             earlier = self._ext.lines_over(function.section, start, end)
             line = next((each for each in reversed(earlier) if word in each.text), line)
         return Location(line.file, line.line, line.column, function.name, line.text)
+
+    def _place_relocations(self) -> list[Site]:
+        """Every CO-RE relocation, but none of a weak function that a linker has overridden."""
+        sites = []
+        last_names: dict[tuple[object, ...], str] = {}
+        for relocation in self._ext.relocations if self._ext else ():
+            index = self._starts.get(relocation.section, len(self.code))
+            index += relocation.offset // bpf.SIZE
+            function = self.function_at(index)
+            if function is None:
+                continue
+            path = relocation[2:]
+            if path not in last_names:
+                names = [
+                    step.name for step in parse_access(self.btf, relocation).steps if step.name
+                ]
+                last_names[path] = names[-1] if names else ""
+            consumer = consumer_of(self.code, index, function.end)
+            location = self._locate_in(function, min(index, consumer), consumer, last_names[path])
+            sites.append(Site(index, relocation, location))
+        return sites
 
     def _read_sections(self) -> None:
         for section in self._elf.sections:

@@ -7,8 +7,8 @@ arguments and stack; a global one is followed once, knowing nothing.
 from heapq import heappop, heappush
 from typing import Final, NamedTuple
 
+from cfront.tools.check import copies, values
 from cfront.tools.check import instructions as bpf
-from cfront.tools.check import values
 from cfront.tools.check.bpf_object import BpfObject, Extern, Function
 from cfront.tools.check.instructions import Instruction
 from cfront.tools.check.state import REGISTERS, Junction, Stack, State
@@ -97,7 +97,7 @@ class Explorer:
             registers[bpf.FRAME_POINTER] = (STACK, top, top)
             self._depth += 1
             self._results[key] = self._explore(
-                function, State(registers, stack.copy()), callers_top
+                function, State(registers, stack.copy(), {}), callers_top
             )
             self._depth -= 1
         return self._results[key]
@@ -113,7 +113,7 @@ class Explorer:
             for index, state in arrivals:
                 if index == _EXITED:
                     stack = {at: slot for at, slot in state.stack.items() if at < callers_top}
-                    state = State(state.registers[:1], stack)
+                    state = State(state.registers[:1], stack, {})
                 elif index in unwanted or not function.start <= index < function.end:
                     continue
                 junction = junctions.get(index)
@@ -160,6 +160,8 @@ class Explorer:
             group = opcode & bpf.CLASS_MASK
             if index in watched and not self._waits_for_use(index):
                 self._reach(index)
+            if self._kept_apart:
+                copies.track(instruction, index, state)
             if group in (bpf.ALU64, bpf.ALU):
                 _arithmetic(instruction, state.registers)
             elif group == bpf.LDX:
@@ -182,9 +184,9 @@ class Explorer:
                 return arrivals + [(to, state) for to in blocks.destinations.get(index, [_EXITED])]
             else:
                 taken = state.copy()
-                if _narrow(instruction, True, taken.registers):
+                if _narrow(instruction, True, taken):
                     arrivals.append((index + 1 + instruction.offset, taken))
-                if not _narrow(instruction, False, state.registers):
+                if not _narrow(instruction, False, state):
                     return arrivals
             index += 1
             if index in blocks.starts or index > function.end:
@@ -257,6 +259,7 @@ class Explorer:
             State(
                 [result.registers[0], *[UNKNOWN] * 5, *state.registers[6:]],
                 (result.stack if shares_stack else state.stack).copy(),
+                state.copies.copy(),
             )
             for result in self._call(callee, arguments, state.stack if shares_stack else {})
         ]
@@ -308,18 +311,21 @@ def _store(instruction: Instruction, state: State) -> None:
         registers[0 if imm == bpf.ATOMIC_COMPARE_EXCHANGE else src] = UNKNOWN
 
 
-def _narrow(jump: Instruction, taken: bool, registers: list[Value]) -> bool:
+def _narrow(jump: Instruction, taken: bool, state: State) -> bool:
     """Record what one side of a conditional jump shows. Return whether that side is possible."""
     opcode, dst, src, _, imm = jump
-    from_register = opcode & bpf.FROM_REGISTER
+    registers, from_register = state.registers, opcode & bpf.FROM_REGISTER
     operand = registers[src] if from_register else values.constant(imm)
     bits = 64 if opcode & bpf.CLASS_MASK == bpf.JMP else 32
     narrowed = values.assume(opcode & bpf.OPERATION_MASK, taken, registers[dst], operand, bits)
-    if narrowed is not None:
-        registers[dst] = narrowed[0]
-        if from_register:
-            registers[src] = narrowed[1]
-    return narrowed is not None
+    if narrowed is None:
+        return False
+    for register, value in zip((dst, src) if from_register else (dst,), narrowed, strict=False):
+        if value != registers[register]:
+            registers[register] = value
+            if register in state.copies:
+                copies.share(state, register)
+    return True
 
 
 def _forget_written(helper: int, state: State) -> None:

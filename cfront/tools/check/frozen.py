@@ -46,9 +46,11 @@ def _check(constant: Frozen, kernel: Kernel) -> Finding:
     if constant.value in values:
         return Finding(need, report.SAME, local)
     layout = _layout(constant.kind, values[0])
+    of_member = constant.kind == "sizeof" and constant.member
+    advice = "bpf_core_field_size" if of_member else _ADVICE[constant.kind]
     message = (
         f"{constant.kind} '{name}' is fixed at {constant.value} but is {values[0]} in the kernel; "
-        f"{_ADVICE[constant.kind]} would be relocated"
+        f"{advice} would be relocated"
     )
     return Finding(
         need,

@@ -17,7 +17,7 @@ from cfront.tools.check.values import Value
 
 # How many paths each pass keeps apart. A pass seeks only what the one before did not rule out.
 _QUICK: Final = (0,)
-_THOROUGH: Final = (0, 16)
+_THOROUGH: Final = (0, 32)
 _VERSION: Final = "LINUX_KERNEL_VERSION"
 
 

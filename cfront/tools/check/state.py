@@ -9,6 +9,7 @@ from cfront.tools.check.values import STACK, UNKNOWN, ZERO, Value
 
 # By address: a size and a value. Whatever is not here is unknown.
 Stack = dict[int, tuple[int, Value]]
+Holder = int | tuple[int, int]  # a register's number, or a stack slot's address and size
 
 REGISTERS: Final = 16  # all that an instruction can name, so that damaged code needs no check
 
@@ -16,17 +17,22 @@ _MERGES_BEFORE_WIDENING: Final = 2
 
 
 class State:
-    __slots__ = ("registers", "stack")
+    __slots__ = ("copies", "registers", "stack")
 
-    def __init__(self, registers: list[Value], stack: Stack) -> None:
+    def __init__(self, registers: list[Value], stack: Stack, copies: dict[Holder, int]) -> None:
         self.registers = registers
         self.stack = stack
+        self.copies = copies  # holders with the same entry hold the same number
 
     def copy(self) -> State:
-        return State(self.registers.copy(), self.stack.copy())
+        return State(self.registers.copy(), self.stack.copy(), self.copies.copy())
 
     def same_as(self, other: State) -> bool:
-        return self.registers == other.registers and self.stack == other.stack
+        return (self.registers, self.stack, self.copies) == (
+            other.registers,
+            other.stack,
+            other.copies,
+        )
 
     def load(self, address: int, size: int) -> Value | None:
         slot = self.stack.get(address)
@@ -45,9 +51,12 @@ class State:
 
     def store(self, address: int, size: int, value: Value) -> None:
         stack = self.stack
-        for start in range(address - 7, address + size):
-            if start in stack and start + stack[start][0] > address:
-                self._cut(start, address, address + size)
+        aligned = address - address % 8
+        # To the verifier, a write beside a value at the start of a word spoils the whole word.
+        spoils_word = address != aligned and aligned in stack
+        for start in range(aligned, aligned + 8 if spoils_word else address + size):
+            if start in stack and (spoils_word or start + stack[start][0] > address):
+                del stack[start]
         if size < 8:
             value = values.truncate(value, 8 * size)
         # The verifier follows zeros anywhere, but other values only in aligned slots.
@@ -58,18 +67,9 @@ class State:
         """Something may have been written between two addresses."""
         for start, (size, value) in list(self.stack.items()):
             if start < high and start + size > low:
-                self._cut(start, low, high)
+                del self.stack[start]
                 if value[0] == STACK:  # it may be intact, and be stored through later
                     self.stack[start] = (size, values.somewhere_above(value))
-
-    def _cut(self, start: int, low: int, high: int) -> None:
-        """Drop a slot that overlaps `low` to `high`, keeping any zeros on either side."""
-        size, value = self.stack.pop(start)
-        if value == ZERO:
-            if start < low:
-                self.stack[start] = (low - start, ZERO)
-            if high < start + size:
-                self.stack[high] = (start + size - high, ZERO)
 
     def joined(self, other: State, widen: bool) -> State:
         registers = [
@@ -86,7 +86,7 @@ class State:
                     stack.pop(address, None)
                 else:
                     stack[address] = (size, value)
-        return State(registers, stack)
+        return State(registers, stack, dict(self.copies.items() & other.copies.items()))
 
 
 class Junction:
