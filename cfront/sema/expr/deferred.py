@@ -64,7 +64,8 @@ def warn_if_reached(
 
 def report_reachable(sema: Sema, root: Node) -> None:
     """Reports the warnings that wait in a function's body or an initialiser, and drops the rest."""
-    if not sema.deferred_warnings:
+    # While a cached header is read again, what waits belongs to the code that was interrupted.
+    if not sema.deferred_warnings or sema.diagnostics.muted:
         return
     waiting = list(sema.deferred_warnings)
     sema.deferred_warnings.clear()
