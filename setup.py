@@ -18,7 +18,7 @@ COMPILED_PACKAGES = ["basic", "lex", "ast", "sema", "parse", "headers", "ir", "c
 COMPILED_BTF = ["reader", "types", "c_order", "c_text", "c_writer"]
 COMPILED = [
     *(f"{name}/**/*.py" for name in COMPILED_PACKAGES),
-    *(f"btf/{name}.py" for name in COMPILED_BTF),
+    *("btf/reader.py", "btf/types.py", "btf/c_*.py"),
 ]
 UNIX_FLAGS = [
     "-fvisibility=hidden",  # calls between modules bind at link time: quicker to load and to run
