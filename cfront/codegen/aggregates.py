@@ -1,0 +1,233 @@
+"""Expressions whose value is a record or an array, and initialisers of any type."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from cfront.ast import expressions as nodes
+from cfront.ast.compatibility import compatible_unqualified
+from cfront.ast.declarations import RecordDecl
+from cfront.ast.expressions import (
+    Assignment,
+    Binary,
+    BuiltinCall,
+    Call,
+    Cast,
+    CompoundLiteral,
+    Conditional,
+    Initializer,
+    Member,
+    StatementExpr,
+    unwrapped,
+)
+from cfront.ast.layout import size_of
+from cfront.ast.node import Expr
+from cfront.ast.types import ArrayType, AtomicType, RecordType, as_record, element_of
+from cfront.codegen import (
+    access,
+    atomics,
+    builtins,
+    calls,
+    conditions,
+    lvalues,
+    memory,
+    messages,
+    scalars,
+    statements,
+)
+from cfront.codegen.messages import Refusal
+from cfront.codegen.place import Place
+from cfront.codegen.types import is_aggregate, without_atomic
+from cfront.ir.values import integer
+
+if TYPE_CHECKING:
+    from cfront.codegen.context import FunctionState
+
+# As in clang: an object larger than this is cleared first, if three quarters of it are zero.
+_SMALL_OBJECT: Final = 16
+# A literal larger than this is built in the object that it is assigned to, to spare the BPF stack.
+_LARGE_LITERAL: Final = 128
+
+
+def emit(fn: FunctionState, expr: Expr) -> Place:
+    """A place that holds the value: the object that it is read from, where there is one."""
+    expr = unwrapped(expr)
+    if isinstance(expr, Cast) and expr.kind in (nodes.LOAD, nodes.NO_OP):
+        source = emit(fn, expr.operand)
+        if not isinstance(source.type.proper, AtomicType) or expr.kind != nodes.LOAD:
+            return source
+        return atomics.load_object(fn, source)
+    if isinstance(expr, Assignment):
+        return _assign(fn, expr)
+    if isinstance(expr, Binary):
+        return emit(fn, scalars.after_commas(fn, expr))
+    return lvalues.emit(fn, expr)
+
+
+def copy(fn: FunctionState, target: Place, source: Place) -> None:
+    size = min(size_of(target.type), size_of(source.type))
+    memory.copy(fn, target, source, integer(64, size))
+
+
+def _assign(fn: FunctionState, expr: Assignment) -> Place:
+    target = lvalues.emit(fn, expr.target)
+    braces = literal_braces(expr.source)
+    is_atomic = isinstance(target.type.proper, AtomicType)
+    if braces is not None and size_of(target.type) > _LARGE_LITERAL and not is_atomic:
+        if _evaluate_elements(fn, braces):
+            initialize(fn, target, braces)
+            return target
+    source = emit(fn, expr.source)
+    fn.locate(expr.loc)
+    if is_atomic:
+        atomics.store_object(fn, target, source)
+        return source
+    copy(fn, target, source)
+    return target
+
+
+def literal_braces(expr: Expr) -> Initializer | None:
+    """The braces of `(struct s){...}`, if the expression is the value of one."""
+    expr = unwrapped(expr)
+    literal = (
+        unwrapped(expr.operand) if isinstance(expr, Cast) and expr.kind == nodes.LOAD else expr
+    )
+    braces = literal.initializer if isinstance(literal, CompoundLiteral) else None
+    return braces if isinstance(braces, Initializer) else None
+
+
+def _evaluate_elements(fn: FunctionState, braces: Initializer) -> bool:
+    """Evaluates the scalars ahead, as they may read the object that the braces will overwrite.
+
+    Does nothing, and gives False, if a whole record is among the elements.
+    """
+    leaves: dict[Expr, None] = {}
+    pending: list[Expr] = [braces]
+    while pending:
+        expr = pending.pop()
+        if not is_aggregate(expr.type):
+            leaves[expr] = None
+        elif isinstance(expr, Initializer) and expr.base is None:
+            pending.extend([expr.elements[key] for key in sorted(expr.elements, reverse=True)])
+        elif not isinstance(expr, nodes.StringLiteral):
+            return False
+    for leaf in leaves:
+        fn.evaluated[leaf] = scalars.emit(fn, leaf)
+    return True
+
+
+def initialize(fn: FunctionState, place: Place, expr: Expr, cleared: bool = False) -> None:
+    """Gives a new object of any type its value. A `cleared` one is known to be zero."""
+    if not is_aggregate(place.type):
+        if not (cleared and _is_zero(expr)):
+            access.initialize(fn, place, fn.evaluated.get(expr) or scalars.emit(fn, expr))
+        return
+    expr = literal_braces(expr) or unwrapped(expr)
+    if isinstance(expr, Initializer):
+        _braces(fn, place, expr, cleared)
+    elif isinstance(expr, Call):
+        calls.emit(fn, expr, place)
+    elif isinstance(expr, Conditional):
+        conditions.conditional(fn, expr, place)
+    elif isinstance(expr, StatementExpr):
+        statements.statement_expression(fn, expr, place)
+    elif isinstance(expr, BuiltinCall):
+        builtins.initialize(fn, place, expr)
+    elif isinstance(expr, Cast) and expr.kind == nodes.TO_UNION:
+        _braces(fn, place, union_initializer(expr), cleared)
+    elif expr.is_lvalue or isinstance(expr, (Cast, Assignment, Binary, Member)):
+        copy(fn, place, emit(fn, expr))
+    else:
+        raise Refusal(messages.UNSUPPORTED, expr.loc, "aggregate expression")
+
+
+def union_initializer(expr: Cast) -> Initializer:
+    """The braces that a cast to a union stands for."""
+    record = as_record(expr.type)
+    assert record is not None
+    braces = Initializer(expr.loc, expr.type, None)
+    for field in record.body.fields:
+        if not braces.elements and compatible_unqualified(field.type, expr.operand.type):
+            braces.elements[field.index] = expr.operand
+    return braces
+
+
+def _is_zero(expr: Expr) -> bool:
+    return expr.value == 0 or (isinstance(expr, Cast) and expr.kind == nodes.NULL_TO_POINTER)
+
+
+def _nonzero_bytes(expr: Expr) -> int:
+    if isinstance(expr, Initializer) and expr.base is None:
+        return sum([_nonzero_bytes(element) for element in expr.elements.values()])
+    return 0 if _is_zero(expr) else size_of(expr.type)
+
+
+def _braces(fn: FunctionState, place: Place, expr: Initializer, cleared: bool) -> None:
+    proper = without_atomic(place.type).proper
+    size = size_of(place.type)
+    filled = cleared or expr.base is not None
+    if expr.base is not None:
+        initialize(fn, place, expr.base, cleared)
+        cleared = False
+    elif not cleared and (
+        not expr.elements or (size > _SMALL_OBJECT and _nonzero_bytes(expr) * 4 <= size)
+    ):
+        memory.clear(fn, place, integer(64, size))
+        cleared = filled = True
+    if isinstance(proper, RecordType):
+        _members(fn, place, expr, proper.decl, cleared, filled)
+    elif isinstance(proper, ArrayType):
+        _elements(fn, place, expr, cleared, filled)
+    elif expr.elements:
+        raise Refusal(messages.UNSUPPORTED, expr.loc, "initializer")
+
+
+def _members(
+    fn: FunctionState,
+    place: Place,
+    expr: Initializer,
+    record: RecordDecl,
+    cleared: bool,
+    filled: bool,
+) -> None:
+    """Unless the place is `filled` already, what lies between the members given is cleared."""
+    end = 0
+    for index in sorted(expr.elements):
+        field = record.body.fields[index]
+        if field.is_bit_field:
+            unit = fn.types.unit(field)
+            start = after = unit.offset + unit.size
+        else:
+            start = field.bit_offset // 8
+            after = start + size_of(field.type)
+        if not filled:
+            memory.clear_range(fn, place, end, start)
+        end = max(end, after)
+        initialize(fn, lvalues.member(fn, place, field), expr.elements[index], cleared)
+    if not filled:
+        memory.clear_range(fn, place, end, size_of(place.type))
+
+
+def _elements(
+    fn: FunctionState, place: Place, expr: Initializer, cleared: bool, filled: bool
+) -> None:
+    first = Place(place.pointer, element_of(place.type), place.alignment)
+    first.may_alias = place.may_alias
+    stride = size_of(first.type)
+    end = 0
+    earlier: dict[Expr, Place] = {}  # a range of designators evaluates its expression once
+    for index in sorted(expr.elements):
+        item = expr.elements[index]
+        if not filled:
+            memory.clear_range(fn, place, end, index * stride)
+        end = (index + 1) * stride
+        if cleared and _is_zero(item):
+            continue
+        element = lvalues.element(fn, first, integer(64, index), "inbounds ")
+        source = earlier.setdefault(item, element)
+        if source is element or item.value is not None:
+            initialize(fn, element, item, cleared)
+        else:
+            memory.copy(fn, element, source, integer(64, stride))
+    if not filled:
+        memory.clear_range(fn, place, end, size_of(place.type))

@@ -1,0 +1,199 @@
+"""`asm` statements, written as clang writes them; the back end assembles the template."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from cfront.ast.declarations import VarDecl
+from cfront.ast.evaluate import evaluate
+from cfront.ast.expressions import Reference, as_written
+from cfront.ast.layout import size_of
+from cfront.ast.statements import Asm, AsmOperand
+from cfront.codegen import access, aggregates, constants, lvalues, messages, scalars, statements
+from cfront.codegen.messages import Refusal
+from cfront.codegen.types import is_aggregate
+from cfront.ir.values import Value, quote
+
+if TYPE_CHECKING:
+    from cfront.codegen.context import FunctionState
+    from cfront.codegen.place import Place
+
+_X86_REGISTERS: Final = {"a": "ax", "b": "bx", "c": "cx", "d": "dx", "S": "si", "D": "di"}
+_X86_CLOBBERS: Final = ["dirflag", "fpsr", "flags"]
+
+
+class _Operands:
+    """What the call is given and what it gives back, in the order of its constraints."""
+
+    def __init__(self) -> None:
+        self.constraints: Final[list[str]] = []
+        self.arguments: Final[list[str]] = []
+        self.results: Final[dict[int, Place]] = {}  # by output number
+        self.result_types: Final[dict[int, str]] = {}
+        self.touches_memory = False
+
+
+def emit(fn: FunctionState, stmt: Asm) -> None:
+    ir = fn.ir
+    operands = _Operands()
+    shared = _outputs(fn, stmt, operands)
+    for operand in stmt.inputs:
+        _input(fn, operand, operands)
+    for constraint, argument in shared:
+        operands.constraints.append(constraint)
+        operands.arguments.append(argument)
+    operands.constraints.extend(["!i"] * len(stmt.labels))
+    clobbers = stmt.clobbers + ([] if fn.module.target.is_bpf else _X86_CLOBBERS)
+    operands.constraints.extend([f"~{{{name.lstrip('%#')}}}" for name in clobbers])
+
+    types = list(operands.result_types.values())
+    type = "void" if not types else types[0] if len(types) == 1 else f"{{ {', '.join(types)} }}"
+    has_effects = stmt.is_volatile or not stmt.outputs or bool(stmt.labels)
+    words = ["nounwind"]
+    if not has_effects and not operands.touches_memory and "memory" not in stmt.clobbers:
+        words.append("memory(none)")
+    call = (
+        f"{type} asm {'sideeffect ' if has_effects else ''}{quote(_template(stmt, len(shared)))}, "
+        f"{quote(','.join(operands.constraints))}({', '.join(operands.arguments)})"
+        f"{fn.module.attributes(words)}"
+    )
+    origin = ", !srcloc " + fn.module.metadata.group([f"i64 {stmt.template.loc}"])
+    fn.locate(stmt.loc)
+    if not stmt.labels:
+        _store_results(fn, operands, ir.compute(type, "call " + call, origin))
+        return
+    # Each way out gets a block of its own, for the outputs and for the cleanups on the way.
+    onward = ir.new_name("asm")
+    exits = [ir.new_name("asm") for _ in stmt.labels]
+    listed = ", ".join([f"label %{label}" for label in exits])
+    result = ir.compute(type, f"callbr {call} to label %{onward} [{listed}]", origin)
+    ir.block = ""
+    for index, label in enumerate(stmt.labels):
+        ir.start(exits[index])
+        _store_results(fn, operands, result)
+        fn.scopes.jump(statements.label_target(fn, label))
+    ir.start(onward)
+    _store_results(fn, operands, result)
+
+
+def _template(stmt: Asm, shared_count: int) -> str:
+    """LLVM numbers the labels after the inputs that `+` outputs add."""
+    first_label = len(stmt.outputs) + len(stmt.inputs)
+    parts: list[str] = []
+    for piece in stmt.pieces:
+        if isinstance(piece, str):
+            parts.append(piece.replace("$", "$$"))
+            continue
+        number, modifier = piece
+        if number >= first_label:
+            number += shared_count
+        if number < 0:
+            parts.append("${:uid}")
+        else:
+            parts.append(f"${{{number}:{modifier}}}" if modifier else f"${number}")
+    return "".join(parts)
+
+
+def _constraint(fn: FunctionState, operand: AsmOperand) -> str:
+    if operand.tied_to >= 0:
+        return str(operand.tied_to)
+    expr = as_written(operand.expr)
+    if operand.allows_register and isinstance(expr, Reference) and isinstance(expr.decl, VarDecl):
+        if expr.decl.asm_label and expr.decl.specifiers.storage == "register":
+            early = "&" if "&" in operand.constraint else ""
+            return f"{early}{{{expr.decl.asm_label.lstrip('%#')}}}"
+    letters: list[str] = []
+    for letter in operand.constraint:
+        if not fn.module.target.is_bpf and letter in _X86_REGISTERS:
+            letters.append(f"{{{_X86_REGISTERS[letter]}}}")
+        elif letter not in "=+*?!":
+            letters.append("imr" if letter == "g" else "|" if letter == "," else letter)
+    return "".join(letters)
+
+
+def _in_memory(fn: FunctionState, place: Place, operands: _Operands) -> str:
+    operands.touches_memory = True
+    return f"{place.pointer.type} elementtype({fn.types.memory(place.type)}) {place.pointer.text}"
+
+
+def _register_type(fn: FunctionState, operand: AsmOperand) -> str:
+    type = operand.expr.type
+    if not is_aggregate(type):
+        return fn.types.memory(type)
+    if size_of(type) not in (1, 2, 4, 8):
+        raise Refusal(messages.UNSUPPORTED, operand.loc, "register operand")
+    return f"i{size_of(type) * 8}"
+
+
+def _register_value(fn: FunctionState, operand: AsmOperand, place: Place) -> Value:
+    if is_aggregate(place.type):
+        return fn.ir.load(_register_type(fn, operand), place.pointer, place.alignment)
+    return access.to_memory(fn, access.load(fn, place), place.type)
+
+
+def _outputs(fn: FunctionState, stmt: Asm, operands: _Operands) -> list[tuple[str, str]]:
+    """Gives the constraints and arguments of the inputs that `+` outputs stand for."""
+    shared: list[tuple[str, str]] = []
+    for number, operand in enumerate(stmt.outputs):
+        place = lvalues.emit(fn, operand.expr)
+        constraint = _constraint(fn, operand)
+        is_read = "+" in operand.constraint
+        if operand.allows_memory:
+            argument = _in_memory(fn, place, operands)
+            operands.constraints.append("=*" + constraint)
+            operands.arguments.append(argument)
+            if is_read and operand.allows_register:
+                shared.append((str(number), _register_value(fn, operand, place).typed))
+            elif is_read:
+                shared.append(("*" + constraint.replace("&", ""), argument))
+            continue
+        operands.constraints.append("=" + constraint)
+        operands.results[number] = place
+        type = _register_type(fn, operand)
+        for tied in stmt.inputs:
+            if tied.tied_to == number and size_of(tied.expr.type) > size_of(place.type):
+                type = _register_type(fn, tied)
+        operands.result_types[number] = type
+        if is_read:
+            is_fixed = constraint.startswith("{")
+            value = _register_value(fn, operand, place)
+            shared.append((constraint if is_fixed else str(number), value.typed))
+    return shared
+
+
+def _input(fn: FunctionState, operand: AsmOperand, operands: _Operands) -> None:
+    expr = operand.expr
+    constraint = _constraint(fn, operand)
+    if operand.allows_memory and not operand.allows_register and expr.is_lvalue:
+        operands.constraints.append("*" + constraint)
+        operands.arguments.append(_in_memory(fn, lvalues.emit(fn, expr), operands))
+        return
+    operands.touches_memory = operands.touches_memory or operand.allows_memory
+    folded = None if operand.allows_register else evaluate(expr)
+    value = None if folded is None else constants.scalar(fn.module, expr.type, folded)
+    if value is None and is_aggregate(expr.type):
+        value = _register_value(fn, operand, aggregates.emit(fn, expr))
+    elif value is None:
+        value = scalars.emit(fn, expr)
+    output = operands.result_types.get(operand.tied_to, value.type)
+    if value.type[0] == "i" and output != value.type and output[0] in "ip":
+        value = fn.ir.resize(value, 64 if output[0] == "p" else int(output[1:]), False)
+    elif value.type == "i1":
+        value = fn.ir.resize(value, 8, False)
+    operands.constraints.append(constraint)
+    operands.arguments.append(value.typed)
+
+
+def _store_results(fn: FunctionState, operands: _Operands, result: Value) -> None:
+    ir = fn.ir
+    for index, (number, place) in enumerate(operands.results.items()):
+        type = operands.result_types[number]
+        value = result if len(operands.results) == 1 else ir.extract(result, index, type)
+        wanted = fn.types.memory(place.type)
+        if is_aggregate(place.type):
+            ir.store(value, place.pointer, place.alignment)
+            continue
+        if wanted != type:
+            opcode = "ptrtoint" if type[0] == "p" else "trunc" if type[0] == "i" else "fptrunc"
+            value = ir.cast(opcode, value, wanted)
+        access.store(fn, place, access.from_memory(fn, value, place.type))

@@ -1,0 +1,331 @@
+"""`_Atomic` objects, and the `__sync`, `__atomic` and `__c11_atomic` builtins."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from cfront.ast import builtins as table
+from cfront.ast.evaluate import evaluate_integer
+from cfront.ast.expressions import BuiltinCall
+from cfront.ast.layout import size_of
+from cfront.ast.node import Expr
+from cfront.ast.types import BOOL, LONG, VOLATILE, Type, qualified
+from cfront.codegen import (
+    access,
+    aggregates,
+    arithmetic,
+    lvalues,
+    memory,
+    messages,
+    scalars,
+    variables,
+)
+from cfront.codegen.messages import Refusal
+from cfront.codegen.place import Place
+from cfront.codegen.types import is_aggregate, is_signed, scalar_type, without_atomic
+from cfront.ir.values import NOTHING, Value, integer
+
+if TYPE_CHECKING:
+    from cfront.codegen.context import FunctionState
+    from cfront.codegen.scalars import Change
+
+SEQUENTIAL: Final = "seq_cst"
+FAMILIES: Final = (
+    table.ATOMIC_LOAD,
+    table.ATOMIC_STORE,
+    table.ATOMIC_EXCHANGE,
+    table.ATOMIC_FETCH_OP,
+    table.ATOMIC_OP_FETCH,
+    table.ATOMIC_COMPARE,
+    table.ATOMIC_FLAG,
+    table.FENCE,
+)
+_RELAXED: Final = "monotonic"
+_ORDERS: Final = (_RELAXED, "acquire", "acquire", "release", "acq_rel", SEQUENTIAL)
+_OPERATIONS: Final = {"+": "add", "-": "sub", "&": "and", "|": "or", "^": "xor"}
+
+
+class _Object:
+    """The integer that atomic instructions see at a place."""
+
+    def __init__(self, fn: FunctionState, place: Place) -> None:
+        self.fn: Final = fn
+        self.size: Final = size_of(place.type)
+        self.type: Final = f"i{self.size * 8}"
+        self.address: Final = place.pointer.typed
+        self.volatile: Final = "volatile " if place.volatile else ""
+        if self.size not in (1, 2, 4, 8):
+            self._refuse_size()
+
+    def _refuse_size(self) -> None:
+        raise Refusal(messages.ATOMIC_SIZE, self.fn.loc, self.size, self.fn.module.target.name)
+
+    def _require(self, cpu: str, what: str) -> None:
+        module = self.fn.module
+        if module.target.is_bpf and module.options.cpu < cpu:
+            raise Refusal(messages.ATOMIC_CPU, self.fn.loc, what, cpu, module.options.cpu)
+
+    def _require_update(self, is_plain_addition: bool) -> None:
+        if self.fn.module.target.is_bpf and self.size < 4:
+            self._refuse_size()
+        if self.size == 4 and not is_plain_addition:
+            self._require("v3", "this 32-bit atomic operation")
+
+    def _plain_order(self, order: str, strongest: str, what: str) -> str:
+        """BPF has no sequentially consistent load or store."""
+        if order == _RELAXED:
+            return order
+        if not self.fn.module.target.is_bpf:
+            return order if order == SEQUENTIAL else strongest
+        if order == SEQUENTIAL:
+            raise Refusal(messages.ATOMIC_ORDER, self.fn.loc, what, strongest.upper())
+        self._require("v4", f"an atomic {what} with {strongest} order")
+        return strongest
+
+    def load(self, order: str) -> Value:
+        order = self._plain_order(order, "acquire", "load")
+        return self.fn.ir.compute(
+            self.type,
+            f"load atomic {self.volatile}{self.type}, {self.address} {order}, align {self.size}",
+        )
+
+    def store(self, value: Value, order: str) -> None:
+        if order == SEQUENTIAL and self.fn.module.target.is_bpf:
+            self.update("xchg", value, order)
+            return
+        order = self._plain_order(order, "release", "store")
+        self.fn.ir.emit(
+            f"store atomic {self.volatile}{value.typed}, {self.address} {order}, align {self.size}"
+        )
+
+    def update(self, operation: str, value: Value, order: str) -> Value:
+        self._require_update(operation in ("add", "sub"))
+        return self.fn.ir.compute(
+            value.type,
+            f"atomicrmw {self.volatile}{operation} {self.address}, {value.typed} {order}, "
+            f"align {self.size}",
+        )
+
+    def exchange_if(self, expected: Value, value: Value, orders: str) -> tuple[Value, Value]:
+        """Gives the value that was found, and whether it was the expected one."""
+        self._require_update(False)
+        ir = self.fn.ir
+        pair = ir.compute(
+            f"{{ {self.type}, i1 }}",
+            f"cmpxchg {self.volatile}{self.address}, {expected.typed}, {value.typed} {orders}, "
+            f"align {self.size}",
+        )
+        return ir.extract(pair, 0, self.type), ir.extract(pair, 1, "i1")
+
+
+class _Retry:
+    """A compare-and-exchange loop: compute the new bits from `old`, then `close` it."""
+
+    def __init__(self, target: _Object) -> None:
+        ir = target.fn.ir
+        self._target: Final = target
+        self._slot: Final = ir.alloca(target.type, target.size)
+        self._head: Final = ir.new_name("retry")
+        first = ir.compute(target.type, f"load volatile {target.type}, {target.address}")
+        ir.store(first, self._slot, target.size)
+        ir.start(self._head)
+        self.old: Final = ir.load(target.type, self._slot, target.size)
+
+    def close(self, new: Value, order: str) -> None:
+        ir = self._target.fn.ir
+        found, succeeded = self._target.exchange_if(self.old, new, f"{order} {_RELAXED}")
+        ir.store(found, self._slot, self._target.size)
+        done = ir.new_name("swapped")
+        ir.branch(succeeded, done, self._head)
+        ir.start(done)
+
+
+def _to_bits(fn: FunctionState, value: Value, type: Type) -> Value:
+    if value.type[0] == "i":
+        return access.to_memory(fn, value, type)
+    opcode = "ptrtoint" if value.type[0] == "p" else "bitcast"
+    return fn.ir.cast(opcode, value, f"i{size_of(type) * 8}")
+
+
+def _from_bits(fn: FunctionState, bits: Value, type: Type) -> Value:
+    lowered = scalar_type(type)
+    if lowered[0] == "i":
+        return access.from_memory(fn, bits, type)
+    return fn.ir.cast("inttoptr" if lowered[0] == "p" else "bitcast", bits, lowered)
+
+
+def load(fn: FunctionState, place: Place, order: str) -> Value:
+    return _from_bits(fn, _Object(fn, place).load(order), place.type)
+
+
+def store(fn: FunctionState, place: Place, value: Value, order: str) -> None:
+    _Object(fn, place).store(_to_bits(fn, value, place.type), order)
+
+
+def load_object(fn: FunctionState, place: Place) -> Place:
+    """Reads an atomic record into a temporary."""
+    copy = variables.temporary(fn, place.type)
+    fn.ir.store(_Object(fn, place).load(SEQUENTIAL), copy.pointer, copy.alignment)
+    return Place(copy.pointer, without_atomic(place.type), copy.alignment)
+
+
+def store_object(fn: FunctionState, place: Place, source: Place) -> None:
+    target = _Object(fn, place)
+    copy = variables.temporary(fn, place.type)
+    memory.clear(fn, copy, integer(64, target.size))
+    memory.copy(fn, copy, source, integer(64, size_of(source.type)))
+    target.store(fn.ir.load(target.type, copy.pointer, copy.alignment), SEQUENTIAL)
+
+
+def modify(fn: FunctionState, place: Place, change: Change) -> tuple[Value, Value]:
+    """A compound assignment or an increment; gives the old and the new value."""
+    target = _Object(fn, place)
+    type = without_atomic(place.type)
+    operation = _OPERATIONS.get(change.operator)
+    is_integer = scalar_type(type) == target.type and change.operand.type[0] == "i"
+    if operation is not None and is_integer and type.proper is not BOOL:
+        operand = fn.ir.resize(change.operand, target.size * 8, is_signed(change.operand_type))
+        old = target.update(operation, operand, SEQUENTIAL)
+        return old, fn.ir.binary(operation, old, operand)
+    retry = _Retry(target)
+    old = _from_bits(fn, retry.old, type)
+    new = change.applied(fn, old, type)
+    retry.close(_to_bits(fn, new, type), SEQUENTIAL)
+    return old, new
+
+
+def builtin(fn: FunctionState, expr: BuiltinCall) -> Value:
+    family, form = expr.builtin.family, expr.builtin.operation
+    if family == table.FENCE:
+        return _fence(fn, expr)
+    place = lvalues.pointee(fn, expr.arguments[0])
+    if form == "init":
+        aggregates.initialize(fn, place, expr.arguments[1])
+        return NOTHING
+    fn.locate(expr.loc)
+    if family == table.ATOMIC_FLAG:
+        place = Place(place.pointer, BOOL, 1)
+    elif is_aggregate(place.type) and form != "generic":
+        raise Refusal(messages.UNSUPPORTED, expr.loc, "atomic operation on a record")
+    target = _Object(fn, place)
+    if family == table.ATOMIC_COMPARE:
+        return _compare_exchange(fn, expr, target, place.type)
+    if family == table.ATOMIC_FETCH_OP or family == table.ATOMIC_OP_FETCH:
+        return _operate(fn, expr, target, place.type)
+    if form == "release" or form == "clear":
+        order = "release" if form == "release" else _order(fn, expr, 1)
+        target.store(integer(target.size * 8, 0), order)
+        return NOTHING
+    if family == table.ATOMIC_FLAG:
+        found = target.update("xchg", integer(8, 1), _order(fn, expr, 1))
+        return fn.ir.compare("icmp ne", found, integer(8, 0))
+    is_generic = form == "generic"
+    if family == table.ATOMIC_LOAD:
+        result = lvalues.pointee(fn, expr.arguments[1]) if is_generic else None
+        found = target.load(_order(fn, expr, 1 + is_generic))
+    else:
+        value = _operand(fn, expr.arguments[1], target, is_generic)
+        if family == table.ATOMIC_STORE:
+            target.store(value, _order(fn, expr, 2))
+            return NOTHING
+        result = lvalues.pointee(fn, expr.arguments[2]) if is_generic else None
+        found = target.update("xchg", value, _order(fn, expr, 2 + is_generic))
+    if result is None:
+        return _from_bits(fn, found, place.type)
+    fn.ir.store(found, result.pointer, result.alignment)
+    return NOTHING
+
+
+def _order(fn: FunctionState, expr: BuiltinCall, position: int) -> str:
+    """The strongest order serves for one that is absent, or known only when the program runs."""
+    if position >= len(expr.arguments) or expr.name.startswith("__sync"):
+        return SEQUENTIAL
+    number = evaluate_integer(expr.arguments[position])
+    if number is None:
+        scalars.discard(fn, expr.arguments[position])
+    return _ORDERS[number] if number is not None and 0 <= number < len(_ORDERS) else SEQUENTIAL
+
+
+def _operand(fn: FunctionState, expr: Expr, target: _Object, by_pointer: bool) -> Value:
+    if not by_pointer:
+        return _to_bits(fn, scalars.emit(fn, expr), expr.type)
+    place = lvalues.pointee(fn, expr)
+    return fn.ir.load(target.type, place.pointer, place.alignment)
+
+
+def _fence(fn: FunctionState, expr: BuiltinCall) -> Value:
+    order = _order(fn, expr, 0)
+    is_signal = expr.builtin.operation == "signal"
+    if order == _RELAXED:
+        return NOTHING
+    if not fn.module.target.is_bpf:
+        fn.ir.emit(f'fence syncscope("singlethread") {order}' if is_signal else f"fence {order}")
+    elif is_signal:
+        fn.ir.emit('call void asm sideeffect "", "~{memory}"()')
+    else:
+        # BPF has no fence instruction, but an atomic operation that gives a value orders memory.
+        slot = Place(fn.ir.alloca("i64", 8), qualified(LONG, VOLATILE), 8)
+        fn.ir.store(integer(64, 0), slot.pointer, 8)
+        _Object(fn, slot).update("xchg", integer(64, 0), SEQUENTIAL)
+    return NOTHING
+
+
+def _operate(fn: FunctionState, expr: BuiltinCall, target: _Object, type: Type) -> Value:
+    operation = expr.builtin.operation
+    operand = _operand(fn, expr.arguments[1], target, False)
+    order = _order(fn, expr, 2)
+    fn.locate(expr.loc)
+    is_float = scalar_type(type)[0] not in "ip"
+    is_extreme = operation in ("min", "max")
+    if is_float or (fn.module.target.is_bpf and (is_extreme or operation == "nand")):
+        retry = _Retry(target)
+        old = retry.old
+        retry.close(_combine(fn, operation, old, operand, type), order)
+    else:
+        prefix = "u" if is_extreme and not is_signed(type) else ""
+        old = target.update(prefix + operation, operand, order)
+    if expr.builtin.family == table.ATOMIC_OP_FETCH:
+        return _from_bits(fn, _combine(fn, operation, old, operand, type), type)
+    return _from_bits(fn, old, type)
+
+
+def _combine(fn: FunctionState, operation: str, old: Value, operand: Value, type: Type) -> Value:
+    ir = fn.ir
+    if scalar_type(type)[0] not in "ip":
+        old, operand = _from_bits(fn, old, type), _from_bits(fn, operand, type)
+        if operation in ("add", "sub"):
+            return _to_bits(fn, ir.binary("f" + operation, old, operand), type)
+    if operation in ("min", "max"):
+        keeps = arithmetic.compare(fn, "<" if operation == "min" else ">", old, operand, type)
+        chosen = ir.select(keeps, old, operand)
+        return chosen if chosen.type[0] == "i" else _to_bits(fn, chosen, type)
+    if operation == "nand":
+        return ir.with_number("xor", ir.binary("and", old, operand), -1)
+    return ir.binary(operation, old, operand)
+
+
+def _compare_exchange(fn: FunctionState, expr: BuiltinCall, target: _Object, type: Type) -> Value:
+    ir = fn.ir
+    form = expr.builtin.operation
+    if form in ("val", "bool"):
+        expected = _operand(fn, expr.arguments[1], target, False)
+        value = _operand(fn, expr.arguments[2], target, False)
+        found, succeeded = target.exchange_if(expected, value, f"{SEQUENTIAL} {SEQUENTIAL}")
+        if form == "val":
+            return _from_bits(fn, found, type)
+        return ir.resize(succeeded, int(scalar_type(expr.type)[1:]), False)
+    holder = lvalues.pointee(fn, expr.arguments[1])
+    value = _operand(fn, expr.arguments[2], target, form == "generic")
+    last = len(expr.arguments) - 1
+    if form in ("n", "generic"):
+        scalars.discard(fn, expr.arguments[3])  # a strong exchange serves for a weak one
+    order, failure = _order(fn, expr, last - 1), _order(fn, expr, last)
+    failure = _RELAXED if failure in ("release", "acq_rel") else failure
+    expected = ir.load(target.type, holder.pointer, holder.alignment)
+    found, succeeded = target.exchange_if(expected, value, f"{order} {failure}")
+    failed, done = ir.new_name("failed"), ir.new_name("exchanged")
+    ir.branch(succeeded, done, failed)
+    ir.start(failed)
+    ir.store(found, holder.pointer, holder.alignment)
+    ir.start(done)
+    return succeeded

@@ -1,0 +1,256 @@
+"""Builtin functions: one function for each family of the table in `cfront.ast.builtins`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Final
+
+from cfront.ast import builtins as table
+from cfront.ast.evaluate import evaluate, has_side_effects
+from cfront.ast.expressions import BuiltinCall
+from cfront.ast.types import as_integer, pointee_of
+from cfront.codegen import (
+    access,
+    aggregates,
+    atomics,
+    calls,
+    conditions,
+    constants,
+    floats,
+    lvalues,
+    memory,
+    messages,
+    scalars,
+    variadic,
+)
+from cfront.codegen.messages import Refusal
+from cfront.codegen.types import pointer_suffix, scalar_type
+from cfront.ir.values import FALSE, NOTHING, TRUE, Value, integer, width_of
+
+if TYPE_CHECKING:
+    from cfront.codegen.context import FunctionState
+    from cfront.codegen.place import Place
+
+_FOLDED_FAMILIES: Final = (table.MEMORY, table.LIBRARY, table.BITS, table.FLOAT_CONSTANT)
+_FLOAT_SUFFIXES: Final = {"float": "f32", "double": "f64", "x86_fp80": "f80"}
+# The masks of `llvm.is.fpclass`.
+_FLOAT_CLASSES: Final = {"isnan": 3, "isinf": 516, "isfinite": 504, "isnormal": 264}
+_QUIET_COMPARISONS: Final = {
+    "isgreater": "ogt",
+    "isgreaterequal": "oge",
+    "isless": "olt",
+    "islessequal": "ole",
+    "islessgreater": "one",
+    "isunordered": "uno",
+}
+
+
+def emit(fn: FunctionState, expr: BuiltinCall) -> Value:
+    family = expr.builtin.family
+    folded = evaluate(expr) if family in _FOLDED_FAMILIES else None
+    value = None if folded is None else constants.scalar(fn.module, expr.type, folded)
+    if value is not None:
+        return value
+    fn.locate(expr.loc)
+    if family in atomics.FAMILIES:
+        return atomics.builtin(fn, expr)
+    lower = _FAMILIES.get(family)
+    if lower is None:
+        raise Refusal(messages.UNSUPPORTED, expr.loc, "builtin function")
+    return lower(fn, expr)
+
+
+def initialize(fn: FunctionState, place: Place, expr: BuiltinCall) -> None:
+    """For a builtin whose value is an aggregate."""
+    if expr.builtin.family != table.VARIADIC:
+        raise Refusal(messages.UNSUPPORTED, expr.loc, "builtin function on a record")
+    aggregates.copy(fn, place, variadic.next_argument(fn, expr))
+
+
+def _values(fn: FunctionState, expr: BuiltinCall) -> list[Value]:
+    return [scalars.emit(fn, argument) for argument in expr.arguments]
+
+
+def _memory(fn: FunctionState, expr: BuiltinCall) -> Value:
+    return memory.builtin(fn, expr)
+
+
+def _variadic(fn: FunctionState, expr: BuiltinCall) -> Value:
+    return variadic.builtin(fn, expr)
+
+
+def _library(fn: FunctionState, expr: BuiltinCall) -> Value:
+    return calls.library(fn, expr, expr.builtin.operation)
+
+
+def _packet_load(fn: FunctionState, expr: BuiltinCall) -> Value:
+    return fn.intrinsic(f"llvm.bpf.load.{expr.builtin.operation}", "i64", _values(fn, expr))
+
+
+def _alloca(fn: FunctionState, expr: BuiltinCall) -> Value:
+    alignment = 8 if fn.module.target.is_bpf else 16
+    return fn.ir.compute("ptr", f"alloca i8, {_values(fn, expr)[0].typed}, align {alignment}")
+
+
+def _hint(fn: FunctionState, expr: BuiltinCall) -> Value:
+    values = _values(fn, expr)
+    operation = expr.builtin.operation
+    if fn.module.optimizing and operation == "expect":
+        return fn.intrinsic("llvm.expect.i64", "i64", values)
+    if fn.module.optimizing and operation == "expect_with_probability":
+        probability = evaluate(expr.arguments[2])
+        if isinstance(probability, float):
+            values[2] = floats.constant("double", probability)
+            return fn.intrinsic("llvm.expect.with.probability.i64", "i64", values)
+    if operation == "assume_aligned":
+        fn.module.declare_intrinsic("llvm.assume", "void", ["i1"])
+        bundle = ", ".join([value.typed for value in values])
+        fn.ir.emit(f'call void @llvm.assume(i1 true) [ "align"({bundle}) ]')
+    return values[0]
+
+
+def _control(fn: FunctionState, expr: BuiltinCall) -> Value:
+    operation = expr.builtin.operation
+    if operation != "unreachable":
+        fn.intrinsic(f"llvm.{operation}", "void", [])
+    if operation != "debugtrap":
+        fn.ir.terminate("unreachable")
+    return NOTHING
+
+
+def _assume(fn: FunctionState, expr: BuiltinCall) -> Value:
+    if not has_side_effects(expr.arguments[0]):
+        fn.intrinsic("llvm.assume", "void", [conditions.truth(fn, expr.arguments[0])])
+    return NOTHING
+
+
+def _prefetch(fn: FunctionState, expr: BuiltinCall) -> Value:
+    pointer, *given = _values(fn, expr)
+    defaults = [integer(32, 0), integer(32, 3), integer(32, 1)]
+    settings = [fn.ir.resize(value, 32, False) for value in given] + defaults[len(given) :]
+    return fn.intrinsic(
+        f"llvm.prefetch.{pointer_suffix(pointer.type)}", "void", [pointer, *settings]
+    )
+
+
+def _object_size(fn: FunctionState, expr: BuiltinCall) -> Value:
+    kind = expr.arguments[1].value or 0
+    if kind == 3 or has_side_effects(expr.arguments[0]):
+        return integer(64, 0 if kind & 2 else -1)
+    pointer = scalars.emit(fn, expr.arguments[0])
+    is_dynamic = TRUE if expr.builtin.operation.startswith("dynamic") else FALSE
+    name = f"llvm.objectsize.i64.{pointer_suffix(pointer.type)}"
+    return fn.intrinsic(name, "i64", [pointer, TRUE if kind & 2 else FALSE, TRUE, is_dynamic])
+
+
+def _frame(fn: FunctionState, expr: BuiltinCall) -> Value:
+    if fn.module.target.is_bpf:
+        raise Refusal(messages.NOT_ON_BPF, expr.loc, f"'{expr.name}'")
+    is_frame = expr.builtin.operation == "frame_address"
+    name = "llvm.frameaddress.p0" if is_frame else "llvm.returnaddress"
+    return fn.intrinsic(name, "ptr", _values(fn, expr))
+
+
+def _constant_p(fn: FunctionState, expr: BuiltinCall) -> Value:
+    value = scalars.emit(fn, expr.arguments[0])
+    suffix = _FLOAT_SUFFIXES.get(value.type, value.type)
+    name = f"llvm.is.constant.{pointer_suffix(suffix) if suffix[0] == 'p' else suffix}"
+    return fn.ir.resize(fn.intrinsic(name, "i1", [value]), 32, False)
+
+
+def _bits(fn: FunctionState, expr: BuiltinCall) -> Value:
+    ir = fn.ir
+    operation = expr.builtin.operation
+    value, *rest = _values(fn, expr)
+    type = value.type
+    if operation in ("bswap", "bitreverse"):
+        result = fn.intrinsic(f"llvm.{operation}.{type}", type, [value])
+    elif operation in ("rotateleft", "rotateright"):
+        name = "fshl" if operation == "rotateleft" else "fshr"
+        result = fn.intrinsic(f"llvm.{name}.{type}", type, [value, value, rest[0]])
+    elif operation in ("clz", "ctz", "abs"):
+        name = {"clz": "ctlz", "ctz": "cttz", "abs": "abs"}[operation]
+        is_undefined = FALSE if operation == "abs" and fn.module.options.wrapv else TRUE
+        result = fn.intrinsic(f"llvm.{name}.{type}", type, [value, is_undefined])
+    elif operation == "ffs":
+        position = ir.with_number("add", fn.intrinsic(f"llvm.cttz.{type}", type, [value, TRUE]), 1)
+        zero = constants.zero_value(type)
+        result = ir.select(ir.compare("icmp eq", value, zero), zero, position)
+    elif operation == "clrsb":
+        folded = ir.binary("xor", value, ir.with_number("ashr", value, width_of(value) - 1))
+        result = ir.with_number("sub", fn.intrinsic(f"llvm.ctlz.{type}", type, [folded, FALSE]), 1)
+    else:
+        result = fn.intrinsic(f"llvm.ctpop.{type}", type, [value])
+        if operation == "parity":
+            result = ir.with_number("and", result, 1)
+    return ir.resize(result, int(scalar_type(expr.type)[1:]), False)
+
+
+def _overflow(fn: FunctionState, expr: BuiltinCall) -> Value:
+    """Computes in a type that holds both operands and the result, then sees whether it fits."""
+    ir = fn.ir
+    left, right, pointer = expr.arguments
+    result_type = pointee_of(pointer.type)
+    assert result_type is not None
+    types = [each for each in map(as_integer, (left.type, right.type, result_type)) if each]
+    signed = any([each.signed for each in types])
+    bits = max([each.bits + (signed and not each.signed) for each in types])
+    operands = [
+        ir.resize(scalars.emit(fn, left), bits, types[0].signed),
+        ir.resize(scalars.emit(fn, right), bits, types[1].signed),
+    ]
+    place = lvalues.pointee(fn, pointer)
+    name = f"llvm.{'s' if signed else 'u'}{expr.builtin.operation}.with.overflow.i{bits}"
+    pair = fn.intrinsic(name, f"{{ i{bits}, i1 }}", operands)
+    exact, overflowed = ir.extract(pair, 0, f"i{bits}"), ir.extract(pair, 1, "i1")
+    result = ir.resize(exact, types[2].bits, False)
+    if result is not exact:
+        lost = ir.compare("icmp ne", exact, ir.resize(result, bits, types[2].signed))
+        overflowed = ir.binary("or", overflowed, lost)
+    access.store(fn, place, result)
+    return overflowed
+
+
+def _floating(fn: FunctionState, expr: BuiltinCall) -> Value:
+    ir = fn.ir
+    operation = expr.builtin.operation
+    values = _values(fn, expr)
+    first = values[0]
+    suffix = _FLOAT_SUFFIXES[first.type]
+    if operation in ("fabs", "copysign"):
+        return fn.intrinsic(f"llvm.{operation}.{suffix}", first.type, values)
+    if operation in _QUIET_COMPARISONS:
+        result = ir.compare("fcmp " + _QUIET_COMPARISONS[operation], first, values[1])
+    elif operation == "signbit":
+        result = _is_negative(fn, first)
+    else:
+        mask = integer(32, _FLOAT_CLASSES[operation.removesuffix("_sign")])
+        result = fn.intrinsic(f"llvm.is.fpclass.{suffix}", "i1", [first, mask])
+    if operation == "isinf_sign":
+        sign = ir.select(_is_negative(fn, first), integer(32, -1), integer(32, 1))
+        return ir.select(result, sign, integer(32, 0))
+    return ir.resize(result, 32, False)
+
+
+def _is_negative(fn: FunctionState, value: Value) -> Value:
+    bits = fn.ir.cast("bitcast", value, "i" + _FLOAT_SUFFIXES[value.type][1:])
+    return fn.ir.compare("icmp slt", bits, constants.zero_value(bits.type))
+
+
+_FAMILIES: Final[dict[str, Callable[[FunctionState, BuiltinCall], Value]]] = {
+    table.MEMORY: _memory,
+    table.VARIADIC: _variadic,
+    table.LIBRARY: _library,
+    table.PACKET_LOAD: _packet_load,
+    table.ALLOCA: _alloca,
+    table.HINT: _hint,
+    table.CONTROL: _control,
+    table.ASSUME: _assume,
+    table.PREFETCH: _prefetch,
+    table.OBJECT_SIZE: _object_size,
+    table.FRAME: _frame,
+    table.CONSTANT_P: _constant_p,
+    table.BITS: _bits,
+    table.OVERFLOW: _overflow,
+    table.FLOATING: _floating,
+}

@@ -1,0 +1,168 @@
+"""Truth values and branches: comparisons, `!`, `&&`, `||` and `?:`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cfront.ast import expressions as nodes
+from cfront.ast.evaluate import evaluate, evaluate_condition
+from cfront.ast.expressions import Binary, Cast, Conditional, Unary, unwrapped
+from cfront.ast.node import Expr
+from cfront.ast.types import BOOL, is_void
+from cfront.codegen import aggregates, arithmetic, conversions, scalars
+from cfront.codegen.types import is_aggregate
+from cfront.ir.values import FALSE, NOTHING, TRUE, Value
+
+if TYPE_CHECKING:
+    from cfront.codegen.context import FunctionState
+    from cfront.codegen.place import Place
+
+
+def truth(fn: FunctionState, expr: Expr) -> Value:
+    """Whether a scalar is not zero, as an `i1`."""
+    if expr.value is not None:
+        return TRUE if expr.value else FALSE
+    expr = unwrapped(expr)
+    if isinstance(expr, Binary):
+        if expr.operator in arithmetic.COMPARISONS:
+            return comparison(fn, expr, scalars.emit(fn, expr.left))
+        if expr.operator == "&&" or expr.operator == "||":
+            return _logical(fn, expr)
+    elif isinstance(expr, Unary) and expr.operator == "!":
+        return fn.ir.binary("xor", truth(fn, expr.operand), TRUE)
+    elif isinstance(expr, Cast) and expr.kind != nodes.LOAD:
+        if expr.type.proper is BOOL or expr.operand.type.proper is BOOL:
+            return truth(fn, expr.operand)
+    return conversions.to_boolean(fn, scalars.emit(fn, expr))
+
+
+def comparison(fn: FunctionState, expr: Binary, left: Value) -> Value:
+    right = scalars.emit(fn, expr.right)
+    fn.locate(expr.loc)
+    return arithmetic.compare(fn, expr.operator, left, right, expr.left.type)
+
+
+def _operands(expr: Binary) -> tuple[list[Expr], bool]:
+    """The operands of a run of `&&` or of `||` that are not constants, and whether a constant
+    ends the run with the answer that short-circuits it."""
+    written: list[Expr] = []
+    left: Expr = expr
+    while isinstance(left, Binary) and left.operator == expr.operator:
+        written.append(left.right)
+        left = unwrapped(left.left)
+    written.append(left)
+    operands: list[Expr] = []
+    for operand in reversed(written):
+        known = evaluate_condition(operand)
+        if known is None:
+            operands.append(operand)
+        elif known == (expr.operator == "||"):
+            return operands, True
+    return operands, False
+
+
+def _short_circuit(fn: FunctionState, operands: list[Expr], is_or: bool, out: str) -> None:
+    """Goes to `out` at the first operand that decides the answer, and else falls through."""
+    for operand in operands:
+        onward = fn.ir.new_name("or" if is_or else "and")
+        branch(fn, operand, out if is_or else onward, onward if is_or else out)
+        fn.ir.start(onward)
+
+
+def _logical(fn: FunctionState, expr: Binary) -> Value:
+    ir = fn.ir
+    is_or = expr.operator == "||"
+    operands, decided = _operands(expr)
+    early = TRUE if is_or else FALSE
+    last = None if decided or not operands else operands.pop()
+    if not operands:
+        return truth(fn, last) if last is not None else TRUE if decided == is_or else FALSE
+    out, end = ir.new_name("short"), ir.new_name("logic")
+    _short_circuit(fn, operands, is_or, out)
+    late = early if last is None else truth(fn, last)
+    ir.ensure_block()
+    incoming = [(early, out), (late, ir.block)]
+    ir.jump(end)
+    ir.start(out)
+    ir.start(end)
+    return ir.phi(incoming)
+
+
+def branch(fn: FunctionState, expr: Expr, yes: str, no: str) -> None:
+    ir = fn.ir
+    expr = unwrapped(expr)
+    while isinstance(expr, Unary) and expr.operator == "!":
+        expr = unwrapped(expr.operand)
+        yes, no = no, yes
+    if isinstance(expr, Binary) and (expr.operator == "&&" or expr.operator == "||"):
+        is_or = expr.operator == "||"
+        operands, decided = _operands(expr)
+        last = None if decided or not operands else operands.pop()
+        _short_circuit(fn, operands, is_or, yes if is_or else no)
+        if last is None:
+            ir.jump(yes if decided == is_or else no)
+        else:
+            branch(fn, last, yes, no)
+    elif isinstance(expr, Conditional) and expr.shared is None:
+        first, second = ir.new_name("true"), ir.new_name("false")
+        branch(fn, expr.condition, first, second)
+        ir.start(first)
+        branch(fn, expr.if_true, yes, no)
+        ir.start(second)
+        branch(fn, expr.if_false, yes, no)
+    else:
+        ir.branch(truth(fn, expr), yes, no)
+
+
+def conditional(fn: FunctionState, first: Conditional, target: Place | None) -> Value:
+    """An aggregate result goes to `target`. A chain down the last operand shares one join."""
+    ir = fn.ir
+    end = ir.new_name("chosen")
+    incoming: list[tuple[Value, str]] = []
+    expr: Expr = first
+    value: Value | None = None
+    while isinstance(expr, Conditional) and value is None:
+        test = expr.condition
+        if expr.shared is not None:
+            fn.evaluated[expr.shared] = scalars.emit(fn, test)
+            test = expr.shared
+        known = evaluate_condition(expr.condition)
+        if known is not None:
+            expr = unwrapped(expr.if_true if known else expr.if_false)
+        elif not is_void(expr.type) and _is_constant(expr.if_true) and _is_constant(expr.if_false):
+            chosen = truth(fn, test)
+            yes, no = scalars.emit(fn, expr.if_true), scalars.emit(fn, expr.if_false)
+            value = ir.select(chosen, yes, no)
+        else:
+            taken, other = ir.new_name("true"), ir.new_name("false")
+            branch(fn, test, taken, other)
+            ir.start(taken)
+            _join(fn, _arm(fn, expr.if_true, first, target), end, incoming)
+            ir.start(other)
+            expr = unwrapped(expr.if_false)
+    value = value or _arm(fn, expr, first, target)
+    if not incoming:
+        return value
+    _join(fn, value, end, incoming)
+    ir.start(end)
+    return NOTHING if value is NOTHING else ir.phi(incoming)
+
+
+def _is_constant(expr: Expr) -> bool:
+    return not isinstance(unwrapped(expr), Conditional) and evaluate(expr) is not None
+
+
+def _arm(fn: FunctionState, expr: Expr, whole: Conditional, target: Place | None) -> Value:
+    if target is not None:
+        aggregates.initialize(fn, target, expr)
+    elif is_void(whole.type) or is_aggregate(whole.type):
+        scalars.discard(fn, expr)
+    else:
+        return scalars.emit(fn, expr)
+    return NOTHING
+
+
+def _join(fn: FunctionState, value: Value, end: str, incoming: list[tuple[Value, str]]) -> None:
+    fn.ir.ensure_block()
+    incoming.append((value, fn.ir.block))
+    fn.ir.jump(end)

@@ -1,0 +1,118 @@
+"""The state that the topic modules share: one object for the module, and one for each function."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from cfront.ast.declarations import Entity, FunctionDecl, LabelDecl, ValueDecl, VarDecl
+from cfront.ast.node import Expr
+from cfront.basic.diagnostics import Diagnostics
+from cfront.basic.options import Options
+from cfront.codegen.aliasing import Aliasing
+from cfront.codegen.debug.info import DebugInfo
+from cfront.codegen.place import Place
+from cfront.codegen.scopes import Scopes, Target
+from cfront.codegen.types import TypeLowering
+from cfront.ir.builder import Builder
+from cfront.ir.metadata import Metadata
+from cfront.ir.values import Value
+
+if TYPE_CHECKING:
+    from cfront.codegen.abi import Signature
+    from cfront.codegen.debug.function import FunctionScope
+    from cfront.codegen.statements import SwitchState
+    from cfront.codegen.symbols import Symbol
+
+
+class ModuleState:
+    def __init__(self, options: Options, diagnostics: Diagnostics, for_object: bool) -> None:
+        self.options: Final = options
+        self.target: Final = options.target
+        self.optimizing: Final = options.optimization_level != "0"
+        self.diagnostics: Final = diagnostics
+        self.sources: Final = diagnostics.sources
+        self.metadata: Final = Metadata()
+        self.debug: Final = (
+            DebugInfo(self.metadata, self.sources, options, diagnostics, for_object)
+            if options.emits_debug_info
+            else None
+        )
+        self.types: Final = TypeLowering(self.target)
+        self.aliasing: Final = Aliasing(self.metadata, self.optimizing and options.strict_aliasing)
+
+        self.symbols: Final[dict[str, Symbol]] = {}  # by name, in the order they are printed
+        self.symbol_of: Final[dict[Entity, Symbol]] = {}
+        self.literals: Final[dict[object, Symbol]] = {}  # strings and static compound literals
+        self.name_clashes = 0
+        self.deferred: Final[list[ValueDecl]] = []  # definitions that references asked for
+        self.ahead: Final[set[Entity]] = set()  # defined further down the main file
+        self.emitted: Final[list[ValueDecl]] = []
+        self.started: Final[set[Entity]] = set()
+        self.used: Final[list[Value]] = []  # what `llvm.compiler.used` keeps
+        self.function: FunctionState | None = None  # the one being emitted
+        self.helper_calls: Final[dict[str, int]] = {}  # the first call of each GPL-only helper
+
+        self.declarations: Final[dict[str, str]] = {}  # of intrinsics, by name
+        self.attribute_groups: Final[dict[str, str]] = {}
+        self.signatures: Final[dict[object, Signature]] = {}
+
+    def attributes(self, words: list[str]) -> str:
+        """What follows a function's parameters or a call's arguments."""
+        if not words:
+            return ""
+        text = " ".join(dict.fromkeys(words))
+        return " " + self.attribute_groups.setdefault(text, f"#{len(self.attribute_groups)}")
+
+    def note_definition(self, decl: ValueDecl, symbol: Symbol) -> None:
+        self.emitted.append(decl)
+        latest = decl.entity.latest
+        if not decl.entity.inline_only and (latest.has("used") or latest.has("retain")):
+            self.used.append(symbol.address)
+
+    def declare_intrinsic(self, name: str, result: str, parameters: list[str]) -> None:
+        """LLVM knows an intrinsic's attributes, so the types are enough."""
+        if name not in self.declarations:
+            self.declarations[name] = f"declare {result} @{name}({', '.join(parameters)})"
+
+
+class FunctionState:
+    def __init__(
+        self, module: ModuleState, decl: FunctionDecl, name: str, scope: FunctionScope | None
+    ) -> None:
+        self.module: Final = module
+        self.types: Final = module.types
+        self.decl: Final = decl
+        self.name: Final = name  # of its symbol
+        self.debug: Final = scope
+        self.loc = decl.loc  # of the code being emitted
+        self.ir: Final = Builder()
+        self.scopes: Final = Scopes(self.ir)
+        self.variables: Final[dict[VarDecl, Place]] = {}
+        # Array bounds, the condition of `?:`, and whatever else is evaluated once and used again.
+        self.evaluated: Final[dict[Expr, Value]] = {}
+        self.result: Place | None = None
+        self.exit: Final = self.scopes.target("return")
+        self.labels: Final[dict[LabelDecl, Target]] = {}
+        self.addressed_labels: Final[dict[str, None]] = {}
+        self.label_seen = False  # in the innermost block
+        self.break_target: Target | None = None
+        self.continue_target: Target | None = None
+        self.switch: SwitchState | None = None
+        self.computed_gotos: Final[list[tuple[Value, str]]] = []  # address, and the block it leaves
+
+    @property
+    def optimizes_for_speed(self) -> bool:
+        latest = self.decl.entity.latest
+        level = self.module.options.optimization_level
+        return level not in ("0", "z") and not (latest.has("optnone") or latest.has("minsize"))
+
+    def locate(self, loc: int) -> None:
+        """Sets the source location of the instructions that follow."""
+        self.loc = loc
+        if self.debug is not None:
+            self.ir.location = ", !dbg " + self.debug.location(loc)
+
+    def intrinsic(self, name: str, result: str, arguments: list[Value]) -> Value:
+        self.module.declare_intrinsic(name, result, [argument.type for argument in arguments])
+        operands = ", ".join([argument.typed for argument in arguments])
+        return self.ir.compute(result, f"call {result} @{name}({operands})")

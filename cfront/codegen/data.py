@@ -1,0 +1,141 @@
+"""Global variables: those of the file, static locals, strings and other unnamed objects."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from cfront.ast.declarations import LabelDecl, ValueDecl, VarDecl
+from cfront.ast.expressions import CompoundLiteral, StringLiteral
+from cfront.ast.layout import alignment_of, declared_alignment, size_of
+from cfront.ast.node import Expr
+from cfront.ast.types import CONST, ArrayType, RecordType, Type
+from cfront.codegen import constants, messages, statements, symbols
+from cfront.codegen.messages import Refusal
+from cfront.codegen.types import pointer_to
+from cfront.ir.values import Value
+
+if TYPE_CHECKING:
+    from cfront.codegen.constants import Constant
+    from cfront.codegen.context import FunctionState, ModuleState
+    from cfront.codegen.symbols import Symbol
+
+_FUNCTION_NAMES: Final = ("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
+_LARGE_ARRAY: Final = 16
+
+
+def variable_alignment(module: ModuleState, decl: ValueDecl) -> int:
+    """The x86-64 ABI aligns an array of 16 bytes or more to 16."""
+    alignment = declared_alignment(decl)
+    if module.target.is_bpf or decl.requested_alignment:
+        return alignment
+    is_large = isinstance(decl.type.proper, ArrayType) and size_of(decl.type) >= _LARGE_ARRAY
+    return max(alignment, _LARGE_ARRAY) if is_large else alignment
+
+
+def define_variable(module: ModuleState, decl: VarDecl) -> None:
+    latest = decl.entity.latest
+    value = _initial_value(module, decl.initializer, latest.type)
+    symbol = symbols.reference(module, decl)
+    # Here clang replaces the global that earlier references made with a new one.
+    if value.type != module.types.memory(latest.type):
+        symbols.move_to_end(module, symbol)
+    _define(module, symbol, latest, value, decl)
+
+
+def define_static_local(fn: FunctionState, decl: VarDecl) -> None:
+    module = fn.module
+    name = decl.asm_label or f"{fn.name}.{decl.name}"
+    symbol = module.symbol_of[decl.entity] = symbols.unique(module, name, pointer_to(decl.type))
+    _define(module, symbol, decl, _initial_value(module, decl.initializer, decl.type), decl)
+
+
+def declaration(module: ModuleState, symbol: Symbol, decl: ValueDecl) -> str:
+    proper = decl.type.proper
+    is_opaque = isinstance(proper, RecordType) and not proper.decl.is_defined
+    type = "[0 x i8]" if is_opaque else module.types.memory(decl.type)
+    linkage = symbols.external_linkage(module, symbol, decl, "external ")
+    debug = "" if module.debug is None else module.debug.extern_variable(decl)
+    return _line(module, symbol, decl, linkage, type, debug)
+
+
+def string(module: ModuleState, expr: StringLiteral) -> Symbol:
+    value = constants.string(module, expr, expr.type)
+    symbol = module.literals.get(value.typed)
+    if symbol is None:
+        stem = ".str"
+        if module.function is not None and expr.spellings and expr.spellings[0] in _FUNCTION_NAMES:
+            stem = f"{expr.spellings[0]}.{module.function.name}"
+        symbol = module.literals[value.typed] = private(
+            module, stem, value, alignment_of(expr.type)
+        )
+        if module.debug is not None and stem == ".str":
+            symbol.definition += ", !dbg " + module.debug.string_literal(expr)
+    return symbol
+
+
+def private(module: ModuleState, stem: str, value: Constant, alignment: int) -> Symbol:
+    symbol = symbols.unique(module, stem)
+    symbol.definition = (
+        f"{symbol.address.text} = private unnamed_addr constant {value.typed}, align {alignment}"
+    )
+    return symbol
+
+
+def static_literal(module: ModuleState, expr: CompoundLiteral) -> Symbol:
+    symbol = module.literals.get(expr)
+    if symbol is None:
+        value = _initial_value(module, expr.initializer, expr.type)
+        symbol = symbols.unique(module, ".compoundliteral", pointer_to(expr.type))
+        module.literals[expr] = symbol
+        symbol.definition = (
+            f"{symbol.address.text} = internal {_kind(expr.type)} {value.typed}, "
+            f"align {alignment_of(expr.type)}"
+        )
+    return symbol
+
+
+def label_address(module: ModuleState, label: LabelDecl) -> Value:
+    fn = module.function
+    assert fn is not None
+    target = statements.label_target(fn, label)
+    fn.addressed_labels[target.label] = None
+    function = symbols.reference(module, fn.decl).address.text
+    return Value("ptr", f"blockaddress({function}, %{target.label})")
+
+
+def _initial_value(module: ModuleState, initializer: Expr | None, type: Type) -> Constant:
+    if initializer is None:
+        return constants.zero(module, type)
+    value = constants.of(module, initializer, type, True)
+    if value is None:
+        raise Refusal(messages.UNSUPPORTED, initializer.loc, "static initializer")
+    return value
+
+
+def _define(
+    module: ModuleState, symbol: Symbol, decl: ValueDecl, value: Constant, definition: VarDecl
+) -> None:
+    debug = ""
+    if module.debug is not None and not decl.has("nodebug"):
+        debug = module.debug.global_variable(definition)
+    symbol.decl = decl
+    symbol.definition = _line(
+        module, symbol, decl, symbols.linkage(module, decl), value.typed, debug
+    )
+    module.note_definition(definition, symbol)
+
+
+def _kind(type: Type) -> str:
+    space = f"addrspace({type.address_space}) " if type.address_space else ""
+    return space + ("constant" if type.qualifiers & CONST else "global")
+
+
+def _line(
+    module: ModuleState, symbol: Symbol, decl: ValueDecl, linkage: str, content: str, debug: str
+) -> str:
+    threaded = "thread_local " if decl.has("thread_local") else ""
+    return (
+        f"{symbol.address.text} = {linkage}{threaded}{_kind(decl.type)} {content}"
+        f"{symbols.section_of(decl, ', ')}, align {variable_alignment(module, decl)}"
+        f"{', !dbg ' if debug else ''}{debug}"
+    )

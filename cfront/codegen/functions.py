@@ -1,0 +1,223 @@
+"""Function definitions and declarations: attributes, the prologue and the return."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from cfront.ast.declarations import FunctionDecl, VarDecl
+from cfront.ast.layout import alignment_of
+from cfront.ast.node import Decl
+from cfront.ast.types import INT, RESTRICT, PointerType, Type
+from cfront.codegen import abi, access, calls, conversions, statements, symbols, variables
+from cfront.codegen.context import FunctionState
+from cfront.codegen.place import Place
+from cfront.codegen.types import is_aggregate
+from cfront.ir.values import Value, integer
+
+if TYPE_CHECKING:
+    from cfront.codegen.abi import Passing, Signature
+    from cfront.codegen.context import ModuleState
+    from cfront.codegen.symbols import Symbol
+
+# What a C attribute on the callee says, of the function and of each call to it.
+_BEHAVIOUR: Final = {
+    "noreturn": "noreturn",
+    "nothrow": "nounwind",
+    "returns_twice": "returns_twice",
+    "cold": "cold",
+    "hot": "hot",
+    "nomerge": "nomerge",
+    "noduplicate": "noduplicate",
+    "const": "nounwind willreturn memory(none)",
+    "pure": "nounwind willreturn memory(read)",
+    "bpf_fastcall": '"bpf_fastcall"',
+}
+_RESULT: Final = {"malloc": "noalias ", "returns_nonnull": "nonnull "}
+_RETURN_TWICE: Final = ("setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "vfork", "getcontext")
+
+
+def behaviour(decl: Decl, signature: Signature) -> list[str]:
+    words = [_BEHAVIOUR[each.name] for each in decl.attributes if each.name in _BEHAVIOUR]
+    if decl.name in _RETURN_TWICE:
+        words.append("returns_twice")
+    # Even a `const` function reads its arguments and writes its result.
+    if any([each.kind == abi.IN_MEMORY for each in (signature.result, *signature.parameters)]):
+        return [word for word in words if "memory(" not in word]
+    return words
+
+
+def declaration(module: ModuleState, symbol: Symbol, decl: FunctionDecl) -> str:
+    signature = abi.declared_signature(module, decl.signature)
+    debug = "" if module.debug is None else module.debug.declared_function(decl)
+    parameters = [
+        f"{type} {passing.attributes}".rstrip()
+        for passing in _incoming(signature)
+        for type, _ in passing.pieces
+    ]
+    words = behaviour(decl, signature)
+    return (
+        f"declare {f'!dbg {debug} ' if debug else ''}"
+        f"{symbols.external_linkage(module, symbol, decl, '')}"
+        f"{_prototype(symbol, decl, signature, parameters)}"
+        f"{module.attributes(words)}{symbols.section_of(decl, ' ')}"
+    )
+
+
+def define(module: ModuleState, decl: FunctionDecl) -> None:
+    latest = decl.entity.latest
+    assert decl.body is not None
+    symbol = symbols.reference(module, decl)
+    type = decl.signature
+    fixed = len(type.parameters) if type.variadic else -1
+    signature = abi.arrange(module, type.result, type.parameters, fixed)
+    scope = None
+    if module.debug is not None and not latest.has("nodebug"):
+        scope = module.debug.begin_function(decl)
+    fn = module.function = FunctionState(module, decl, symbol.name, scope)
+    try:
+        parameters = _prologue(fn, signature)
+        statements.emit_all(fn, decl.body.items)
+        _epilogue(fn, signature, decl.body.end)
+    finally:
+        module.function = None
+        if module.debug is not None and scope is not None:
+            module.debug.end_function(scope)
+    alignment = f" align {latest.requested_alignment}" if latest.requested_alignment else ""
+    symbol.is_function = True
+    symbol.definition = (
+        f"define {symbols.linkage(module, latest)}"
+        f"{_prototype(symbol, latest, signature, parameters)}"
+        f"{module.attributes(_attributes(module, decl, signature))}"
+        f"{symbols.section_of(latest, ' ')}{alignment}"
+        f"{'' if scope is None else ' !dbg ' + scope.subprogram} {{\n{fn.ir.text()}\n}}"
+    )
+    module.note_definition(decl, symbol)
+
+
+def _incoming(signature: Signature) -> list[Passing]:
+    hidden = [signature.result] if signature.result.kind == abi.IN_MEMORY else []
+    return hidden + signature.parameters
+
+
+def _prototype(symbol: Symbol, decl: Decl, signature: Signature, parameters: list[str]) -> str:
+    result = signature.return_attributes
+    if signature.returns.startswith("ptr"):
+        result += "".join([word for name, word in _RESULT.items() if decl.has(name)])
+    listed = ", ".join(parameters + ["..."] * signature.variadic)
+    return f"{result}{signature.returns} {symbol.address.text}({listed})"
+
+
+def _attributes(module: ModuleState, decl: FunctionDecl, signature: Signature) -> list[str]:
+    latest = decl.entity.latest
+    options = module.options
+    level = options.optimization_level
+    words = ["nounwind", *behaviour(latest, signature)]
+    always_inline = latest.has("always_inline")
+    if latest.has("naked"):
+        words += ["naked", "noinline"]
+    elif latest.has("optnone") or (level == "0" and not always_inline):
+        words += ["noinline", "optnone"]
+    elif latest.has("noinline") or not (always_inline or options.inline_functions):
+        words.append("noinline")
+    elif always_inline:
+        words.append("alwaysinline")
+    elif decl.is_inline:
+        words.append("inlinehint")
+    if "optnone" not in words:
+        if level == "z" or latest.has("minsize"):
+            words.append("minsize")
+        if level in ("s", "z") or latest.has("cold"):
+            words.append("optsize")
+    if options.keep_null_checks:
+        words.append("null_pointer_is_valid")
+    if not options.jump_tables:
+        words.append('"no-jump-tables"="true"')
+    no_builtin = latest.attribute("no_builtin")
+    if not options.builtins or (no_builtin is not None and not no_builtin.arguments):
+        words.append('"no-builtins"')
+    elif no_builtin is not None:
+        names = [name for name in no_builtin.arguments if isinstance(name, str)]
+        words += [f'"no-builtin-{name}"' for name in names if name.isidentifier()]
+    return [*words, f'"target-cpu"="{options.cpu if module.target.is_bpf else "x86-64"}"']
+
+
+def _prologue(fn: FunctionState, signature: Signature) -> list[str]:
+    """Puts each parameter in memory, and gives the IR parameters."""
+    decl = fn.decl
+    type = decl.signature
+    listed: list[str] = []
+    if signature.result.kind == abi.IN_MEMORY:
+        listed.append(f"ptr noalias {signature.result.attributes}%result")
+        fn.result = Place(Value("ptr", "%result"), type.result, alignment_of(type.result))
+    elif signature.result.kind != abi.IGNORED or is_aggregate(type.result):
+        fn.result = variables.temporary(fn, type.result)
+        fn.result.may_alias = True
+        if decl.name == "main" and type.result.proper is INT:
+            fn.ir.store(integer(32, 0), fn.result.pointer, 4)
+    is_naked = decl.entity.latest.has("naked")
+    for index, parameter in enumerate(decl.parameters):
+        passing = signature.parameters[index]
+        values = [Value(piece, fn.ir.new_name("%p")) for piece, _ in passing.pieces]
+        promises = _pointer_promises(fn, parameter, index)
+        listed += [f"{value.type} {promises}{passing.attributes}{value.text}" for value in values]
+        if not is_naked:
+            _receive(fn, parameter, type.parameters[index], passing, values)
+    for parameter in decl.parameters if not is_naked else []:
+        fn.locate(parameter.loc)
+        variables.bind_lengths(fn, parameter.written_type)
+    return listed
+
+
+def _pointer_promises(fn: FunctionState, parameter: VarDecl, index: int) -> str:
+    if not isinstance(parameter.type.proper, PointerType):
+        return ""
+    promises = "noalias " if parameter.type.qualifiers & RESTRICT else ""
+    on_function = [each for each in fn.decl.entity.latest.attributes if each.name == "nonnull"]
+    is_nonnull = parameter.has("nonnull") or any(
+        [not each.arguments or index + 1 in each.arguments for each in on_function]
+    )
+    return promises + ("nonnull " if is_nonnull and not fn.module.options.keep_null_checks else "")
+
+
+def _receive(
+    fn: FunctionState, parameter: VarDecl, passed: Type, passing: Passing, values: list[Value]
+) -> None:
+    if passing.kind == abi.IN_MEMORY:
+        place = Place(values[0], parameter.type, passing.alignment)
+    else:
+        place = variables.allocate(fn, parameter)
+        if passing.kind == abi.SCALAR:
+            value = conversions.convert(fn, values[0], passed, parameter.type)
+            access.initialize(fn, place, value)
+        elif passing.kind == abi.IN_PIECES:
+            calls.store_pieces(fn, place, passing, values)
+    variables.bind(fn, parameter, place)
+
+
+def _epilogue(fn: FunctionState, signature: Signature, loc: int) -> None:
+    ir = fn.ir
+    fn.locate(loc)
+    if fn.decl.entity.latest.has("naked"):
+        ir.terminate("unreachable")
+    fn.scopes.leave(None)
+    if fn.exit.is_used:
+        ir.start(fn.exit.label)
+    if ir.block:
+        ir.terminate("ret " + _returned(fn, signature))
+    statements.finish_computed_gotos(fn)
+    fn.scopes.finish(bool(fn.computed_gotos))
+
+
+def _returned(fn: FunctionState, signature: Signature) -> str:
+    if signature.returns == "void":
+        return "void"
+    assert fn.result is not None
+    if signature.result.kind == abi.SCALAR:
+        return access.plain_load(fn, fn.result).typed
+    values = calls.load_pieces(fn, fn.result, signature.result)
+    if len(values) == 1:
+        return values[0].typed
+    pair = Value(signature.returns, "poison")
+    for index, value in enumerate(values):
+        pair = fn.ir.compute(pair.type, f"insertvalue {pair.typed}, {value.typed}, {index}")
+    return pair.typed

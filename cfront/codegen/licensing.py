@@ -1,0 +1,62 @@
+"""Warns of calls to helpers that the kernel keeps for programs with a GPL-compatible licence."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from cfront.ast.declarations import ValueDecl, VarDecl
+from cfront.ast.evaluate import Address, evaluate
+from cfront.ast.expressions import Call, StringLiteral, start_of, unwrapped
+from cfront.basic.source import decode
+from cfront.codegen import messages
+
+if TYPE_CHECKING:
+    from cfront.codegen.context import ModuleState
+
+# The helpers that are `gpl_only` for every program type in Linux 6.12, by number.
+_GPL_ONLY: Final = {
+    4: "probe_read",
+    6: "trace_printk",
+}
+# What the kernel's `license_is_gpl_compatible` accepts.
+_COMPATIBLE: Final = (
+    "GPL",
+    "GPL v2",
+    "GPL and additional rights",
+    "Dual BSD/GPL",
+    "Dual MIT/GPL",
+    "Dual MPL/GPL",
+)
+
+
+def note_call(module: ModuleState, call: Call, callee: ValueDecl | None) -> None:
+    """A helper is called through a constant number, or through a static variable that holds it."""
+    definition = None if callee is None else callee.entity.definition
+    pointer = call.callee
+    if isinstance(definition, VarDecl) and definition.entity.linkage == "internal":
+        pointer = definition.initializer or pointer
+    address = evaluate(pointer)
+    if isinstance(address, Address) and address.base is None and address.offset in _GPL_ONLY:
+        module.helper_calls.setdefault("bpf_" + _GPL_ONLY[address.offset], start_of(call))
+
+
+def check(module: ModuleState) -> None:
+    """Reports the first call of each helper."""
+    holder = _license_variable(module) if module.helper_calls else None
+    text = None if holder is None or holder.initializer is None else unwrapped(holder.initializer)
+    for name, loc in module.helper_calls.items():
+        if holder is None:
+            module.diagnostics.report(messages.NO_LICENSE, loc, name)
+        elif isinstance(text, StringLiteral):
+            license = decode(text.data).partition("\0")[0]
+            if license not in _COMPATIBLE:
+                module.diagnostics.report(messages.GPL_ONLY, loc, name, license)
+                module.diagnostics.report(messages.LICENSE_HERE, holder.loc)
+
+
+def _license_variable(module: ModuleState) -> VarDecl | None:
+    for decl in module.emitted:
+        section = decl.entity.latest.attribute("section")
+        if isinstance(decl, VarDecl) and section is not None and section.text == "license":
+            return decl
+    return None

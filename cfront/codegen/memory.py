@@ -1,0 +1,155 @@
+"""Copying, filling and comparing bytes. On BPF, a constant size never needs a library call."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from cfront.ast.expressions import BuiltinCall
+from cfront.codegen import calls, lvalues, scalars
+from cfront.codegen.place import Place, alignment_at
+from cfront.codegen.types import pointer_suffix
+from cfront.ir.values import FALSE, NOTHING, TRUE, Value, integer
+
+if TYPE_CHECKING:
+    from cfront.codegen.context import FunctionState
+
+# LLVM's BPF back end aborts on a large copy that claims more.
+_BPF_ALIGNMENT: Final = 8
+# LLVM loads all of a `memmove` before it stores any, so a longer one spills to the stack.
+_LONGEST_MOVE: Final = 16
+
+
+def copy(
+    fn: FunctionState, target: Place, source: Place, size: Value, name: str = "memcpy"
+) -> None:
+    suffix = f"{pointer_suffix(target.pointer.type)}.{pointer_suffix(source.pointer.type)}"
+    operand = _operand(fn, source)
+    volatile = target.volatile or source.volatile
+    _call(fn, f"llvm.{name}.{suffix}.i64", target, source.pointer.type, operand, size, volatile)
+
+
+def fill(fn: FunctionState, target: Place, byte: Value, size: Value, name: str = "memset") -> None:
+    intrinsic = f"llvm.{name}.{pointer_suffix(target.pointer.type)}.i64"
+    _call(fn, intrinsic, target, "i8", byte.typed, size, target.volatile)
+
+
+def clear(fn: FunctionState, target: Place, size: Value) -> None:
+    fill(fn, target, integer(8, 0), size)
+
+
+def clear_range(fn: FunctionState, whole: Place, start: int, end: int) -> None:
+    if start < end:
+        clear(fn, bytes_at(fn, whole, start), integer(64, end - start))
+
+
+def bytes_at(fn: FunctionState, whole: Place, offset: int) -> Place:
+    """For copying and filling only: the result keeps the whole's type."""
+    pointer = fn.ir.offset(whole.pointer, offset)
+    return Place(pointer, whole.type, alignment_at(whole.alignment, offset))
+
+
+def _operand(fn: FunctionState, place: Place) -> str:
+    alignment = place.alignment
+    if fn.module.target.is_bpf:
+        alignment = min(alignment, _BPF_ALIGNMENT)
+    return f"{place.pointer.type} align {alignment} {place.pointer.text}"
+
+
+def _call(
+    fn: FunctionState, name: str, target: Place, type: str, source: str, size: Value, volatile: bool
+) -> None:
+    if size.number != 0:
+        fn.module.declare_intrinsic(name, "void", [target.pointer.type, type, "i64", "i1"])
+        flag = TRUE if volatile else FALSE
+        fn.ir.emit(
+            f"call void @{name}({_operand(fn, target)}, {source}, {size.typed}, {flag.typed})"
+        )
+
+
+def builtin(fn: FunctionState, expr: BuiltinCall) -> Value:
+    operation = expr.builtin.operation
+    if operation in ("memcmp", "bcmp"):
+        return _compare(fn, expr)
+    name = operation.replace("_inline", ".inline")
+    target = lvalues.pointee(fn, expr.arguments[0])
+    if operation == "bzero":
+        clear(fn, target, scalars.emit(fn, expr.arguments[1]))
+        return NOTHING
+    if operation.startswith("memset"):
+        byte = fn.ir.resize(scalars.emit(fn, expr.arguments[1]), 8, False)
+        fill(fn, target, byte, scalars.emit(fn, expr.arguments[2]), name)
+        return target.pointer
+    source = lvalues.pointee(fn, expr.arguments[1])
+    size = scalars.emit(fn, expr.arguments[2])
+    fn.locate(expr.loc)
+    if operation == "mempcpy":
+        copy(fn, target, source, size)
+        return fn.ir.element("inbounds ", "i8", target.pointer, size)
+    if operation == "memmove" and fn.module.target.is_bpf and size.number is not None:
+        _move(fn, target, source, size.number)
+    else:
+        copy(fn, target, source, size, name)
+    return target.pointer
+
+
+def _move(fn: FunctionState, target: Place, source: Place, size: int) -> None:
+    ir = fn.ir
+    unit = min(target.alignment, source.alignment, _BPF_ALIGNMENT)
+    if size <= _LONGEST_MOVE * unit:
+        copy(fn, target, source, integer(64, size), "memmove")
+        return
+    unit = alignment_at(unit, size)
+    up, down, done = ir.new_name("up"), ir.new_name("down"), ir.new_name("moved")
+    origin = source.pointer
+    if origin.type != target.pointer.type:
+        origin = ir.cast("addrspacecast", origin, target.pointer.type)
+    ir.branch(ir.compare("icmp ule", target.pointer, origin), up, down)
+    for label, first, step in ((up, 0, unit), (down, size - unit, -unit)):
+        ir.start(label)
+        loop = _CountedLoop(fn, first)
+        piece = ir.load(f"i{unit * 8}", ir.element("", "i8", source.pointer, loop.index), unit)
+        ir.store(piece, ir.element("", "i8", target.pointer, loop.index), unit)
+        loop.close(step, size - unit - first, done)
+    ir.start(done)
+
+
+def _compare(fn: FunctionState, expr: BuiltinCall) -> Value:
+    """LLVM expands a comparison of constant size itself, but only where it optimises for speed."""
+    ir = fn.ir
+    size = expr.arguments[2].value
+    expands = fn.optimizes_for_speed and fn.module.options.builtins
+    if not fn.module.target.is_bpf or size is None or expands:
+        return calls.library(fn, expr, "memcmp")
+    left, right = scalars.emit(fn, expr.arguments[0]), scalars.emit(fn, expr.arguments[1])
+    if size == 0:
+        return integer(32, 0)
+    equal, done = ir.new_name("equal"), ir.new_name("compared")
+    loop = _CountedLoop(fn, 0)
+    first, second = (
+        ir.resize(ir.load("i8", ir.element("", "i8", pointer, loop.index), 1), 32, False)
+        for pointer in (left, right)
+    )
+    difference = ir.binary("sub nsw", first, second)
+    ir.branch(ir.compare("icmp eq", first, second), equal, done)
+    ir.start(equal)
+    loop.close(1, size - 1, done)
+    ir.start(done)
+    return difference
+
+
+class _CountedLoop:
+    """Opens a loop whose body runs with `index` at `first`, and then at each step up to `last`."""
+
+    def __init__(self, fn: FunctionState, first: int) -> None:
+        ir = fn.ir
+        self._ir: Final = ir
+        self._counter: Final = ir.alloca("i64", 8)
+        self._head: Final = ir.new_name("bytes")
+        ir.store(integer(64, first), self._counter, 8)
+        ir.start(self._head)
+        self.index: Final = ir.load("i64", self._counter, 8)
+
+    def close(self, step: int, last: int, done: str) -> None:
+        ir = self._ir
+        ir.store(ir.with_number("add", self.index, step), self._counter, 8)
+        ir.branch(ir.compare("icmp eq", self.index, integer(64, last)), done, self._head)

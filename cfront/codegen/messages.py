@@ -1,0 +1,38 @@
+"""What code generation can report."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from cfront.basic.messages import Message, error, note, warning
+
+UNSUPPORTED: Final = error("cannot compile this {0} yet")
+NOT_ON_BPF: Final = error("{0} is not supported on BPF")
+SAME_SYMBOL: Final = error("definition with same mangled name '{0}' as another definition")
+ALIAS_UNDEFINED: Final = error("alias must point to a defined variable or function")
+ALIAS_CYCLE: Final = error("alias definition is part of a cycle")
+ATOMIC_SIZE: Final = error("an atomic operation on {0} bytes has no {1} instruction")
+ATOMIC_CPU: Final = error("{0} needs -mcpu={1} or later, and this is -mcpu={2}")
+ATOMIC_ORDER: Final = error("BPF has no sequentially consistent {0}; use __ATOMIC_{1}")
+GPL_ONLY: Final = warning(
+    "helper '{0}' is for GPL-compatible programs only, and the license is \"{1}\"",
+    "gpl-only-helper",
+    own=True,
+)
+LICENSE_HERE: Final = note("the license is set here")
+NO_LICENSE: Final = warning(
+    "helper '{0}' is for GPL-compatible programs only, and this file has no 'license' section",
+    "missing-license",
+    off=True,
+    own=True,
+)
+
+
+class Refusal(Exception):
+    """Gives up on the function or variable that is being emitted, with a located error."""
+
+    def __init__(self, message: Message, loc: int, *values: object) -> None:
+        super().__init__(message.text)
+        self.message: Final = message
+        self.loc: Final = loc
+        self.values: Final = values

@@ -1,0 +1,230 @@
+"""The entry point: walks a translation unit, and puts the module's text together."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from cfront.ast.declarations import (
+    Declaration,
+    FunctionDecl,
+    TranslationUnit,
+    ValueDecl,
+    VarDecl,
+)
+from cfront.ast.facts import Access
+from cfront.ast.node import Decl
+from cfront.ast.statements import Asm
+from cfront.basic.diagnostics import Diagnostics
+from cfront.basic.options import Options
+from cfront.codegen import abi, data, functions, licensing, messages, symbols
+from cfront.codegen.context import ModuleState
+from cfront.codegen.messages import Refusal
+from cfront.codegen.symbols import Symbol
+from cfront.ir.values import escape_bytes, quote
+
+_NEVER_DROPPED: Final = ("used", "retain", "constructor", "destructor")
+_DEFAULT_PRIORITY: Final = 65535
+
+
+class Generated:
+    def __init__(self, text: str, accesses: list[Access], emitted: list[ValueDecl]) -> None:
+        self.text: Final = text
+        self.accesses: Final = accesses
+        self.emitted: Final = emitted
+
+
+def generate(
+    unit: TranslationUnit, options: Options, diagnostics: Diagnostics, for_object: bool
+) -> Generated:
+    """The text is of no use if errors were reported."""
+    module = ModuleState(options, diagnostics, for_object)
+    decls = [
+        decl
+        for item in unit.items
+        if isinstance(item, Declaration)
+        for decl in item.decls
+        if isinstance(decl, ValueDecl)
+    ]
+    aliases = _emit_definitions(module, decls)
+    _check_aliases(module, aliases)
+    licensing.check(module)
+    return Generated(_text(module, unit, not for_object), [], module.emitted)
+
+
+def _emit_definitions(module: ModuleState, decls: list[ValueDecl]) -> dict[Symbol, ValueDecl]:
+    """Emits in clang's order: what is always needed, tentative definitions, then the rest."""
+    for decl in decls:
+        # A header's definitions are never ahead, since a cached one leaves them out of `decls`.
+        if decl.entity.definition is decl and (
+            _is_always_needed(decl) or module.sources.in_main_file(decl.loc)
+        ):
+            module.ahead.add(decl.entity)
+    tentative: dict[ValueDecl, None] = {}
+    aliases: dict[Symbol, ValueDecl] = {}
+    for decl in decls:
+        definition = decl.entity.definition
+        if decl.has("alias") and not decl.has("weakref"):
+            aliases.setdefault(_define_alias(module, decl.entity.latest), decl)
+        elif isinstance(definition, VarDecl) and definition.initializer is None:
+            if decl.specifiers.storage != "extern":
+                tentative[definition] = None
+        elif definition is decl:
+            module.ahead.discard(decl.entity)
+            if _is_always_needed(decl):
+                _define(module, decl)
+            elif decl.entity in module.symbol_of:
+                module.deferred.append(decl)
+    for decl in tentative:
+        module.ahead.discard(decl.entity)
+        if _is_always_needed(decl) or decl.entity in module.symbol_of:
+            _define(module, decl)
+    targets = {_alias_target(alias) for alias in aliases.values()}
+    for decl in decls if targets else []:
+        if decl.entity.definition is decl and symbols.name_of(decl) in targets:
+            symbols.reference(module, decl)
+    pending: list[ValueDecl] = []
+    while module.deferred or pending:
+        pending.extend(reversed(module.deferred))
+        module.deferred.clear()
+        _define(module, pending.pop())
+    return aliases
+
+
+def _is_always_needed(decl: ValueDecl) -> bool:
+    entity = decl.entity
+    if entity.inline_only:
+        return False
+    return entity.linkage == "external" or any([entity.latest.has(name) for name in _NEVER_DROPPED])
+
+
+def _define(module: ModuleState, decl: ValueDecl) -> None:
+    entity = decl.entity
+    if entity in module.started or entity.latest.has("alias"):
+        return
+    module.started.add(entity)
+    try:
+        other = module.symbols.get(symbols.name_of(decl))
+        if other is not None and other.definition:
+            raise Refusal(messages.SAME_SYMBOL, decl.loc, other.name)
+        if isinstance(decl, VarDecl):
+            data.define_variable(module, decl)
+        elif isinstance(decl, FunctionDecl):
+            if not entity.inline_only or module.optimizing or entity.latest.has("always_inline"):
+                functions.define(module, decl)
+    except Refusal as refusal:
+        module.diagnostics.report(refusal.message, refusal.loc, *refusal.values)
+
+
+def _alias_target(decl: Decl) -> str:
+    attribute = decl.attribute("alias")
+    assert attribute is not None
+    return attribute.text
+
+
+def _define_alias(module: ModuleState, decl: ValueDecl) -> Symbol:
+    target = symbols.by_name(module, _alias_target(decl), decl)
+    symbol = symbols.reference(module, decl)
+    if isinstance(decl, FunctionDecl):
+        type = abi.declared_signature(module, decl.signature).type
+    else:
+        type = module.types.memory(decl.type)
+    if not symbol.definition:
+        linkage = symbols.linkage(module, decl)
+        symbol.definition = f"{symbol.address.text} = {linkage}alias {type}, {target.address.typed}"
+        symbol.is_function = False
+        if decl.has("used"):
+            module.used.append(symbol.address)
+    return symbol
+
+
+def _check_aliases(module: ModuleState, aliases: dict[Symbol, ValueDecl]) -> None:
+    for symbol, decl in aliases.items():
+        seen: set[Symbol] = set()
+        while symbol in aliases and symbol not in seen:
+            seen.add(symbol)
+            symbol = module.symbols[_alias_target(aliases[symbol])]
+        attribute = decl.attribute("alias")
+        assert attribute is not None
+        if symbol in seen:
+            module.diagnostics.report(messages.ALIAS_CYCLE, attribute.loc)
+        elif not symbol.definition or " available_externally " in symbol.definition[:40]:
+            module.diagnostics.report(messages.ALIAS_UNDEFINED, attribute.loc)
+
+
+def _text(module: ModuleState, unit: TranslationUnit, renumber: bool) -> str:
+    variables: list[str] = []
+    code: list[str] = []
+    for symbol in module.symbols.values():
+        line = symbol.definition
+        if not line and isinstance(symbol.decl, FunctionDecl):
+            line = functions.declaration(module, symbol, symbol.decl)
+        elif not line and symbol.decl is not None:
+            line = data.declaration(module, symbol, symbol.decl)
+        (code if symbol.is_function else variables).append(line or symbol.library_declaration)
+    used = [
+        address.typed if address.type == "ptr" else f"ptr addrspacecast ({address.typed} to ptr)"
+        for address in module.used
+    ]
+    if module.debug is not None:
+        for name, line in module.debug.finish(unit):
+            variables.append(line)
+            used.append(f"ptr {symbols.unique(module, name).address.text}")
+    variables += _structors(module, "constructor", "llvm.global_ctors")
+    variables += _structors(module, "destructor", "llvm.global_dtors")
+    if used:
+        variables.append(
+            f"@llvm.compiler.used = appending global [{len(used)} x ptr] [{', '.join(used)}], "
+            'section "llvm.metadata"'
+        )
+    code += module.declarations.values()
+    groups = [f"attributes {ref} = {{ {text} }}" for text, ref in module.attribute_groups.items()]
+    module.aliasing.finish()
+    metadata = module.metadata
+    metadata.add_named("llvm.module.flags", metadata.group(["i32 1", '!"wchar_size"', "i32 4"]))
+    head = [
+        _header(module, unit),
+        _file_scope_assembly(unit),
+        module.types.definitions(),
+        variables,
+    ]
+    return metadata.module_text(
+        "".join(["\n".join(lines) + "\n\n" for lines in head if lines]),
+        "\n\n".join([*code, "\n".join(groups)]) + "\n",
+        renumber,
+    )
+
+
+def _header(module: ModuleState, unit: TranslationUnit) -> list[str]:
+    name = module.sources.file(unit.loc).name
+    for old, new in reversed(module.options.debug_prefix_map):
+        if name.startswith(old):
+            name = new + name.removeprefix(old)
+            break
+    return [
+        f"source_filename = {quote(name)}",
+        f'target datalayout = "{module.target.data_layout}"',
+        f'target triple = "{module.target.triple}"',
+    ]
+
+
+def _file_scope_assembly(unit: TranslationUnit) -> list[str]:
+    return [
+        f'module asm "{escape_bytes(line)}"'
+        for item in unit.items
+        if isinstance(item, Asm)
+        for line in item.template.data.splitlines()
+    ]
+
+
+def _structors(module: ModuleState, attribute_name: str, name: str) -> list[str]:
+    entries: list[str] = []
+    for decl in module.emitted:
+        attribute = decl.entity.latest.attribute(attribute_name)
+        if attribute is not None:
+            priority = attribute.number if attribute.arguments else _DEFAULT_PRIORITY
+            function = module.symbol_of[decl.entity].address.typed
+            entries.append(f"{{ i32, ptr, ptr }} {{ i32 {priority}, {function}, ptr null }}")
+    if not entries:
+        return []
+    type = f"[{len(entries)} x {{ i32, ptr, ptr }}]"
+    return [f"@{name} = appending global {type} [{', '.join(entries)}]"]

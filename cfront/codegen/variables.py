@@ -1,0 +1,218 @@
+"""Declarations in a block: storage, lifetime, initial values and cleanups."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from cfront.ast.declarations import Declaration, FunctionDecl, TypedefDecl, VarDecl
+from cfront.ast.layout import alignment_of, size_of
+from cfront.ast.types import (
+    ArrayType,
+    FunctionType,
+    PointerType,
+    Sugar,
+    Type,
+    TypedefType,
+    TypeofType,
+    has_variable_size,
+    is_variably_modified,
+)
+from cfront.codegen import aggregates, calls, constants, data, memory, padding, scalars
+from cfront.codegen.place import Place, alignment_at
+from cfront.codegen.scopes import Cleanup
+from cfront.codegen.types import is_aggregate, is_signed
+from cfront.ir.values import Value, integer
+
+if TYPE_CHECKING:
+    from cfront.codegen.constants import Constant
+    from cfront.codegen.context import FunctionState
+
+# As in clang: a constant of up to 32 bytes is copied. A larger one that is zero but for a few
+# scalars is cleared and then stored.
+_ALWAYS_COPIED: Final = 32
+_STORE_BUDGET: Final = 6
+
+
+class _EndLifetime(Cleanup):
+    def __init__(self, fn: FunctionState, pointer: Value) -> None:
+        super().__init__()
+        self.fn: Final = fn
+        self.pointer: Final = pointer
+
+    def mark(self, event: str) -> None:
+        self.markers.append(len(self.fn.ir.lines))
+        self.fn.intrinsic(f"llvm.lifetime.{event}.p0", "void", [self.pointer])
+
+    def run(self) -> None:
+        self.mark("end")
+
+
+class _RestoreStack(Cleanup):
+    def __init__(self, fn: FunctionState) -> None:
+        super().__init__()
+        self.fn: Final = fn
+        self.saved: Final = fn.ir.alloca("ptr", 8)
+        fn.ir.store(fn.intrinsic("llvm.stacksave.p0", "ptr", []), self.saved, 8)
+
+    def run(self) -> None:
+        self.fn.intrinsic("llvm.stackrestore.p0", "void", [self.fn.ir.load("ptr", self.saved, 8)])
+
+
+class _CallCleanup(Cleanup):
+    def __init__(self, fn: FunctionState, function: FunctionDecl, pointer: Value) -> None:
+        super().__init__()
+        self.fn: Final = fn
+        self.function: Final = function
+        self.pointer: Final = pointer
+
+    def run(self) -> None:
+        calls.call_with_pointer(self.fn, self.function, self.pointer)
+
+
+def temporary(fn: FunctionState, type: Type) -> Place:
+    alignment = alignment_of(type)
+    return Place(fn.ir.alloca(fn.types.memory(type), alignment), type, alignment)
+
+
+def allocate(fn: FunctionState, decl: VarDecl) -> Place:
+    alignment = data.variable_alignment(fn.module, decl)
+    return Place(fn.ir.alloca(fn.types.memory(decl.type), alignment), decl.type, alignment)
+
+
+def bind(fn: FunctionState, decl: VarDecl, place: Place) -> None:
+    fn.variables[decl] = place
+    if fn.debug is not None:
+        record = fn.debug.variable(decl, place.pointer.text)
+        if fn.ir.block:
+            fn.ir.lines.append(record)
+
+
+def declare(fn: FunctionState, declaration: Declaration) -> None:
+    for decl in declaration.decls:
+        if isinstance(decl, (VarDecl, TypedefDecl)):
+            bind_lengths(fn, decl.type)
+        if isinstance(decl, VarDecl) and not decl.entity.linkage:
+            if decl.has_static_storage:
+                data.define_static_local(fn, decl)
+            else:
+                _automatic(fn, decl)
+
+
+def bind_lengths(fn: FunctionState, type: Type) -> None:
+    """Evaluates the array bounds that are written in the type."""
+    if not is_variably_modified(type):
+        return
+    while not isinstance(type, TypedefType):
+        if isinstance(type, TypeofType) and type.operand is not None:
+            scalars.discard(fn, type.operand)
+            return
+        if isinstance(type, Sugar):
+            type = type.inner
+        elif isinstance(type, PointerType):
+            type = type.pointee
+        elif isinstance(type, FunctionType):
+            type = type.result
+        elif isinstance(type, ArrayType):
+            if type.variable:
+                _length(fn, type)
+            type = type.element
+        else:
+            return
+
+
+def _length(fn: FunctionState, array: ArrayType) -> Value:
+    expr = array.length
+    if not array.variable or expr is None:
+        return integer(64, array.count or 0)
+    length = fn.evaluated.get(expr)
+    if length is None:
+        length = fn.evaluated[expr] = fn.ir.resize(scalars.emit(fn, expr), 64, is_signed(expr.type))
+    return length
+
+
+def variable_size(fn: FunctionState, type: Type) -> Value:
+    """In bytes."""
+    proper = type.proper
+    if not isinstance(proper, ArrayType) or not has_variable_size(proper):
+        return integer(64, size_of(proper))
+    return fn.ir.binary("mul nuw", _length(fn, proper), variable_size(fn, proper.element))
+
+
+def _automatic(fn: FunctionState, decl: VarDecl) -> None:
+    ir = fn.ir
+    fn.locate(decl.loc)
+    if has_variable_size(decl.type):
+        place = _allocate_variable_length(fn, decl)
+    else:
+        place = allocate(fn, decl)
+        # After a label, a jump back can reach the declaration while the variable still lives.
+        if fn.module.optimizing and ir.block and not fn.label_seen:
+            lifetime = _EndLifetime(fn, place.pointer)
+            lifetime.mark("start")
+            fn.scopes.push(lifetime)
+    bind(fn, decl, place)
+    if ir.block:
+        _initialize(fn, decl, place)
+    cleanup = decl.attribute("cleanup") if decl.own_attributes else None
+    if cleanup is not None:
+        function = cleanup.arguments[0]
+        assert isinstance(function, FunctionDecl)
+        fn.scopes.push(_CallCleanup(fn, function, place.pointer))
+
+
+def _allocate_variable_length(fn: FunctionState, decl: VarDecl) -> Place:
+    fn.scopes.push(_RestoreStack(fn))
+    alignment = max(data.variable_alignment(fn.module, decl), 8)
+    size = variable_size(fn, decl.type)
+    pointer = fn.ir.compute("ptr", f"alloca i8, {size.typed}, align {alignment}")
+    return Place(pointer, decl.type, alignment)
+
+
+def _initialize(fn: FunctionState, decl: VarDecl, place: Place) -> None:
+    initializer = decl.initializer
+    if initializer is None:
+        if fn.module.target.is_bpf and is_aggregate(decl.type):
+            padding.clear(fn, place)
+    elif has_variable_size(decl.type):
+        memory.clear(fn, place, variable_size(fn, decl.type))
+    else:
+        value = None
+        if is_aggregate(decl.type):
+            braces = aggregates.literal_braces(initializer) or initializer
+            value = constants.of(fn.module, braces, decl.type, False)
+        if value is None:
+            aggregates.initialize(fn, place, initializer)
+        else:
+            _store_constant(fn, decl, place, value)
+
+
+def _store_constant(fn: FunctionState, decl: VarDecl, place: Place, value: Constant) -> None:
+    size = integer(64, value.size)
+    stores: list[tuple[int, Constant]] = []
+    if value.is_zero or (value.size > _ALWAYS_COPIED and _gather_stores(value, 0, stores)):
+        memory.clear(fn, place, size)
+        for offset, part in stores:
+            fn.ir.store(
+                Value(part.type, part.text),
+                fn.ir.offset(place.pointer, offset),
+                alignment_at(place.alignment, offset),
+                place.volatile,
+            )
+    else:
+        symbol = data.private(fn.module, f"__const.{fn.name}.{decl.name}", value, place.alignment)
+        memory.copy(fn, place, Place(symbol.address, decl.type, place.alignment), size)
+
+
+def _gather_stores(value: Constant, offset: int, stores: list[tuple[int, Constant]]) -> bool:
+    """Lists the non-zero scalars, and gives False once they are too many."""
+    if value.data:
+        for index, byte in enumerate(value.data):
+            if byte and len(stores) <= _STORE_BUDGET:
+                stores.append((offset + index, constants.Constant("i8", integer(8, byte).text, 1)))
+    elif value.parts:
+        for start, part in value.parts:
+            if not _gather_stores(part, offset + start, stores):
+                return False
+    elif not value.is_zero:
+        stores.append((offset, value))
+    return len(stores) <= _STORE_BUDGET

@@ -1,0 +1,138 @@
+"""Writes the body of one function, an instruction a line."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from cfront.ir.values import NOTHING, Value, integer, width_of
+
+
+class Builder:
+    """`lines` may be rewritten in place, and empty ones are dropped.
+
+    Results are numbered, which LLVM reads fastest but wants in rising order: a line that is
+    written out of turn takes its result from `new_name`.
+    """
+
+    def __init__(self) -> None:
+        self.allocas: Final[list[str]] = []
+        self.lines: Final[list[str]] = []
+        self.block = "entry"  # empty after a terminator, where no code is reached
+        self.location = ""  # `, !dbg !N`, which ends each instruction
+        self._results = 0
+        self._names = 0
+
+    def new_name(self, stem: str) -> str:
+        self._names += 1
+        return f"{stem}{self._names}"
+
+    def alloca(self, type: str, alignment: int) -> Value:
+        name = self.new_name("%a")
+        self.allocas.append(f"  {name} = alloca {type}, align {alignment}")
+        return Value("ptr", name)
+
+    def ensure_block(self) -> None:
+        """Gives code that nothing reaches a block to stand in."""
+        if not self.block:
+            self.start(self.new_name("dead"))
+
+    def start(self, label: str) -> None:
+        """Begins a block; one that is still open falls into it."""
+        self.jump(label)
+        self.lines.append(f"{label}:")
+        self.block = label
+
+    def emit(self, instruction: str, attachments: str = "") -> None:
+        self.ensure_block()
+        self.lines.append(f"  {instruction}{self.location}{attachments}")
+
+    def compute(self, type: str, instruction: str, attachments: str = "") -> Value:
+        """Emits an instruction and gives its result."""
+        if type == "void":
+            self.emit(instruction, attachments)
+            return NOTHING
+        self.ensure_block()
+        name = f"%{self._results}"
+        self._results += 1
+        self.lines.append(f"  {name} = {instruction}{self.location}{attachments}")
+        return Value(type, name)
+
+    def terminate(self, instruction: str, attachments: str = "") -> None:
+        if self.block:
+            self.emit(instruction, attachments)
+            self.block = ""
+
+    def jump(self, label: str, attachments: str = "") -> None:
+        if self.block:
+            self.terminate(f"br label %{label}", attachments)
+
+    def branch(self, condition: Value, yes: str, no: str, attachments: str = "") -> None:
+        self.ensure_block()
+        self.terminate(f"br i1 {condition.text}, label %{yes}, label %{no}", attachments)
+
+    def phi(self, incoming: list[tuple[Value, str]]) -> Value:
+        type = incoming[0][0].type
+        edges = ", ".join([f"[ {value.text}, %{label} ]" for value, label in incoming])
+        return self.compute(type, f"phi {type} {edges}")
+
+    def load(
+        self, type: str, pointer: Value, alignment: int, volatile: bool = False, tag: str = ""
+    ) -> Value:
+        word = "load volatile" if volatile else "load"
+        return self.compute(
+            type, f"{word} {type}, {pointer.type} {pointer.text}, align {alignment}", tag
+        )
+
+    def store(
+        self, value: Value, pointer: Value, alignment: int, volatile: bool = False, tag: str = ""
+    ) -> None:
+        word = "store volatile" if volatile else "store"
+        self.emit(
+            f"{word} {value.type} {value.text}, {pointer.type} {pointer.text}, align {alignment}",
+            tag,
+        )
+
+    def binary(self, opcode: str, left: Value, right: Value) -> Value:
+        return self.compute(left.type, f"{opcode} {left.type} {left.text}, {right.text}")
+
+    def with_number(self, opcode: str, left: Value, number: int) -> Value:
+        return self.binary(opcode, left, integer(width_of(left), number))
+
+    def compare(self, predicate: str, left: Value, right: Value) -> Value:
+        """`predicate` is such as `icmp slt`."""
+        return self.compute("i1", f"{predicate} {left.type} {left.text}, {right.text}")
+
+    def select(self, condition: Value, yes: Value, no: Value) -> Value:
+        return self.compute(yes.type, f"select i1 {condition.text}, {yes.typed}, {no.typed}")
+
+    def cast(self, opcode: str, value: Value, type: str) -> Value:
+        return self.compute(type, f"{opcode} {value.type} {value.text} to {type}")
+
+    def resize(self, value: Value, bits: int, signed: bool) -> Value:
+        """Truncates or extends an integer."""
+        old = width_of(value)
+        if old == bits:
+            return value
+        number = value.number
+        if number is not None:
+            return integer(bits, number if signed or number >= 0 else number + (1 << old))
+        return self.cast("trunc" if bits < old else "sext" if signed else "zext", value, f"i{bits}")
+
+    def extract(self, aggregate: Value, index: int, type: str) -> Value:
+        return self.compute(type, f"extractvalue {aggregate.typed}, {index}")
+
+    def element(self, flags: str, type: str, pointer: Value, index: Value) -> Value:
+        """The address `index` elements on; `flags` is empty or ends with a space."""
+        return self.compute(
+            pointer.type,
+            f"getelementptr {flags}{type}, {pointer.type} {pointer.text}, i64 {index.text}",
+        )
+
+    def offset(self, pointer: Value, count: int) -> Value:
+        """The address `count` bytes further into the same object."""
+        if count == 0:
+            return pointer
+        return self.element("inbounds nuw ", "i8", pointer, integer(64, count))
+
+    def text(self) -> str:
+        return "\n".join(["entry:", *self.allocas, *[line for line in self.lines if line]])
