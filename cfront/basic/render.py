@@ -45,7 +45,8 @@ def printable(text: str) -> str:
     """Spells out what a terminal would act on or could not show."""
     if text.isprintable():
         return text
-    return "".join([_printable_letter(letter) for letter in text])
+    # In an ASCII locale, a file's name arrives as raw bytes even if it is UTF-8.
+    return "".join([_printable_letter(letter) for letter in decode(encode(text))])
 
 
 def _printable_letter(letter: str) -> str:

@@ -28,7 +28,7 @@ def check_comments(text: str, loc: int, diagnostics: Diagnostics) -> None:
     for comment in find_comments(text):
         start = loc + comment.start()
         if comment[0].startswith("/*"):
-            for opening in re.finditer(r"(?<=..)/\*(?!/)", comment[0], re.DOTALL):
+            for opening in re.finditer(r"(?<=...)/\*(?!/)", comment[0], re.DOTALL):
                 diagnostics.report(messages.NESTED_COMMENT, start + opening.start())
         elif splice := re.search(rf"{SPLICE}[ \t]*[^/\s]", comment[0]):
             diagnostics.report(messages.MULTI_LINE_COMMENT, start + splice.start())

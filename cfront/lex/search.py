@@ -8,6 +8,7 @@ from typing import Final
 
 import cfront
 from cfront.basic.options import Options
+from cfront.basic.source import encode
 from cfront.lex import limits
 
 OWN_HEADERS: Final = os.path.join(os.path.dirname(cfront.__file__), "include")
@@ -50,6 +51,7 @@ class HeaderSearch:
                 key = os.path.normpath(key).replace(os.sep, "/")
                 if key in self._options.headers:
                     return Header(key, False, NOT_SEARCHED, on_disk=False)
+        name = os.fsdecode(encode(name))  # the bytes as written name the file, in any locale
         if beside is not None or os.path.isabs(name):
             path = os.path.join(beside or os.curdir, name)
             if os.path.isfile(path) or path == os.devnull:

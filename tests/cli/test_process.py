@@ -58,10 +58,11 @@ def test_a_closed_pipe_ends_it_quietly(spawn):
 
 
 def test_any_locale(spawn):
-    Path("é.c").write_text("#error é\n", encoding="utf-8")
+    Path("ü.h").write_text("")
+    Path("é.c").write_text('#include "ü.h"\n#error é\n', encoding="utf-8")
     environment = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     _, errors = spawn("-E", "é.c", env=environment).communicate()
-    assert errors.startswith("é.c:1:2: error: é\n".encode())
+    assert errors.startswith("é.c:2:2: error: é\n".encode())
 
 
 def test_a_terminal_gets_progress_and_color(spawn):
