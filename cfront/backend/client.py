@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Final, Literal
 
 from cfront.backend.compilation import Compilation
@@ -31,10 +32,19 @@ class Backend:
         self.adopt(worker)
 
     def run(
-        self, ir: str, options: Options, output: Output, diagnostics: Diagnostics
+        self,
+        ir: str,
+        options: Options,
+        output: Output,
+        diagnostics: Diagnostics,
+        detailed_ir: Callable[[], str | None] = lambda: None,
     ) -> bytes | None:
-        """Gives None after reporting errors. Any other failure raises InternalError."""
-        return Compilation(self._execute, ir, options, diagnostics).produce(output)
+        """Gives None after reporting errors. Any other failure raises InternalError.
+
+        `detailed_ir` gives the module with debug records for its local variables, if `ir` lacks
+        them. It is called only to name the variables of a frame that is too large.
+        """
+        return Compilation(self._execute, ir, options, diagnostics, detailed_ir).produce(output)
 
     def close(self) -> None:
         """Ends the idle workers. The next `run` starts another."""

@@ -29,10 +29,16 @@ _TRAP: Final = "__bpf_trap"  # the kernel provides it
 
 class Compilation:
     def __init__(
-        self, execute: Callable[[Job], Reply], ir: str, options: Options, diagnostics: Diagnostics
+        self,
+        execute: Callable[[Job], Reply],
+        ir: str,
+        options: Options,
+        diagnostics: Diagnostics,
+        detailed_ir: Callable[[], str | None],
     ) -> None:
         self._execute = execute
         self._ir = ir
+        self._detailed_ir = detailed_ir
         self._options = options
         self._diagnostics = diagnostics
         self._llvm_options = LlvmOptions(options)
@@ -64,7 +70,8 @@ class Compilation:
             strays = self._stray_symbols(reply)
         for name in strays:
             self._interpreter().report_library_call(name)
-        if "BPF stack limit" in reply.log and self._report_large_frames(ir):
+        if "BPF stack limit" in reply.log:
+            self._report_large_frames(reply)
             return None
         if reply.status != SUCCEEDED and self._assembly and self._assembly.fault_in(reply.log):
             exact = self._run(self._assembly.for_object(tell_copies_apart=True), "object")
@@ -136,12 +143,16 @@ class Compilation:
             names = [name for name in names if f"@{name}(" in optimized]
         return names
 
-    def _report_large_frames(self, ir: str) -> bool:
+    def _report_large_frames(self, failure: Reply) -> None:
         from cfront.backend.stack import LAYOUT_ARGUMENTS, report_large_frames
 
-        log = self._run(ir, "object", *LAYOUT_ARGUMENTS).log
+        self._ir = self._detailed_ir() or self._ir
+        reply = self._run(self._translate_assembly(), "object", *LAYOUT_ARGUMENTS)
         limit = self._llvm_options.stack_limit
-        return report_large_frames(log, limit, self._interpreter().places, self._diagnostics)
+        report_large_frames(reply.log, limit, self._interpreter().places, self._diagnostics)
+        # Another error may have come before the frame's description.
+        if not self._has_failed() and self._accept(reply) is not None:
+            raise _internal_error(failure)
 
     def _accept(self, reply: Reply) -> bytes | None:
         """Reports what LLVM has said, and gives its output unless that includes an error."""

@@ -70,6 +70,7 @@ _RULES: Final = (
     ),
     _Rule(r"invalid operand in inline asm:", messages.ASM_MODIFIER),
     _Rule(r"^error: (?!<)(?P<text>.*(inline as|constraint).*)", messages.ASM_CONSTRAINT),
+    _Rule(r"^error: <inline asm>:\d+:\d+: (?P<text>.*)", messages.ASM_CONSTRAINT, r' asm .*"[^"]'),
     _Rule(r"^warning: .*?(?P<text>loop not \w+: .*)", messages.PASS_FAILED),
     _Rule(r"^warning: .*preserve_static_offset", messages.STATIC_OFFSET),
 )
@@ -141,9 +142,10 @@ class Interpreter:
         function = named[1] or named[2] if named else ""
         location = self._stated_location(entry)
         culprit = rule.culprit or (rf"@{values['name']}\(" if "dontcall" in entry else "")
-        if not location and not function and culprit:
-            optimized = Places(self._optimized_ir(), self._diagnostics.sources)
-            location, function = optimized.instruction(culprit)
+        if rule.message is messages.LONG_JUMP:
+            function = self._optimized().largest_function()
+        elif not location and not function and culprit:
+            location, function = self._optimized().instruction(culprit)
             if not function and rule.message is messages.FRAME_ACCESS:
                 return False
         callee = re.search(r"GlobalAddress<ptr @(\S+)>", entry)
@@ -160,6 +162,9 @@ class Interpreter:
         if location and function:
             self._diagnostics.report(messages.IN_FUNCTION, definition, function)
         return True
+
+    def _optimized(self) -> Places:
+        return Places(self._optimized_ir(), self._diagnostics.sources)
 
     def _stated_location(self, entry: str) -> int:
         if cookie := re.search(r" at line (\d+)$", entry.rstrip()):

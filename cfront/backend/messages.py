@@ -70,7 +70,7 @@ DYNAMIC_STACK: Final = error(
 )
 FRAME_ACCESS: Final = error("BPF gives no access to return addresses or the stack pointer")
 LONG_JUMP: Final = error(
-    "a jump is longer than 32767 instructions; use -mcpu=v4, or split the function"
+    "a jump is longer than 32767 instructions; use -mcpu=v4, or split the largest function, '{0}'"
 )
 COMPUTED_GOTO: Final = error("a computed goto needs -mcpu=v4")
 VARIABLE_ARGUMENTS: Final = error("BPF has no variable argument lists")

@@ -46,6 +46,10 @@ class Places:
         function = self.ir[self.ir.index("@", start + 1) + 1 :].partition("(")[0].strip('"')
         return self._debug_place(match[1]) if match[1] else NOWHERE, unquote(function)
 
+    def largest_function(self) -> str:
+        functions = re.finditer(r'(?ms)^define [^@]*@"?(.*?)"?\(.*?^\}', self.ir)
+        return unquote(max(functions, key=lambda function: len(function[0]))[1])
+
     def template_line(self, end: int, line: int) -> int:
         """A line of the `asm` whose template ends at this offset of the IR."""
         # `callbr` may continue on a second line.

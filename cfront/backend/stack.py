@@ -37,15 +37,11 @@ class _Slot:
         return f"{names} ({self.size} bytes{', shared' if len(self.variables) > 1 else ''})"
 
 
-def report_large_frames(log: str, limit: int, places: Places, diagnostics: Diagnostics) -> bool:
-    """Whether there were any."""
-    found = False
+def report_large_frames(log: str, limit: int, places: Places, diagnostics: Diagnostics) -> None:
     for function, layout in re.findall(_FRAME, log, re.MULTILINE):
         slots = [_Slot(*fields) for fields in re.findall(_SLOT, layout)]
         if any(slot.depth > limit for slot in slots):
             _report(function, slots, limit, places, diagnostics)
-            found = True
-    return found
 
 
 def _report(

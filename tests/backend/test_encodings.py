@@ -14,8 +14,8 @@ ATOMICS = {"add": "+=", "and": "&=", "or": "|=", "xor": "^="}
 
 
 def instructions():
-    arithmetic = "= += -= *= /= %= s/= s%= &= |= ^= <<= >>= s>>=".split()  # noqa: SIM905
-    comparisons = "== != & > >= < <= s> s>= s< s<=".split()  # noqa: SIM905
+    arithmetic = "= += -= *= /= %= s/= s%= &= |= ^= <<= >>= s>>=".split()
+    comparisons = "== != & > >= < <= s> s>= s< s<=".split()
     for bank in "rw":
         for source in (f"{bank}10", "-5", "0x7fffffff", "0xffffffff"):
             yield from (f"{bank}3 {operator} {source}" for operator in arithmetic)
@@ -119,6 +119,7 @@ def test_listing_shows_the_template():
         (".rept 2", "is not closed"),
         (".endif", "unexpected token"),
         ("exit /* open", "unexpected token"),
+        ('.ascii "a\rb"', "unexpected token"),
         (".rept 1000; .rept 1000; .endr; .endr", "repeats more than"),
         (".zero 1 << 40", "padding past"),
         ("r1 = " + "(" * 5000, "too long"),

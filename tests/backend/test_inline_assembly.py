@@ -4,6 +4,7 @@ import pytest
 from support.backend import build, clang_backend, clang_ir, contents
 from support.tools import needs, needs_clang, output_of
 
+import cfront
 from cfront.basic.target import BPFEB, BPFEL
 
 PROGRAM = r"""
@@ -94,3 +95,13 @@ def test_object_survives_strip_link_and_skeleton(tmp_path):
     output_of("llvm-strip-22", "-g", "a.o", cwd=tmp_path)
     output_of("bpftool", "gen", "object", "linked.o", "a.o", cwd=tmp_path)
     assert b"*operands;" in output_of("bpftool", "gen", "skeleton", "linked.o", cwd=tmp_path)
+
+
+def test_program_runs_in_the_kernel(kernel):
+    source = PROGRAM[: PROGRAM.index('SEC("tc") int jumps')].replace(
+        "struct packet *packet", "void"
+    )
+    source = source.replace("packet->length", "1").replace("packet->mark", "2")
+    sum_of_clamps = 2 + 72 + 100
+    expected = 2 * (3 + sum_of_clamps) + ((1 | 2) + 8) + 40
+    assert kernel.run(cfront.compile(source).object, "operands") == expected

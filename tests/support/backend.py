@@ -40,9 +40,10 @@ def assemble(template, output="object", constraints="", operands="", **settings)
     ir = f"""
 @array = global [4 x i64] zeroinitializer
 define void @f() naked noinline {{
-  call void asm sideeffect "{quote(template)}", "{constraints}"({operands}), !srcloc !{{{locations}}}
+  call void asm sideeffect "{quote(template)}", "{constraints}"({operands}), !srcloc !0
   unreachable
 }}
+!0 = !{{{locations}}}
 """
     return run_backend(ir, output, source=template, **settings)
 

@@ -16,7 +16,7 @@ PROBLEMS: Final = {
     "incomplete": error("too few operands for instruction"),
     "token": error("unexpected token"),
     "directive": error("unknown directive"),
-    "unclosed": error("a block, string or comment in this assembly is not closed"),
+    "unclosed": error("this block is not closed in the same template"),
     "same-register": error("operand is not the same as the dst register"),
     "offset": error("operand is not a 16-bit signed integer"),
     "immediate": error("operand is not a 32-bit integer; only 'rN = VALUE ll' takes more"),

@@ -16,6 +16,8 @@ from cfront.backend.asm.problems import MAX_FILL, MAX_REPEATS, BadStatement
 PRELUDE: Final = encoding.PRELUDE + ".set .Lrepeats, 0\n.set .Lfill, 0\n"
 
 _MAX_READINGS: Final = 81
+# LLVM would take this for the template's end. It also stands for an open string or comment.
+_UNREADABLE: Final = "\0"
 
 # Only these reach LLVM: it knows more, but they are for other machines or bring in unseen text.
 _PLAIN: Final = frozenset(
@@ -24,7 +26,7 @@ _PLAIN: Final = frozenset(
     .ascii .asciz .string .set .equ .equiv .globl .global .local .weak .hidden .protected .internal
     .type .size .symver .ident .section .pushsection .popsection .previous .text .data .rodata .bss
     .else .elseif .exitm .purgem .err .error .warning
-    """.split()  # noqa: SIM905
+    """.split()
 )
 _CONDITIONS: Final = frozenset(
     ".if" + test
@@ -37,7 +39,7 @@ _BLOCK_ENDS: Final = {
 _FILLS: Final = frozenset((".zero", ".space", ".skip", ".fill", ".align", ".balign", ".p2align"))
 
 _PIECE: Final = re.compile(
-    r""""(?:[^"\\\n]|\\.)*"|'(?:\\.|.)'|/\*(?s:.*?)(?:\*/|\Z)|(?://|#).*|[^"'/#;\n\r]+|(?s:.)"""
+    r""""(?:[^"\\\n\r]|\\[^\n\r])*"|'\\?[^\n\r]'|/\*(?s:.*?)(?:\*/|\Z)|(?://|#).*|[^"'/#;\n\r]+|(?s:.)"""
 )
 _LABEL: Final = re.compile(rf"""\s*((?>{WORD})|"[^"]*")\s*:""")
 
@@ -66,7 +68,7 @@ class Translation:
         self.problems.extend((number, "unclosed") for number, _ in self._open_blocks[:1])
 
     def _statement(self, number: int, text: str) -> list[Line]:
-        if "\0" in text:
+        if _UNREADABLE in text:
             raise BadStatement("token")
         lines: list[Line] = []
         start = 0
@@ -146,10 +148,9 @@ def _statements(template: str) -> Iterator[tuple[int, str]]:
         if piece in ";\n\r":
             yield number, "".join(pieces)
             pieces.clear()
-        elif not piece.startswith(("#", "//", "/*")):
-            pieces.append(piece)
-        elif piece.startswith("/*"):
-            pieces.append(" " if piece.endswith("*/") else '"')
+        elif piece == '"' or (piece.startswith("/*") and not piece.endswith("*/")):
+            yield number, _UNREADABLE
+            return
+        else:
+            pieces.append(" " if piece.startswith(("#", "//", "/*")) else piece)
         number += piece.count("\n")
-    if pieces:
-        yield number - 1, "".join(pieces)
