@@ -110,6 +110,15 @@ class Diagnostics:
         if severity == FATAL:
             raise FatalError
 
+    def report_under(
+        self, state: WarningState | None, message: Message, loc: int, *values: object
+    ) -> None:
+        """Reports late, under the `-W` settings that held where the code was written."""
+        current = self.state
+        self.state = state or current
+        self.report(message, loc, *values)
+        self.state = current
+
     def fix(self, loc: int, length: int, text: str) -> None:
         """Attaches a fix-it to the last diagnostic or note."""
         if self._last is not None and not from_macro(loc):

@@ -35,6 +35,7 @@ from cfront.codegen import (
     scalars,
     statements,
 )
+from cfront.codegen.core import copies
 from cfront.codegen.messages import Refusal
 from cfront.codegen.place import Place
 from cfront.codegen.types import is_aggregate, without_atomic
@@ -54,8 +55,10 @@ def emit(fn: FunctionState, expr: Expr) -> Place:
     expr = unwrapped(expr)
     if isinstance(expr, Cast) and expr.kind in (nodes.LOAD, nodes.NO_OP):
         source = emit(fn, expr.operand)
-        if not isinstance(source.type.proper, AtomicType) or expr.kind != nodes.LOAD:
+        if expr.kind != nodes.LOAD:
             return source
+        if not isinstance(source.type.proper, AtomicType):
+            return copies.loaded(fn, expr, source)
         return atomics.load_object(fn, source)
     if isinstance(expr, Assignment):
         return _assign(fn, expr)
@@ -67,6 +70,7 @@ def emit(fn: FunctionState, expr: Expr) -> Place:
 def copy(fn: FunctionState, target: Place, source: Place) -> None:
     size = min(size_of(target.type), size_of(source.type))
     memory.copy(fn, target, source, integer(64, size))
+    copies.complete(fn, target, source)
 
 
 def _assign(fn: FunctionState, expr: Assignment) -> Place:
@@ -124,7 +128,8 @@ def initialize(fn: FunctionState, place: Place, expr: Expr, cleared: bool = Fals
         return
     expr = literal_braces(expr) or unwrapped(expr)
     if isinstance(expr, Initializer):
-        _braces(fn, place, expr, cleared)
+        if not copies.initialize(fn, place, expr, cleared):
+            _braces(fn, place, expr, cleared)
     elif isinstance(expr, Call):
         calls.emit(fn, expr, place)
     elif isinstance(expr, Conditional):

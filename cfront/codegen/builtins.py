@@ -23,6 +23,7 @@ from cfront.codegen import (
     scalars,
     variadic,
 )
+from cfront.codegen.core import builtins as core
 from cfront.codegen.messages import Refusal
 from cfront.codegen.types import pointer_suffix, scalar_type
 from cfront.ir.values import FALSE, NOTHING, TRUE, Value, integer, width_of
@@ -62,6 +63,9 @@ def emit(fn: FunctionState, expr: BuiltinCall) -> Value:
 
 def initialize(fn: FunctionState, place: Place, expr: BuiltinCall) -> None:
     """For a builtin whose value is an aggregate."""
+    if expr.builtin.family == table.ACCESS_INDEX:
+        core.initialize_in_region(fn, place, expr)
+        return
     if expr.builtin.family != table.VARIADIC:
         raise Refusal(messages.UNSUPPORTED, expr.loc, "builtin function on a record")
     aggregates.copy(fn, place, variadic.next_argument(fn, expr))
@@ -238,6 +242,11 @@ def _is_negative(fn: FunctionState, value: Value) -> Value:
 
 
 _FAMILIES: Final[dict[str, Callable[[FunctionState, BuiltinCall], Value]]] = {
+    table.ACCESS_INDEX: core.access_index,
+    table.FIELD_INFO: core.field_info,
+    table.TYPE_INFO: core.type_info,
+    table.TYPE_ID: core.type_id,
+    table.ENUM_VALUE: core.enum_value,
     table.MEMORY: _memory,
     table.VARIADIC: _variadic,
     table.LIBRARY: _library,

@@ -4,11 +4,19 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from cfront.ast.declarations import Entity, FunctionDecl, LabelDecl, ValueDecl, VarDecl
+from cfront.ast.declarations import (
+    Entity,
+    FunctionDecl,
+    LabelDecl,
+    TranslationUnit,
+    ValueDecl,
+    VarDecl,
+)
 from cfront.ast.node import Expr
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options
 from cfront.codegen.aliasing import Aliasing
+from cfront.codegen.core.state import CoreFunction, CoreState
 from cfront.codegen.debug.info import DebugInfo
 from cfront.codegen.place import Place
 from cfront.codegen.scopes import Scopes, Target
@@ -25,7 +33,9 @@ if TYPE_CHECKING:
 
 
 class ModuleState:
-    def __init__(self, options: Options, diagnostics: Diagnostics, for_object: bool) -> None:
+    def __init__(
+        self, unit: TranslationUnit, options: Options, diagnostics: Diagnostics, for_object: bool
+    ) -> None:
         self.options: Final = options
         self.target: Final = options.target
         self.optimizing: Final = options.optimization_level != "0"
@@ -37,6 +47,7 @@ class ModuleState:
             if options.emits_debug_info
             else None
         )
+        self.core: Final = CoreState(unit, self.sources)
         self.types: Final = TypeLowering(self.target)
         self.aliasing: Final = Aliasing(self.metadata, self.optimizing and options.strict_aliasing)
 
@@ -85,6 +96,7 @@ class FunctionState:
         self.name: Final = name  # of its symbol
         self.debug: Final = scope
         self.loc = decl.loc  # of the code being emitted
+        self.core: Final = CoreFunction(module.core, decl.name)
         self.ir: Final = Builder()
         self.scopes: Final = Scopes(self.ir)
         self.variables: Final[dict[VarDecl, Place]] = {}

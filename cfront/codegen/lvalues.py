@@ -30,6 +30,7 @@ from cfront.ast.types import (
 )
 from cfront.codegen import aggregates, arithmetic, conversions, data, scalars, symbols, variables
 from cfront.codegen.aliasing import is_may_alias
+from cfront.codegen.core import copies, members
 from cfront.codegen.place import Place, alignment_at
 from cfront.codegen.types import pointer_to
 from cfront.ir.values import Value
@@ -56,7 +57,7 @@ def emit(fn: FunctionState, expr: Expr) -> Place:
         return Place(address, expr.type, alignment_of(expr.type))
     if isinstance(expr, CompoundLiteral):
         variables.bind_lengths(fn, expr.type)
-    place = variables.temporary(fn, expr.type)
+    place = copies.allocate(fn, expr.type, alignment_of(expr.type), expr)
     source = expr.initializer if isinstance(expr, CompoundLiteral) else expr
     aggregates.initialize(fn, place, source)
     return place
@@ -76,7 +77,7 @@ def _variable(fn: FunctionState, expr: Reference, decl: ValueDecl) -> Place:
 def _member_expr(fn: FunctionState, expr: Member) -> Place:
     base = pointee(fn, expr.base) if expr.arrow else emit(fn, expr.base)
     fn.locate(expr.loc)
-    return member(fn, base, expr.field)
+    return members.member(fn, expr, base)
 
 
 def member(fn: FunctionState, base: Place, field: FieldDecl) -> Place:
@@ -106,7 +107,7 @@ def _subscript(fn: FunctionState, expr: Subscript) -> Place:
         base = pointee(fn, expr.base)
         index = arithmetic.index(fn, expr.index)
     fn.locate(expr.loc)
-    return element(fn, base, index, arithmetic.index_flags(fn, expr.index.type, False))
+    return members.element(fn, expr, base, index)
 
 
 def element(fn: FunctionState, first: Place, index: Value, flags: str) -> Place:

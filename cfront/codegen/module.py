@@ -18,26 +18,31 @@ from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options
 from cfront.codegen import abi, data, functions, licensing, messages, symbols
 from cfront.codegen.context import ModuleState
+from cfront.codegen.core import checks
+from cfront.codegen.core.state import CoreState
 from cfront.codegen.messages import Refusal
 from cfront.codegen.symbols import Symbol
 from cfront.ir.values import escape_bytes, quote
 
-_NEVER_DROPPED: Final = ("used", "retain", "constructor", "destructor")
 _DEFAULT_PRIORITY: Final = 65535
 
 
 class Generated:
-    def __init__(self, text: str, accesses: list[Access], emitted: list[ValueDecl]) -> None:
+    def __init__(self, text: str, core: CoreState, emitted: list[ValueDecl]) -> None:
         self.text: Final = text
-        self.accesses: Final = accesses
+        self._core: Final = core
         self.emitted: Final = emitted
+
+    @property
+    def accesses(self) -> list[Access]:
+        return self._core.accesses()
 
 
 def generate(
     unit: TranslationUnit, options: Options, diagnostics: Diagnostics, for_object: bool
 ) -> Generated:
     """The text is of no use if errors were reported."""
-    module = ModuleState(options, diagnostics, for_object)
+    module = ModuleState(unit, options, diagnostics, for_object)
     decls = [
         decl
         for item in unit.items
@@ -48,7 +53,8 @@ def generate(
     aliases = _emit_definitions(module, decls)
     _check_aliases(module, aliases)
     licensing.check(module)
-    return Generated(_text(module, unit, not for_object), [], module.emitted)
+    checks.check(module)
+    return Generated(_text(module, unit, not for_object), module.core, module.emitted)
 
 
 def _emit_definitions(module: ModuleState, decls: list[ValueDecl]) -> dict[Symbol, ValueDecl]:
@@ -56,7 +62,7 @@ def _emit_definitions(module: ModuleState, decls: list[ValueDecl]) -> dict[Symbo
     for decl in decls:
         # A header's definitions are never ahead, since a cached one leaves them out of `decls`.
         if decl.entity.definition is decl and (
-            _is_always_needed(decl) or module.sources.in_main_file(decl.loc)
+            symbols.is_always_needed(decl) or module.sources.in_main_file(decl.loc)
         ):
             module.ahead.add(decl.entity)
     tentative: dict[ValueDecl, None] = {}
@@ -70,13 +76,13 @@ def _emit_definitions(module: ModuleState, decls: list[ValueDecl]) -> dict[Symbo
                 tentative[definition] = None
         elif definition is decl:
             module.ahead.discard(decl.entity)
-            if _is_always_needed(decl):
+            if symbols.is_always_needed(decl):
                 _define(module, decl)
             elif decl.entity in module.symbol_of:
                 module.deferred.append(decl)
     for decl in tentative:
         module.ahead.discard(decl.entity)
-        if _is_always_needed(decl) or decl.entity in module.symbol_of:
+        if symbols.is_always_needed(decl) or decl.entity in module.symbol_of:
             _define(module, decl)
     targets = {_alias_target(alias) for alias in aliases.values()}
     for decl in decls if targets else []:
@@ -88,13 +94,6 @@ def _emit_definitions(module: ModuleState, decls: list[ValueDecl]) -> dict[Symbo
         module.deferred.clear()
         _define(module, pending.pop())
     return aliases
-
-
-def _is_always_needed(decl: ValueDecl) -> bool:
-    entity = decl.entity
-    if entity.inline_only:
-        return False
-    return entity.linkage == "external" or any([entity.latest.has(name) for name in _NEVER_DROPPED])
 
 
 def _define(module: ModuleState, decl: ValueDecl) -> None:

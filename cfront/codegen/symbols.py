@@ -15,6 +15,8 @@ from cfront.ir.values import Value, identifier, quote
 if TYPE_CHECKING:
     from cfront.codegen.context import ModuleState
 
+_NEVER_DROPPED: Final = ("used", "retain", "constructor", "destructor")
+
 
 class Symbol:
     """Until it has a `definition`, it is printed as a declaration of `decl`."""
@@ -31,6 +33,13 @@ class Symbol:
 
 def name_of(decl: ValueDecl) -> str:
     return decl.entity.latest.asm_label or decl.name
+
+
+def is_always_needed(decl: ValueDecl) -> bool:
+    entity = decl.entity
+    if entity.inline_only:
+        return False
+    return entity.linkage == "external" or any([entity.latest.has(name) for name in _NEVER_DROPPED])
 
 
 def by_name(module: ModuleState, name: str, decl: ValueDecl | None) -> Symbol:

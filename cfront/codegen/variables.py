@@ -18,6 +18,7 @@ from cfront.ast.types import (
     is_variably_modified,
 )
 from cfront.codegen import aggregates, calls, constants, data, memory, padding, scalars
+from cfront.codegen.core import copies
 from cfront.codegen.place import Place, alignment_at
 from cfront.codegen.scopes import Cleanup
 from cfront.codegen.types import is_aggregate, is_signed
@@ -70,13 +71,12 @@ class _CallCleanup(Cleanup):
 
 
 def temporary(fn: FunctionState, type: Type) -> Place:
-    alignment = alignment_of(type)
-    return Place(fn.ir.alloca(fn.types.memory(type), alignment), type, alignment)
+    return copies.allocate(fn, type, alignment_of(type), None)
 
 
 def allocate(fn: FunctionState, decl: VarDecl) -> Place:
     alignment = data.variable_alignment(fn.module, decl)
-    return Place(fn.ir.alloca(fn.types.memory(decl.type), alignment), decl.type, alignment)
+    return copies.allocate(fn, decl.type, alignment, None if decl.is_parameter else decl)
 
 
 def bind(fn: FunctionState, decl: VarDecl, place: Place) -> None:
@@ -177,7 +177,7 @@ def _initialize(fn: FunctionState, decl: VarDecl, place: Place) -> None:
         memory.clear(fn, place, variable_size(fn, decl.type))
     else:
         value = None
-        if is_aggregate(decl.type):
+        if is_aggregate(decl.type) and not copies.has_placed_values(fn, decl):
             braces = aggregates.literal_braces(initializer) or initializer
             value = constants.of(fn.module, braces, decl.type, False)
         if value is None:

@@ -19,6 +19,7 @@ class Builder:
         self.lines: Final[list[str]] = []
         self.block = "entry"  # empty after a terminator, where no code is reached
         self.location = ""  # `, !dbg !N`, which ends each instruction
+        self._slots: Final[set[Value]] = set()
         self._results = 0
         self._names = 0
 
@@ -29,7 +30,12 @@ class Builder:
     def alloca(self, type: str, alignment: int) -> Value:
         name = self.new_name("%a")
         self.allocas.append(f"  {name} = alloca {type}, align {alignment}")
-        return Value("ptr", name)
+        slot = Value("ptr", name)
+        self._slots.add(slot)
+        return slot
+
+    def is_alloca(self, pointer: Value) -> bool:
+        return pointer in self._slots
 
     def ensure_block(self) -> None:
         """Gives code that nothing reaches a block to stand in."""

@@ -66,6 +66,7 @@ class DroppedTags:
         self._diagnostics: Final = diagnostics
         self._has_btf: Final = has_btf
         self._checked: Final[set[Type]] = set()
+        self._of_locals: Final[set[Type]] = set()
         self._found: Final[dict[int, tuple[Message, str, Decl, WarningState | None]]] = {}
 
     def check_symbol(self, decl: ValueDecl) -> None:
@@ -77,8 +78,18 @@ class DroppedTags:
                 self._check_type(parameter.type, parameter, decl.warnings)
 
     def check_local(self, decl: VarDecl, function: FunctionDecl) -> None:
-        if not _is_always_inlined(function):
-            self._note_decl_tags(ON_A_LOCAL, decl, decl, decl.warnings or function.warnings)
+        if _is_always_inlined(function):
+            return
+        self._note_decl_tags(ON_A_LOCAL, decl, decl, decl.warnings or function.warnings)
+        type = decl.type
+        while type not in self._of_locals:
+            self._of_locals.add(type)
+            if isinstance(type, Sugar):
+                type = type.inner
+            elif isinstance(type, PointerType):
+                type = type.pointee
+            elif isinstance(type, ArrayType):
+                type = type.element
 
     def finish(self, unit: TranslationUnit, types: TypeNodes) -> None:
         """Reports in source order, each tag once."""
@@ -92,12 +103,9 @@ class DroppedTags:
                     self._check_type(field.type, field, None)
         self._check_absent_types(unit, types)
         diagnostics = self._diagnostics
-        final_state = diagnostics.state
         for loc in sorted(self._found, key=diagnostics.sources.outermost):
             message, text, owner, state = self._found[loc]
-            diagnostics.state = state or final_state
-            diagnostics.report(message, loc, text, owner)
-        diagnostics.state = final_state
+            diagnostics.report_under(state, message, loc, text, owner)
 
     def _check_absent_types(self, unit: TranslationUnit, types: TypeNodes) -> None:
         """Only the file's own types count: a header's are there for many programs."""
@@ -106,15 +114,14 @@ class DroppedTags:
             if not isinstance(item, Declaration) or not sources.in_main_file(item.loc):
                 continue
             for decl in item.children():
-                if not isinstance(decl, Decl) or not decl.referenced:
-                    continue
-                tagged: list[Decl] = []
-                if isinstance(decl, TypedefDecl) and not types.is_in_btf(decl.named_type):
-                    tagged = [decl]
-                elif isinstance(decl, RecordDecl) and not types.is_in_btf(decl.type):
-                    tagged = [decl, *decl.body.fields] if item.specifiers.defines_tag else []
-                for each in tagged:
-                    self._note_decl_tags(ON_AN_ABSENT_TYPE, each, decl, None)
+                if isinstance(decl, TypedefDecl) and self._is_absent(decl.named_type, types):
+                    self._note_decl_tags(ON_AN_ABSENT_TYPE, decl, decl, None)
+                elif isinstance(decl, RecordDecl) and self._is_absent(decl.type, types):
+                    for tagged in [decl, *decl.body.fields] if item.specifiers.defines_tag else []:
+                        self._note_decl_tags(ON_AN_ABSENT_TYPE, tagged, decl, None)
+
+    def _is_absent(self, type: Type, types: TypeNodes) -> bool:
+        return (type in self._checked or type in self._of_locals) and not types.is_in_btf(type)
 
     def _check_type(self, whole: Type, owner: Decl, state: WarningState | None) -> None:
         pending = [(whole, False)]

@@ -60,7 +60,7 @@ class DebugInfo:
         self._defined.add(decl.entity.first)
         return self._symbol(decl, True)
 
-    def extern_variable(self, decl: VarDecl) -> str:
+    def extern_variable(self, decl: ValueDecl) -> str:
         """Only BPF describes these: the loader resolves them by their BTF."""
         return self._symbol(decl, False) if self._is_bpf else ""
 
@@ -171,13 +171,16 @@ class DebugInfo:
                 text += f", {name}: {self.metadata.group(nodes)}"
         self.metadata.define(self._unit, text + ", splitDebugInlining: false, nameTableKind: None)")
 
-    def _symbol(self, decl: VarDecl, is_definition: bool) -> str:
+    def _symbol(self, decl: ValueDecl, is_definition: bool) -> str:
         self.dropped_tags.check_symbol(decl)
-        type = self.types.root(decl.entity.latest.type)
+        latest = decl.entity.latest
+        section = latest.attribute("section")
+        is_map = section is not None and section.text.startswith(".maps")
+        type = self.types.map_root(latest.type) if is_map else self.types.root(latest.type)
         self._globals.append(self._global(self._variable_fields(decl, type, is_definition), ""))
         return self._globals[-1]
 
-    def _variable_fields(self, decl: VarDecl, type: str, is_definition: bool) -> str:
+    def _variable_fields(self, decl: ValueDecl, type: str, is_definition: bool) -> str:
         types = self.types
         function = self._function
         is_local = function is not None and not decl.entity.linkage

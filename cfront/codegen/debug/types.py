@@ -86,6 +86,24 @@ class TypeNodes:
         self._reach.add_root(node)
         return node
 
+    def map_root(self, type: Type) -> str:
+        """In a map definition, and in those nested in it, BTF defines what members point to."""
+        pending = [type]
+        seen: set[RecordDecl] = set()
+        while pending:
+            proper = pending.pop().proper
+            if isinstance(proper, (PointerType, ArrayType)):
+                pending += _operands(proper)
+            elif isinstance(proper, RecordType) and proper.decl.is_defined:
+                if proper.decl in seen:
+                    continue
+                seen.add(proper.decl)
+                for field in described_fields(proper.decl):
+                    self.root(field.type)
+                    if not isinstance(field.type.proper, PointerType):
+                        pending.append(field.type)
+        return self.root(type)
+
     def is_in_btf(self, type: Type) -> bool:
         """Of a typedef or a record's definition, once `finish` has run."""
         return self._nodes.get(type) in self._reach.reached

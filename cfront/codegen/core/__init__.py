@@ -1,0 +1,1 @@
+"""CO-RE: code that stays right when the loader finds another layout in the kernel."""

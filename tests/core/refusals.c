@@ -1,0 +1,48 @@
+// A relocation that no loader could apply is an error at its line.
+// RUN: %cfront -target bpf -c -verify %s -o %t
+
+#define RELOCATABLE __attribute__((preserve_access_index))
+struct owner {
+  struct { int a, b; } *detached;
+  struct { long x, y; } wide;
+  int numbers[2];
+} RELOCATABLE;
+struct spanning { char head[7]; unsigned long bits : 16; } __attribute__((packed)) RELOCATABLE;
+enum { NAMELESS } nameless;
+
+int unnamed_root(struct owner *p) {
+  return p->detached->b; // expected-error {{cannot relocate member 'b': the loader finds types by name, and this struct has none}}
+}
+long target_id(struct owner *p) {
+  return __builtin_btf_type_id(p->wide, 1); // expected-error {{the loader finds types by name}}
+}
+long pointer_id(struct owner *p) {
+  return __builtin_btf_type_id(p, 1); // expected-error {{of 'struct owner *'}}
+}
+long local_id(struct owner *p) { return __builtin_btf_type_id(p->wide, 0); }
+long void_id(void *p) {
+  return __builtin_btf_type_id(*p, 0); // expected-error {{'void' has no BTF type id}}
+}
+long unnamed_enum(void) {
+  return __builtin_preserve_enum_value(*(typeof(nameless) *)NAMELESS, 1); // expected-error {{finds types by name}}
+}
+int kind(struct owner *p) {
+  return __builtin_preserve_field_info(p->wide, 6); // expected-error {{has no kind 6; its kinds are 0 to 5}}
+}
+int sign(struct owner *p) {
+  return __builtin_preserve_field_info(p->wide, 3); // expected-error {{has no signedness}}
+}
+int shift(struct owner *p) {
+  return __builtin_preserve_field_info(p->wide, 4); // expected-error {{has no shift count}}
+}
+int variable_index(struct owner *p, int n) {
+  return __builtin_preserve_field_info(p->numbers[n], 0); // expected-error {{cannot relocate this operand}}
+}
+int spanning(struct spanning *p) {
+  return p->bits; // expected-error {{cannot relocate bit-field 'bits'}}
+}
+
+struct quota { long soft, hard; } RELOCATABLE;
+struct quota defaults = {1, 2}; // expected-warning {{the initializer of 'defaults' has the layout of this file}}
+long through(struct quota *p) { return p->hard; }
+long use_defaults(void) { return through(&defaults); }

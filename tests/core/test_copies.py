@@ -1,0 +1,100 @@
+"""Copies and initialisers of relocatable records read back as written, on any target layout."""
+
+import struct
+
+import pytest
+from support.core import RELOCATABLE, SEC, packet_program, target_btf
+
+import cfront
+
+TYPES = f"""
+struct quota {{ long soft, hard; }} {RELOCATABLE};
+struct user {{ int id; struct quota quotas[2]; unsigned flag : 1; }} {RELOCATABLE};
+struct own {{ int count; struct quota quota; }};
+static long (*read_kernel)(void *, int, const void *) = (void *)113;
+char terms[] {SEC("license")} = "GPL";
+#define APART static __attribute__((noinline, unused))
+APART long hard_of(struct quota *q) {{ return q->hard; }}
+APART long hard_in(struct quota q) {{ return q.hard; }}
+static inline struct quota fetch(struct quota *q) {{ return *q; }}
+"""
+LAYOUTS = {
+    "same": ["soft", "hard"],
+    "swapped": ["hard", "soft"],
+    "grown": ["extra", "soft", "more", "hard"],
+}
+MEMORY = {"soft": 11, "hard": 22}
+# Each gives 22, where `q` points at MEMORY.
+BODIES = {
+    "copy": "struct quota mine = *q; return mine.hard;",
+    "assignment": "struct quota a, b; b = a = *q; return b.hard + a.soft - 11;",
+    "changed copy": "struct quota mine = *q; mine.soft += 11; return mine.soft + q->soft - 11;",
+    "initialiser": "struct quota mine = {.soft = 1, .hard = 22}; return mine.hard * mine.soft;",
+    "compound literal": "return (struct quota){1, 22}.hard;",
+    "argument": "return hard_in(*q);",
+    "result": "return fetch(q).hard;",
+    "conditional": "struct quota none = {0}; return (q->soft ? *q : none).hard;",
+    "statement expression": "return ({ *q; }).hard;",
+    "in an own record": "struct own own = {1, *q}; return own.quota.hard;",
+    "in an array": "struct quota all[2] = {{1, 2}, *q}; return all[1].hard * all[0].soft;",
+    "static": "static struct quota kept = {1, 22}; return kept.hard++;",
+    "escaping copy": "struct quota mine = *q; return hard_of(&mine);",
+    "escaping initialiser": "struct quota mine = {1, 22}; return hard_of(&mine) * mine.soft;",
+    "escaping literal": "return hard_of(&(struct quota){.hard = 22});",
+    "escaping zero": "struct quota mine = {.soft = 22}; return hard_of(&mine) + mine.soft;",
+    "stored": "*q = (struct quota){2, 11}; return q->soft * q->hard;",
+    "stored variable": "struct quota mine = {2, 11}; *q = mine; return q->soft * q->hard;",
+    "memory to memory": "struct quota *to = (void *)q + 32; *to = *q; return to->hard;",
+}
+
+
+def run(kernel, body, layout):
+    unit = cfront.compile(TYPES + packet_program("run", "struct quota *q", body, size=64))
+    assert not unit.diagnostics
+    values = [MEMORY.get(name, 99) for name in layout]
+    data = (bytes(16) + struct.pack(f"<{len(values)}q", *values)).ljust(80, b"\x77")
+    btf = target_btf(f"struct quota {{ long {', '.join(layout)}; }}")
+    return kernel.run(unit.object, "run", data, btf=btf)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("name", BODIES)
+def test_value_survives(kernel, name, layout):
+    assert run(kernel, BODIES[name], LAYOUTS[layout]) == 22
+
+
+@pytest.mark.parametrize("layout", ["same", "swapped"])
+def test_variable_filled_by_a_helper_has_the_targets_layout(kernel, layout):
+    body = """struct quota filled; __builtin_memcpy(&filled, q, sizeof filled);
+              struct quota again; read_kernel(&again, sizeof again, &filled);
+              struct quota copy = again; return copy.hard;"""
+    assert run(kernel, body, LAYOUTS[layout]) == 22
+
+
+def test_a_member_beyond_a_variable_stops_the_load(kernel):
+    source = TYPES + packet_program("run", "struct quota *q", BODIES["escaping initialiser"])
+    btf = target_btf("struct quota { long soft, gap[20], hard; }")
+    outcome = kernel.load(cfront.compile(source).object, btf=btf)
+    assert not outcome.loaded
+    assert "struct quota mine = {1, 22};" in outcome.log
+
+
+def test_nested_members_and_bit_fields_are_copied(kernel):
+    body = "struct user mine = *u; return mine.quotas[1].soft + mine.flag;"
+    unit = cfront.compile(TYPES + packet_program("run", "struct user *u", body))
+    btf = target_btf(
+        "struct user { unsigned : 9, flag : 1; struct quota { long hard, soft; } quotas[2]; }"
+    )
+    data = bytes(16) + struct.pack("<5q", 1 << 9, 0, 0, 0, 21) + bytes(8)
+    assert kernel.run(unit.object, "run", data, btf=btf) == 22
+
+
+def test_a_copy_relocates_only_what_is_read():
+    unit = cfront.compile(TYPES + f"long f(struct quota *q) {{ {BODIES['copy']} }}")
+    assert [(access.root, access.access) for access in unit.accesses] == [("struct quota", "0:1")]
+
+
+def test_a_member_whose_existence_is_tested_may_be_missing(kernel):
+    body = """struct quota mine = *q; q->hard = 0;
+              return __builtin_preserve_field_info(q->soft, 2) ? mine.soft : mine.hard;"""
+    assert run(kernel, body, ["hard"]) == 22
