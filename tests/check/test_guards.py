@@ -57,6 +57,8 @@ GUARDED = {
         return a && b ? BAD : 0; }""",
     "copy of the condition": """PROGRAM { volatile long wanted = input;
         if (wanted && !HAS(gone)) return 1; return wanted ? BAD : 0; }""",
+    "known bit": """PROGRAM { unsigned stop = input | HAS(kept); asm("" : "+r"(stop));
+        return stop & 1 ? 0 : BAD; }""",
     "switch": """PROGRAM { switch (__builtin_preserve_field_info(memory.kept, 0)) {
         case 0: return BAD; case 4: return input; case 8: return 7; } return BAD + 1; }""",
 }

@@ -36,14 +36,27 @@ def operands(count, bits):
 
     def operand():
         low, number, high = sorted(rng.choices(EDGES[: rng.choice((3, 6, 14))], k=3))
-        value = values.constant(number) if rng.random() < 0.4 else (values.NUMBER, low, high)
+        known = rng.choice((0, 1, 0xF0, rng.getrandbits(64)))
+        value = (values.NUMBER, low, high, number & known, ~number & known)
+        if low == high or rng.random() < 0.4:
+            value = values.constant(number)
         return value, number, number % 2**bits
 
     return [(operand(), operand()) for _ in range(count)]
 
 
 def holds(value, number):
-    return value[0] == values.NUMBER and 0 <= value[1] <= number <= value[2] <= values.MAX
+    kind, low, high, ones, zeros = value
+    in_range = kind == values.NUMBER and 0 <= low <= number <= high <= values.MAX
+    return in_range and number & ones == ones and not number & zeros
+
+
+def test_joining_and_extending():
+    for (left, a, _), (right, b, _) in operands(2000, 64):
+        for widen in (False, True):
+            joined = values.join(left, right, widen)
+            assert holds(joined, a) and holds(joined, b), (left, right)
+        assert holds(values.sign_extend(left, 8), signed(a % 256, 8) % 2**64), left
 
 
 @pytest.mark.parametrize("bits", [32, 64])

@@ -3,6 +3,7 @@
 All code sections are laid end to end, so one index names any instruction.
 """
 
+import os
 import struct
 from bisect import bisect_right
 from dataclasses import dataclass, field
@@ -131,7 +132,9 @@ class BpfObject:
         if word not in line.text:
             earlier = self._ext.lines_over(function.section, start, end)
             line = next((each for each in reversed(earlier) if word in each.text), line)
-        return Location(line.file, line.line, line.column, function.name, line.text)
+        return Location(
+            os.path.normpath(line.file), line.line, line.column, function.name, line.text
+        )
 
     def _place_relocations(self) -> list[Site]:
         """Every CO-RE relocation, but none of a weak function that a linker has overridden."""
@@ -242,16 +245,16 @@ class BpfObject:
             self.externs[symbol.name].uses.append(index)
             for setting in self.settings:
                 if setting.from_kernel and setting.name == symbol.name:
-                    return (values.CONSTANTS, setting.address, setting.address)
+                    return values.address(values.CONSTANTS, setting.address)
         if symbol.section is None:
             return values.UNKNOWN
         if symbol.section.executable:
             start = self._position(symbol, addend)
             self._note_callee(index, start)
-            return (values.FUNCTION, start, start)
+            return values.address(values.FUNCTION, start)
         if _is_read_only(symbol.section):
             address = self._starts[symbol.section.name] + symbol.value + addend
-            return (values.CONSTANTS, address, address)
+            return values.address(values.CONSTANTS, address)
         return values.POINTER
 
     def _position(self, symbol: Symbol, addend: int) -> int:

@@ -34,7 +34,7 @@ def track(instruction: Instruction, index: int, state: State) -> None:
     elif opcode & bpf.MODE_MASK == bpf.ATOMIC and group == bpf.STX:
         state.copies = {}
     elif group in (bpf.ST, bpf.STX) and registers[dst][0] == STACK:
-        _, low, high = registers[dst]
+        _, low, high, _, _ = registers[dst]
         state.copies = {
             holder: origin
             for holder, origin in state.copies.items()
@@ -60,7 +60,7 @@ def _fits(value: Value, size: int) -> bool:
 
 
 def _slot(pointer: Value, access: Instruction) -> tuple[int, int] | None:
-    kind, low, high = pointer
+    kind, low, high, _, _ = pointer
     if kind != STACK or low != high or (low + access.offset) % 8:
         return None
     return low + access.offset, bpf.access_size(access.opcode)

@@ -94,7 +94,7 @@ class Explorer:
             registers = [UNKNOWN] * REGISTERS
             registers[_ARGUMENTS] = arguments
             top = callers_top + values.FRAME_SPAN
-            registers[bpf.FRAME_POINTER] = (STACK, top, top)
+            registers[bpf.FRAME_POINTER] = values.address(STACK, top)
             self._depth += 1
             self._results[key] = self._explore(
                 function, State(registers, stack.copy(), {}), callers_top
@@ -202,7 +202,7 @@ class Explorer:
             self._reach(pointer[1])
 
     def _load(self, instruction: Instruction, state: State) -> Value:
-        kind, low, high = pointer = state.registers[instruction.src]
+        kind, low, high, _, _ = pointer = state.registers[instruction.src]
         size = bpf.access_size(instruction.opcode)
         address = low + instruction.offset
         value = None
@@ -241,7 +241,7 @@ class Explorer:
         helper = instruction.imm if instruction.src == 0 else 0
         if helper in _PER_CPU_POINTERS:
             self._use(arguments[0])
-        for kind, low, high in arguments:
+        for kind, low, high, _, _ in arguments:
             if kind == values.FUNCTION:
                 for callback in self._object.functions:
                     if low <= callback.start <= high:
@@ -301,7 +301,7 @@ def _store(instruction: Instruction, state: State) -> None:
     if atomic and imm == bpf.ATOMIC_LOAD:
         registers[dst] = UNKNOWN
         return
-    kind, low, high = registers[dst]
+    kind, low, high, _, _ = registers[dst]
     if kind == STACK and low == high and not atomic:
         from_register = opcode & bpf.CLASS_MASK == bpf.STX
         state.store(low + offset, size, registers[src] if from_register else values.constant(imm))
@@ -335,6 +335,6 @@ def _forget_written(helper: int, state: State) -> None:
             end = buffer[2] + (size[2] if size[0] == NUMBER else values.FRAME_SPAN)
             state.forget(buffer[1], min(end, values.frame_top(buffer[2])))
         return
-    for kind, low, high in state.registers[_ARGUMENTS]:
+    for kind, low, high, _, _ in state.registers[_ARGUMENTS]:
         if kind == STACK:
             state.forget(low, values.frame_top(high))

@@ -8,6 +8,7 @@ from typing import Final, NamedTuple
 
 import cfront
 from cfront.ast.facts import Frozen
+from cfront.basic.source import Position
 from cfront.btf.core import Kernel
 from cfront.btf.types import BtfError
 from cfront.elf.errors import ElfError
@@ -44,7 +45,14 @@ class Input(NamedTuple):
         if not is_c_source(name):
             return cls(name, read_bytes(name))
         unit = cfront.compile(Path(name), flags=list(flags))
-        return cls(name, unit.object, unit.frozen)
+        return cls(name, unit.object, [_with_absolute_path(each) for each in unit.frozen])
+
+
+def _with_absolute_path(constant: Frozen) -> Frozen:
+    """The object's line records have absolute paths, and one file should have one name."""
+    place = constant.location
+    position = Position(os.path.abspath(place.file), place.line, place.column)
+    return Frozen(position, constant.kind, constant.root, constant.member, constant.value)
 
 
 class _Verdict(NamedTuple):

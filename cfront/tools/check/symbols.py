@@ -92,7 +92,7 @@ def _check_ksym(
         return Finding(need, report.MISSING, None, (Fault(problem, need.location),))
     for index in loads:
         guards.set_address(
-            index, values.ZERO if is_function else (values.MISSING_SYMBOL, index, index)
+            index, values.ZERO if is_function else values.address(values.MISSING_SYMBOL, index)
         )
     faults = tuple(
         Fault(problem, subject.locate(index), index) for index in (calls if is_function else loads)

@@ -93,6 +93,7 @@ def _some_of(names: list[str]) -> str:
 
 def _diagnostic(problem: Problem) -> Iterator[str]:
     file, line, column, function, text = problem.location
+    file = file.removeprefix(os.path.join(os.getcwd(), ""))
     place = ":".join([file, *(str(number) for number in (line, column) if number)])
     yield escape(f"{place}: {problem.severity}: on {_some_of(problem.targets)}: {problem.message}")
     if text:

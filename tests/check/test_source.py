@@ -1,0 +1,61 @@
+"""Checks of C files, which need no other compiler."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import cfront
+from cfront.cli.check import main
+from cfront.tools.check import check
+
+SOURCE = """\
+enum unit { CPU, DISK };
+struct __attribute__((preserve_access_index)) slot { int flag : 2; int MEMBER[2]; };
+__attribute__((section("tc"))) int probe(struct slot *slot)
+{
+    int sum = slot->flag;
+    sum += sizeof *slot;
+    return sum + slot->MEMBER[DISK];
+}
+"""
+KERNEL = "enum unit { DISK } unit; struct slot { long pad; int low : 3, flag : 2, uses[2]; } slot;"
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("src").mkdir()
+    Path("src/probe.c").write_text(SOURCE)
+    Path("kernel").write_bytes(cfront.compile(KERNEL).object)
+
+
+def test_relocated_and_frozen_accesses():
+    report = check("src/probe.c", "kernel", flags=["-DMEMBER=uses"])
+    assert [(a.location.line, a.kind, a.name, a.results[0].status) for a in report.accesses] == [
+        (5, "field", "struct slot::flag", "moved"),
+        (6, "sizeof", "struct slot", "resized"),
+        (7, "field", "struct slot::uses[1]", "moved"),
+        (7, "enumerator", "enum unit::DISK", "moved"),
+    ]
+    assert len(report.accesses[0].relocations) > 1
+    assert [problem.severity for problem in report.problems] == ["warning", "warning"]
+
+
+def test_flags_on_the_command_line(capsys):
+    assert main(["-D", "MEMBER=users", "src/probe.c", "--btf", "kernel"]) == 1
+    assert "has no member 'users'; the nearest is 'uses'" in capsys.readouterr().err
+
+
+def test_flags_from_a_database(capsys):
+    command = "clang -target bpf -O2 -g -DMEMBER=uses -c probe.c -o probe.o"
+    entry = {"directory": "src", "file": "probe.c", "command": command}
+    Path("compile_commands.json").write_text(json.dumps([entry]))
+    assert main(["-p", ".", "--btf", "kernel"]) == 0
+    assert "struct slot::uses[1]" in capsys.readouterr().out
+    assert not Path("src/probe.o").exists()
+
+
+def test_a_compile_error(capsys):
+    assert main(["src/probe.c", "-DMEMBER=1", "--btf", "kernel"]) == 1
+    assert "src/probe.c:2:" in capsys.readouterr().err
