@@ -75,8 +75,7 @@ class Address:
 
 Constant = int | float | Address
 
-# How many variables' initialisers one folding may pass through; it also ends `const int x = x;`.
-_READ_LIMIT: Final = 2000
+# How long a chain of variables, each initialised from the next, is followed.
 _READ_DEPTH_LIMIT: Final = 64
 
 
@@ -136,9 +135,9 @@ def _stride(pointer: Type) -> int | None:
 class _Folder:
     def __init__(self, required: bool) -> None:
         self.required: Final = required
-        self.reads = 0
         self.depth = 0
-        self.shared: Final[dict[Expr, Constant | None]] = {}
+        # The values of initialisers that have been read, and of the conditions of `?:`.
+        self.known: Final[dict[Expr, Constant | None]] = {}
 
     def fold(self, expr: Expr) -> Constant | None:
         # Operators wait here while the loop goes down to their leftmost operand.
@@ -171,7 +170,7 @@ class _Folder:
     def _choose(self, expr: Conditional) -> Expr | None:
         value = self.fold(expr.condition)
         if expr.shared is not None:
-            self.shared[expr.shared] = value
+            self.known[expr.shared] = value
         truth = _truth(value)
         return None if truth is None else expr.if_true if truth else expr.if_false
 
@@ -189,7 +188,7 @@ class _Folder:
         if isinstance(expr, LabelAddress):
             return Address(expr.label, 0)
         if isinstance(expr, ConditionValue):
-            return self.shared.get(expr)
+            return self.known.get(expr)
         if isinstance(expr, Initializer):
             return self.fold(expr.elements[0]) if 0 in expr.elements else _zero(expr.type)
         if isinstance(expr, StatementExpr):
@@ -274,13 +273,15 @@ class _Folder:
         return None
 
     def _load(self, lvalue: Expr) -> Constant | None:
-        self.reads += 1
-        if self.reads > _READ_LIMIT or self.depth > _READ_DEPTH_LIMIT:
+        if self.depth > _READ_DEPTH_LIMIT:
             return None
         self.depth += 1
         source = self.contents(lvalue)
-        value = None if source is None else self.fold(source)
+        if source is not None and source not in self.known:
+            self.known[source] = None  # what `const int x = x` finds
+            self.known[source] = self.fold(source)
         self.depth -= 1
+        value = None if source is None else self.known[source]
         lvalue = unwrapped(lvalue)
         if isinstance(lvalue, Member) and lvalue.field.is_bit_field and isinstance(value, int):
             integer = as_integer(lvalue.type)

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from cfront.ast import expressions as nodes
 from cfront.ast.declarations import TypeName
 from cfront.ast.expressions import Designator
 from cfront.ast.node import Expr
 from cfront.ast.type_names import spell
+from cfront.basic.source import encode
 
 _Piece = str | Expr | TypeName
+_ESCAPES: Final = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t"}
 
 
 def expression_text(expr: Expr) -> str:
@@ -31,6 +35,19 @@ def designator_text(path: list[Designator]) -> str:
         f".{step.name}" if step.index is None else f"[{expression_text(step.index)}]"
         for step in path
     )
+
+
+def string_literal(text: str) -> str:
+    """The text in quotes, with escapes where C needs them or a terminal would act on a letter."""
+    pieces: list[str] = []
+    for letter in text:
+        if letter in _ESCAPES:
+            pieces.append(_ESCAPES[letter])
+        elif letter.isprintable():
+            pieces.append(letter)
+        else:
+            pieces += [f"\\{byte:03o}" for byte in encode(letter)]
+    return '"' + "".join(pieces) + '"'
 
 
 def _pieces(expr: Expr) -> list[_Piece]:

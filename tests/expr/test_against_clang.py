@@ -4,16 +4,14 @@ import re
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from support.tools import CLANG, clang_object, needs_clang, output_of
+from support.variables import initializers
 
-from cfront.api.entry import parse
-from cfront.ast.declarations import VarDecl
 from cfront.ast.evaluate import evaluate
 from cfront.ast.expressions import Initializer, StringLiteral
 from cfront.ast.layout import size_of
-from cfront.ast.node import descendants
 from cfront.ast.types import as_record
 from cfront.elf.file import ElfFile
 
@@ -23,6 +21,7 @@ seeded = settings(
     database=None,
     deadline=None,
     max_examples=25,
+    phases=[Phase.generate],  # a failure names its variable, and shrinking a batch is slow
     suppress_health_check=list(HealthCheck),
 )
 
@@ -73,13 +72,6 @@ def clang_ir(source):
     return output_of(*command, stdin=source.encode()).decode()
 
 
-def initializers(source):
-    unit = parse(source)
-    assert [str(each) for each in unit.diagnostics if each.is_error] == []
-    variables = [node for node in descendants(unit.ast) if isinstance(node, VarDecl)]
-    return {variable.name: variable.initializer for variable in variables}
-
-
 @seeded
 @given(st.lists(expressions(), min_size=20, max_size=20))
 def test_constant_expressions_have_clangs_value_and_type(batch):
@@ -90,7 +82,7 @@ def test_constant_expressions_have_clangs_value_and_type(batch):
         source += f"__int128 type{index} = _Generic({text}, {kinds}, default: -1);\n"
     expected = re.findall(r"@((?:value|type)\d+) = .*? i128 (-?\d+)", clang_ir(source))
     assert len(expected) == 2 * len(batch)
-    found = initializers(source)
+    found = initializers(source, "-w")
     assert [(name, str(evaluate(found[name]))) for name, _ in expected] == expected
 
 
@@ -132,10 +124,10 @@ def flattened(value, type):
 def test_designators_and_left_out_braces_fill_what_clang_fills(batch):
     source = RECORDS
     for index, items in enumerate(batch):
-        source += f'struct whole v{index}[3] __attribute__((section("data"))) = {{\n'
+        source += f'struct whole v{index}[4] __attribute__((section("data"))) = {{\n'
         source += ", ".join(items) + "};\n"
     expected = ElfFile(clang_object(source, "-w")).section_data("data")
-    found = initializers(source).values()
+    found = initializers(source, "-w").values()
     assert b"".join(flattened(value, value.type) for value in found) == expected
 
 

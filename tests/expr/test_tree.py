@@ -1,12 +1,10 @@
 """The text of expressions, and code that is long but flat."""
 
 import pytest
+from support.variables import initializers
 
-from cfront.api.entry import parse
-from cfront.ast.declarations import VarDecl
 from cfront.ast.evaluate import evaluate
 from cfront.ast.expression_text import expression_text
-from cfront.ast.node import descendants
 from cfront.ast.side_effects import has_side_effects
 
 PRELUDE = """
@@ -19,13 +17,8 @@ const int one = 1;
 
 def value_of(declaration):
     """The initialiser of the local variable `result`."""
-    unit = parse(
-        f"{PRELUDE} long g(unsigned u) {{ {declaration}; return u + sizeof result; }}",
-        flags=["-Wall", "-Wextra"],
-    )
-    assert unit.diagnostics == []
-    (result,) = [n for n in descendants(unit.ast) if isinstance(n, VarDecl) and n.name == "result"]
-    return result.initializer
+    function = f"long g(unsigned u) {{ {declaration}; return u + sizeof result; }}"
+    return initializers(PRELUDE + function, "-Wsign-compare")["result"]
 
 
 @pytest.mark.parametrize(
@@ -83,3 +76,8 @@ def test_a_long_list_gives_its_array_a_size():
     value = value_of("static int result[] = {" + ", ".join(map(str, range(100_000))) + "}")
     assert value.type.count == 100_000
     assert value.elements[99_999].value == 99_999
+
+
+def test_a_long_chain_of_constants_folds():
+    links = "".join(f"const int c{n + 1} = c{n} + 1;" for n in range(1000))
+    assert evaluate(initializers("const int c0 = 0;" + links)["c1000"]) == 1000

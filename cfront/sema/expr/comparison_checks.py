@@ -21,7 +21,6 @@ from cfront.ast.expressions import (
     is_null_pointer,
     unwrapped,
 )
-from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
 from cfront.ast.types import BOOL, IntType, TypeofType, as_integer
 from cfront.basic.source import from_macro
@@ -85,7 +84,8 @@ def _check_signs(sema: Sema, comparison: Binary, type: IntType, left: Expr, righ
     is_limit = 0 in constants or type.maximum in constants
     if None not in constants or (is_limit and comparison.operator not in ("==", "!=")):
         return
-    if any(constants) and size_of(signed.type) < type.size:
+    limit = first.maximum if first.signed else second.maximum
+    if any(value is not None and value > limit for value in constants):
         return
     warn_if_reached(sema, comparison, messages.SIGN_COMPARE, comparison.loc, left.type, right.type)
 

@@ -49,7 +49,10 @@ def static_value(sema: Sema, expr: Expr) -> Expr:
 
 def _resolved(expr: Expr, culprits: list[Expr], seen: set[Expr]) -> Expr:
     if is_scalar(expr.type):
-        if evaluate(expr, required=True) is None:
+        value = evaluate(expr, required=True)
+        if isinstance(value, int):
+            expr.value = value  # spares a chain of constants from being folded again at each link
+        elif value is None:
             culprits.append(expr.elements[0] if isinstance(expr, Initializer) else expr)
         return expr
     whole = _union_value(expr) or constant_aggregate(expr)
