@@ -31,6 +31,8 @@ class Specifiers:
         self.storage = ""  # typedef, extern, static, auto, register or constexpr
         self.words: Final[list[str]] = []  # keywords and typedef name, in the order written
         self.tag: TagDecl | None = None
+        self.tag_loc = loc  # of its name
+        self.tag_attributes: tuple[Attribute, ...] = ()  # those that `tag` has so far
         self.defines_tag = False  # the body of `tag` stands here
         self.alignments: tuple[Expr | TypeName, ...] = ()  # the operands of `_Alignas`
 

@@ -37,7 +37,7 @@ def parse_tag(parser: Parser, outer: ParsedSpecifiers) -> None:
     if parser.token.kind == "{":
         outer.defines_tag = True
         tag = _parse_body(parser, tag)
-    outer.tag = tag
+    outer.tag, outer.tag_loc, outer.tag_attributes = tag, loc, tag.own_attributes
     rules.set_base(sema, outer, keyword.kind, ERROR if tag.invalid else tag.type, keyword.loc)
 
 
