@@ -68,7 +68,7 @@ def string(module: ModuleState, expr: StringLiteral) -> Symbol:
         symbol = module.literals[value.typed] = private(
             module, stem, value, alignment_of(expr.type)
         )
-        if module.debug is not None and stem == ".str":
+        if module.debug is not None:
             symbol.definition += ", !dbg " + module.debug.string_literal(expr)
     return symbol
 

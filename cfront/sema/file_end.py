@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from cfront.ast.declarations import Declaration, ValueDecl, VarDecl
+from cfront.ast.declarations import Declaration, TypedefDecl, ValueDecl, VarDecl
+from cfront.basic.source import NOWHERE
 from cfront.sema import messages, unused, variables
 
 if TYPE_CHECKING:
@@ -26,9 +27,26 @@ def finish(sema: Sema) -> None:
         if isinstance(decl, VarDecl) and decl.initializer is None:
             variables.finish_tentative(sema, decl)
         _resolve_alias(sema, decl)
+    for name in sema.options.keep_types:
+        _keep_type(sema, name)
     if sema.diagnostics.error_count == 0:
         for decl in definitions:
             unused.check_global(sema, decl)
+
+
+def _keep_type(sema: Sema, written: str) -> None:
+    """A bare name keeps both the tag and the typedef that have it."""
+    keyword, _, name = written.strip().rpartition(" ")
+    kept = sema.unit.kept_types
+    before = len(kept)
+    tag = sema.scopes.lookup_tag(name)
+    if tag is not None and tag.is_defined and keyword.strip() in ("", tag.keyword):
+        kept.append(tag.type)
+    typedef = None if keyword else sema.scopes.lookup_global(name)
+    if isinstance(typedef, TypedefDecl):
+        kept.append(typedef.named_type)
+    if len(kept) == before:
+        sema.report(messages.NO_TYPE_TO_KEEP, NOWHERE, written)
 
 
 def _resolve_alias(sema: Sema, decl: ValueDecl) -> None:

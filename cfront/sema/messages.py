@@ -274,6 +274,7 @@ ATTRIBUTE_POP_FAILED: Final = error(
 ATTRIBUTE_WITHOUT_PUSH: Final = error(
     "'#pragma clang attribute' attribute with no matching '#pragma clang attribute push'"
 )
+NO_TYPE_TO_KEEP: Final = error("--keep-type: no type '{0}' is defined at file scope")
 ATTRIBUTE_NEVER_POPPED: Final = error("unterminated '#pragma clang attribute push' at end of file")
 ATTRIBUTE_RULE_MISMATCH: Final = error("attribute '{0}' cannot be applied to '{1}'")
 BAD_LOOP_COUNT: Final = error("invalid value '{0}'; must be positive")

@@ -92,6 +92,12 @@ def test_kept_type_leaves_no_symbol_or_data():
     assert [s.name for s in ElfFile(kept).sections] == [s.name for s in ElfFile(plain).sections]
 
 
+@pytest.mark.parametrize("name", ["missing", "union sample", "declared"])
+def test_type_to_keep_must_be_defined(name):
+    with pytest.raises(cfront.CompileError, match=f"no type '{name}' is defined"):
+        cfront.compile("struct sample { int a; }; struct declared;", flags=["--keep-type", name])
+
+
 @pytest.mark.parametrize("start", ["", "\ufeff"], ids=["plain", "byte order mark"])
 def test_line_records_have_their_text(tmp_path, start):
     text = 'int f(int n) { return n + sizeof "\\""; }'

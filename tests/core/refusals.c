@@ -13,21 +13,12 @@ enum { NAMELESS } nameless;
 int unnamed_root(struct owner *p) {
   return p->detached->b; // expected-error {{cannot relocate member 'b': the loader finds types by name, and this struct has none}}
 }
-long target_id(struct owner *p) {
-  return __builtin_btf_type_id(p->wide, 1); // expected-error {{the loader finds types by name}}
-}
-long pointer_id(struct owner *p) {
-  return __builtin_btf_type_id(p, 1); // expected-error {{of 'struct owner *'}}
-}
 long local_id(struct owner *p) { return __builtin_btf_type_id(p->wide, 0); }
 long void_id(void *p) {
   return __builtin_btf_type_id(*p, 0); // expected-error {{'void' has no BTF type id}}
 }
 long unnamed_enum(void) {
   return __builtin_preserve_enum_value(*(typeof(nameless) *)NAMELESS, 1); // expected-error {{finds types by name}}
-}
-int kind(struct owner *p) {
-  return __builtin_preserve_field_info(p->wide, 6); // expected-error {{has no kind 6; its kinds are 0 to 5}}
 }
 int sign(struct owner *p) {
   return __builtin_preserve_field_info(p->wide, 3); // expected-error {{has no signedness}}

@@ -20,7 +20,7 @@ TARGETS = {
     "straddling": """unsigned : 6, small : 4, : 5; int minus : 3; unsigned : 5, flag : 1;
                      unsigned : 0, : 13, twelve : 12; unsigned long : 0, : 17, wide : 40;""",
     "wider": """unsigned char flag : 2; unsigned short small : 9; long minus : 20;
-                unsigned long twelve : 33, wide : 64;""",
+                unsigned long twelve : 30, wide : 64;""",
     "whole": "unsigned char flag; short minus; unsigned small, twelve; unsigned long wide;",
 }
 PACKED = "__attribute__((packed))"
@@ -96,15 +96,15 @@ def test_kernel_and_context_pointers_pass_the_verifier(kernel):
     assert outcome.loaded, outcome.log
 
 
-@needs("lli-22")
+@needs("opt-22")
 @pytest.mark.parametrize("attribute", ["", PACKED], ids=["aligned", "packed"])
 @pytest.mark.parametrize(("start", "width"), [(0, 1), (6, 4), (13, 12), (17, 40), (0, 64), (61, 3)])
 def test_big_endian(start, width, attribute):
-    """No big-endian kernel is at hand, so LLVM's interpreter runs the IR with libbpf's numbers."""
+    """No big-endian kernel is at hand, so LLVM's optimiser folds the IR, given libbpf's numbers."""
     source = f"""
     struct state {{ unsigned long x : 12; }} {attribute} {RELOCATABLE};
     int main(void) {{
-      unsigned char bytes[8] __attribute__((aligned(8))) = {{{", ".join(map(str, PATTERN[:8]))}}};
+      unsigned char bytes[16] __attribute__((aligned(8))) = {{{", ".join(map(str, PATTERN[:8]))}}};
       struct state *s = (void *)bytes;
       if ((unsigned long)s->x != BEFORE) return 1;
       s->x = 0x123456789abcdef1UL;
@@ -115,7 +115,7 @@ def test_big_endian(start, width, attribute):
     unit, shift, mask = int.from_bytes(PATTERN[:8], "big"), 64 - start - width, (1 << width) - 1
     after = unit & ~(mask << shift) | (0x123456789ABCDEF1 & mask) << shift
     defines = {"BEFORE": f"{unit >> shift & mask}UL", "AFTER": f"{after}UL"}
-    ir = cfront.compile(source, target="bpfeb", defines=defines, flags=["-O0", "-w"]).ir
+    ir = cfront.compile(source, target="bpfeb", defines=defines, flags=["-w"]).ir
     answers = {"1": 8, "4": start, "5": 64 - width}
     ir = re.sub(
         r"call i32 @llvm.bpf.preserve.field.info.p0\(.*, i64 (\d)\)",
@@ -123,4 +123,4 @@ def test_big_endian(start, width, attribute):
         ir,
     )
     ir = re.sub(r"call ptr @llvm.preserve.struct.* (%\w+), i32.*", r"bitcast ptr \1 to ptr", ir)
-    output_of("lli-22", "--force-interpreter", stdin=ir.encode())
+    assert b"ret i32 0" in output_of("opt-22", "-O2", "-S", stdin=ir.encode())

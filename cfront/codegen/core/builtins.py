@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from cfront.ast.expressions import BuiltinCall, enumerator_operand
 from cfront.ast.layout import size_of
-from cfront.ast.types import VOID, Type, as_integer
+from cfront.ast.types import VOID, as_integer
 from cfront.basic.source import encode
 from cfront.codegen import aggregates, constants, data, lvalues, scalars
 from cfront.codegen.core import bit_fields, chains, members, messages
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 _ID_KINDS: Final = ("local_type_id", "target_type_id")
 _ENUMERATOR_KINDS: Final = ("enumval_exists", "enumval_value")
-_LOCAL_ID: Final = 0
 _ENUMERATOR_VALUE: Final = 1
 
 
@@ -40,7 +39,7 @@ def initialize_in_region(fn: FunctionState, place: Place, call: BuiltinCall) -> 
 
 def field_info(fn: FunctionState, call: BuiltinCall) -> Value:
     core = fn.core
-    kind = _kind(fn, call, chains.FIELD_KINDS)
+    kind = _kind(fn, call)
     operand = call.arguments[0]
     was_asking, core.asking = core.asking, True
     core.regions += 1
@@ -59,25 +58,26 @@ def field_info(fn: FunctionState, call: BuiltinCall) -> Value:
 
 
 def type_info(fn: FunctionState, call: BuiltinCall) -> Value:
-    kind = _kind(fn, call, chains.TYPE_KINDS)
-    return chains.type_info(fn, _named_type(call), kind)
+    kind = _kind(fn, call)
+    return chains.type_info(fn, call.arguments[0].type, kind)
 
 
 def type_id(fn: FunctionState, call: BuiltinCall) -> Value:
-    kind = _kind(fn, call, _ID_KINDS)
+    kind = _kind(fn, call)
     type = call.arguments[0].type
     if chains.relocation_root(type) is VOID:
         raise Refusal(messages.VOID_TYPE_ID, call.arguments[0].loc)
-    if kind != _LOCAL_ID:
-        type = _named_type(call)
     fn.core.record(chains.relocation_root(type), [0], _ID_KINDS[kind], None)
     return chains.type_query(fn, "llvm.bpf.btf.type.id", "i64", type, [integer(64, kind)])
 
 
 def enum_value(fn: FunctionState, call: BuiltinCall) -> Value:
-    kind = _kind(fn, call, _ENUMERATOR_KINDS)
-    type = _named_type(call)
-    enumerator = enumerator_operand(call.arguments[0])
+    kind = _kind(fn, call)
+    operand = call.arguments[0]
+    type = chains.with_a_name(operand.type)
+    if type is None:
+        raise Refusal(messages.UNNAMED_ENUM, operand.loc)
+    enumerator = enumerator_operand(operand)
     underlying = as_integer(type)
     assert enumerator is not None and underlying is not None
     index = enumerator.parent.enumerators.index(enumerator)
@@ -108,23 +108,12 @@ def _text(fn: FunctionState, text: str) -> Value:
     return data.private(fn.module, f".enumerator.{fn.module.core.queries}", constant, 1).address
 
 
-def _kind(fn: FunctionState, call: BuiltinCall, kinds: tuple[str, ...]) -> int:
+def _kind(fn: FunctionState, call: BuiltinCall) -> int:
     fn.core.expr = call
     members.require_btf(fn)
-    argument = call.arguments[1]
-    kind = argument.value
+    kind = call.arguments[1].value
     assert kind is not None
-    if not 0 <= kind < len(kinds):
-        raise Refusal(messages.UNKNOWN_KIND, argument.loc, call.name, kind, len(kinds) - 1)
     return kind
-
-
-def _named_type(call: BuiltinCall) -> Type:
-    operand = call.arguments[0]
-    type = chains.with_a_name(operand.type)
-    if type is None:
-        raise Refusal(messages.UNNAMED_TYPE, operand.loc, call.name, operand.type)
-    return type
 
 
 def _check_answerable(fn: FunctionState, step: Step, kind: int) -> None:

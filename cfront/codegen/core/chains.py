@@ -13,7 +13,6 @@ from cfront.ast.layout import size_of
 from cfront.ast.types import (
     ArrayType,
     EnumType,
-    PointerType,
     RecordType,
     Sugar,
     Type,
@@ -169,7 +168,7 @@ def with_a_name(type: Type) -> Type | None:
     if isinstance(root, (RecordType, EnumType)) and not root.decl.name:
         name = root.decl.typedef_name
         return TypedefDecl(root.decl.loc, name, root).named_type if name else None
-    return None if isinstance(root, (PointerType, ArrayType)) else type
+    return type
 
 
 def _attachment(fn: FunctionState, type: Type) -> str:

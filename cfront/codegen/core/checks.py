@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final
 from cfront.ast.declarations import VarDecl
 from cfront.ast.expressions import CompoundLiteral
 from cfront.ast.node import Decl, Expr
+from cfront.basic.source import NOWHERE
 from cfront.codegen.core.messages import NEEDS_BTF, STATIC_INITIALIZER
 
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ def _described_section(decl: Decl) -> str:
 
 
 def _check_sections(module: ModuleState) -> None:
+    if module.options.keep_types:
+        module.diagnostics.report(NEEDS_BTF, NOWHERE, "--keep-type")
     for symbol in module.symbols.values():
         decl = symbol.decl
         if decl is not None and _described_section(decl):

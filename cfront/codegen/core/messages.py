@@ -12,11 +12,11 @@ UNNAMED_ROOT: Final = error(
     "cannot relocate member {0}: the loader finds types by name, and this {1} has none; "
     "give it a tag or a typedef"
 )
-UNNAMED_TYPE: Final = error(
-    "cannot relocate '{0}' of {1}: the loader finds types by name, and this one has none"
+UNNAMED_ENUM: Final = error(
+    "cannot relocate this enumerator: the loader finds types by name, and its enum has none; "
+    "give it a tag or a typedef"
 )
 VOID_TYPE_ID: Final = error("'void' has no BTF type id")
-UNKNOWN_KIND: Final = error("'{0}' has no kind {1}; its kinds are 0 to {2}")
 NOT_A_MEMBER: Final = error(
     "cannot relocate this operand: it must be a member of a struct or union, "
     "or an element of one at a constant index within its bounds"

@@ -42,7 +42,8 @@ class Files:
         self._prefix_map: Final = options.debug_prefix_map
         self._for_object: Final = for_object
         self._last_column: Final = _LAST_BTF_COLUMN if options.target.is_bpf else _LAST_COLUMN
-        self._directory: Final = self._remap(os.getcwd())
+        self._directory: Final = self._remap(options.compilation_directory or os.getcwd())
+        self._moved: Final = options.compilation_directory not in (None, "", ".")
         self._nodes: Final[dict[str, str]] = {}
 
     def place(self, loc: int) -> Place:
@@ -79,7 +80,7 @@ class Files:
     def _llvm_cannot_read(self, file: SourceFile) -> bool:
         """LLVM opens each file itself, to copy the text of its lines into BTF."""
         path = os.path.abspath(file.name)
-        renamed = self._remap(path) != path or self._remap(file.name) != file.name
+        renamed = self._moved or self._remap(path) != path or self._remap(file.name) != file.name
         return not file.on_disk or renamed or file.data.startswith(_BYTE_ORDER_MARK)
 
     def _split(self, path: str) -> tuple[str, str]:
