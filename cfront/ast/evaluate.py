@@ -148,7 +148,7 @@ class _Folder:
             elif isinstance(expr, Binary):
                 waiting.append(expr)
                 expr = expr.left
-            elif isinstance(expr, Cast) and expr.kind not in _READS_LVALUE:
+            elif isinstance(expr, Cast) and expr.kind not in nodes.FROM_LVALUE:
                 waiting.append(expr)
                 expr = expr.operand
             elif isinstance(expr, Conditional):
@@ -343,7 +343,6 @@ class _Folder:
         return call.value
 
 
-_READS_LVALUE: Final = frozenset((nodes.LOAD, nodes.ARRAY_DECAY, nodes.FUNCTION_DECAY))
 _PURE_FAMILIES: Final = frozenset(
     (
         builtins.BITS,

@@ -33,6 +33,7 @@ POINTER_TO_INTEGRAL: Final = "PointerToIntegral"
 ADDRESS_SPACE: Final = "AddressSpaceConversion"
 
 DECAYS: Final = (ARRAY_DECAY, FUNCTION_DECAY)
+FROM_LVALUE: Final = (LOAD, *DECAYS)
 COMPARISONS: Final = frozenset(("==", "!=", "<", ">", "<=", ">="))
 
 

@@ -52,7 +52,7 @@ operations = st.one_of(
     written("(@ {} @)", OPERATORS),
     written("(@ {} ((unsigned char)@ | 1))", ["/", "%"]),
     written("(@ {} (@ & 31))", ["<<", ">>"]),
-    written("({} @)", ["-", "~", "!", "+", "sizeof"]),
+    written("({}(@))", ["-", "~", "!", "+", "sizeof"]),
     written("(({})@)", TYPES),
     written("__builtin_{}(@)", BUILTINS),
     written("((long)(({})(int)@ / 3))", ["float", "double"]),

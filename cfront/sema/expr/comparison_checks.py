@@ -13,7 +13,7 @@ from cfront.ast.expressions import (
     Binary,
     Cast,
     Conditional,
-    IntegerLiteral,
+    Reference,
     StringLiteral,
     Unary,
     as_written,
@@ -39,7 +39,7 @@ def check_integers(sema: Sema, comparison: Binary, type: IntType) -> None:
     """For a comparison, done in `type`, that is not a constant."""
     left, right = as_written(comparison.left), as_written(comparison.right)
     if not from_macro(comparison.loc):
-        if isinstance(right, IntegerLiteral):
+        if right.value is not None:
             _check_range(sema, comparison, type, left, right)
         elif names_same_variable(left, right):
             result = _spelled(ordered(comparison.operator, 0))
@@ -53,17 +53,19 @@ def _spelled(truth: bool) -> str:
 
 
 def _check_range(
-    sema: Sema, comparison: Binary, type: IntType, operand: Expr, literal: IntegerLiteral
+    sema: Sema, comparison: Binary, type: IntType, operand: Expr, constant: Expr
 ) -> None:
-    narrow, value = operand.type.proper, literal.value
-    if not isinstance(narrow, IntType) or value is None or value <= narrow.maximum:
+    narrow, value = operand.type.proper, comparison.right.value
+    if not isinstance(narrow, IntType) or value is None or value != constant.value:
         return
-    if narrow is BOOL or (narrow.signed and not type.signed) or from_macro(literal.loc):
+    # In an unsigned comparison, a signed operand's negative values come out on top.
+    if (narrow.signed and not type.signed) or narrow.wrap(value) == value:
         return
-    if operand.is_lvalue and bit_field_of(operand) is None:
-        result = _spelled(ordered(comparison.operator, -1))
+    if operand.is_lvalue and narrow is not BOOL and bit_field_of(operand) is None:
+        result = _spelled(ordered(comparison.operator, -value))
+        text = f"'{constant.decl.name}' ({value})" if isinstance(constant, Reference) else value
         message = messages.OUT_OF_RANGE_COMPARE
-        warn_if_reached(sema, comparison, message, comparison.loc, value, operand.type, result)
+        warn_if_reached(sema, comparison, message, comparison.loc, text, operand.type, result)
 
 
 def _check_signs(sema: Sema, comparison: Binary, type: IntType, left: Expr, right: Expr) -> None:
@@ -85,7 +87,7 @@ def _check_signs(sema: Sema, comparison: Binary, type: IntType, left: Expr, righ
     if None not in constants or (is_limit and comparison.operator not in ("==", "!=")):
         return
     limit = first.maximum if first.signed else second.maximum
-    if any(value is not None and value > limit for value in constants):
+    if signed.value is None and any(each is not None and each > limit for each in constants):
         return
     warn_if_reached(sema, comparison, messages.SIGN_COMPARE, comparison.loc, left.type, right.type)
 

@@ -110,7 +110,9 @@ def value_of(sema: Sema, expr: Expr) -> Expr:
         return ErrorExpr(expr.loc)
     if not isinstance(expr, Reference):
         type_tag_checks.check_dereference(sema, expr)
-    return Cast(expr.loc, type, nodes.LOAD, expr)
+    load = Cast(expr.loc, type, nodes.LOAD, expr)
+    load.value = expr.value  # a `constexpr` variable has one
+    return load
 
 
 def promoted(sema: Sema, expr: Expr) -> Expr:
@@ -257,13 +259,13 @@ def convert_for_bit_field(sema: Sema, expr: Expr, field: FieldDecl, purpose: str
     if expr.value is None:
         return convert_for(sema, expr, field.type, purpose, loc)
     value_checks.check_bit_field_value(sema, expr, expr.value, field, loc)
-    return convert(expr, field.type)
+    return convert(value_of(sema, expr), field.type)
 
 
 def _report_conversion(
     sema: Sema, problem: Message, expr: Expr, type: Type, purpose: str, loc: int
 ) -> None:
-    written = expr.operand if isinstance(expr, Cast) and expr.written is None else expr
+    written = expr.operand if isinstance(expr, Cast) and expr.kind in nodes.FROM_LVALUE else expr
     changes_space = problem in (
         messages.CHANGES_ADDRESS_SPACE,
         messages.CHANGES_NESTED_ADDRESS_SPACE,

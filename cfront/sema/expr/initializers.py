@@ -314,6 +314,9 @@ class _Builder:
             return False
         while not isinstance(item, BracedList) and not _takes_whole(path[-1].type, item):
             sole_member = len(path[-1].fields) == 1
+            siblings = path[-1].node.elements
+            if not isinstance(siblings.get(path[-1].index), Initializer):
+                siblings.pop(path[-1].index, None)  # only a designator amends a whole value
             if not self._enter(path, start_of(item)):
                 return False
             if path[-1].index >= path[-1].end:

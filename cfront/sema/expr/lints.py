@@ -41,7 +41,7 @@ def warn_if_unused(sema: Sema, expr: Expr, message: Message = messages.UNUSED_VA
         return
     if isinstance(unused, Call):
         _check_call(sema, unused)
-    elif from_macro(unused.loc) or from_macro(expr.loc) or from_macro(start_of(expr)):
+    elif from_macro(unused.loc) or from_macro(expr.loc) or from_macro(start_of(unused)):
         return
     elif unused is expr and isinstance(unused, Binary) and unused.operator in nodes.COMPARISONS:
         _report_comparison(sema, unused)

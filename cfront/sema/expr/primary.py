@@ -132,11 +132,20 @@ def _reference(sema: Sema, loc: int, decl: Decl) -> Expr:
         decl.entity.referenced = True
         if decl.invalid:
             return ErrorExpr(loc)
-        return Reference(loc, decl.type, decl, isinstance(decl, VarDecl))
+        reference = Reference(loc, decl.type, decl, isinstance(decl, VarDecl))
+        if decl.type.qualifiers and isinstance(decl, VarDecl):
+            reference.value = _constexpr_value(decl)
+        return reference
     assert isinstance(decl, EnumeratorDecl)
     reference = Reference(loc, decl.type, decl, False)
     reference.value = decl.value
     return reference
+
+
+def _constexpr_value(decl: VarDecl) -> int | None:
+    if decl.initializer is None or "constexpr" not in decl.specifiers.words:
+        return None
+    return decl.initializer.value
 
 
 def _undeclared(sema: Sema, loc: int, name: str, is_callee: bool) -> Expr:

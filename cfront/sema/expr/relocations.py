@@ -58,7 +58,8 @@ def query(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
         message = messages.NOT_A_FIELD_ACCESS if is_field else messages.RELOCATION_OPERAND
         return failed(sema, message, start_of(operand), call.name)
     call.type, last = _QUERIES[family]
-    if not 0 <= value <= last:
+    # clang's front end takes any kind of field information, so code generation checks that one.
+    if family != builtins.FIELD_INFO and not 0 <= value <= last:
         return failed(sema, messages.RELOCATION_KIND_RANGE, start_of(kind), call.name, last, value)
     if family == builtins.TYPE_ID and value == _TARGET_TYPE_ID and not _has_name(operand.type):
         return failed(sema, messages.UNNAMED_TARGET_TYPE, start_of(operand), operand.type)

@@ -9,7 +9,7 @@ long relocations(struct request *r) {
   long local = __builtin_btf_type_id(r->range, 0);
   local += __builtin_btf_type_id(r->range, 1); // expected-error {{the loader finds the target's type by name}}
   local += __builtin_btf_type_id(r, 1); // expected-error {{cannot relocate against 'struct request *'}}
-  return __builtin_preserve_field_info(r->count, 9); // expected-error {{argument 2 must be between 0 and 5, not 9}}
+  return __builtin_preserve_type_info(*r, 9); // expected-error {{argument 2 must be between 0 and 2, not 9}}
 }
 
 int unsupported(vector *v, _Complex double *z, struct request *r) {
