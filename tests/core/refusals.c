@@ -20,6 +20,9 @@ long void_id(void *p) {
 long unnamed_enum(void) {
   return __builtin_preserve_enum_value(*(typeof(nameless) *)NAMELESS, 1); // expected-error {{finds types by name}}
 }
+int kind(struct owner *p) {
+  return __builtin_preserve_field_info(p->wide, 6); // expected-error {{must be between 0 and 5, not 6}}
+}
 int sign(struct owner *p) {
   return __builtin_preserve_field_info(p->wide, 3); // expected-error {{has no signedness}}
 }

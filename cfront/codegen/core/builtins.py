@@ -8,7 +8,7 @@ from cfront.ast.expressions import BuiltinCall, enumerator_operand
 from cfront.ast.layout import size_of
 from cfront.ast.types import VOID, as_integer
 from cfront.basic.source import encode
-from cfront.codegen import aggregates, constants, data, lvalues, scalars
+from cfront.codegen import aggregates, lvalues, scalars, symbols
 from cfront.codegen.core import bit_fields, chains, members, messages
 from cfront.codegen.core.chains import Step
 from cfront.codegen.messages import Refusal
@@ -43,7 +43,8 @@ def field_info(fn: FunctionState, call: BuiltinCall) -> Value:
     operand = call.arguments[0]
     was_asking, core.asking = core.asking, True
     core.regions += 1
-    step = core.steps.get(lvalues.emit(fn, operand).pointer)
+    pointer = lvalues.emit(fn, operand).pointer
+    step = core.steps.get(pointer)
     core.regions -= 1
     core.asking = was_asking
     if step is None or step.relocation is None or len(step.indices) < 2:
@@ -51,7 +52,7 @@ def field_info(fn: FunctionState, call: BuiltinCall) -> Value:
     step.relocation.superseded = True
     core.expr = operand
     _check_answerable(fn, step, kind)
-    answer = chains.field_info(fn, step, kind)
+    answer = chains.field_info(fn, step, kind, pointer)
     if kind == chains.BYTE_OFFSET and step.lead is not None:
         return fn.ir.binary("sub", answer, step.lead)
     return answer
@@ -100,12 +101,16 @@ def _open_region(fn: FunctionState, call: BuiltinCall) -> None:
 
 
 def _text(fn: FunctionState, text: str) -> Value:
+    """A global with no name, which spares the counter that numbers other symbols as clang does."""
+    core = fn.module.core
+    address = Value("ptr", f"@{core.enumerator_texts}")
+    core.enumerator_texts += 1
     content = encode(text) + b"\0"
-    constant = constants.Constant(
-        f"[{len(content)} x i8]", f'c"{escape_bytes(content)}"', len(content)
+    symbols.by_name(fn.module, address.text, None).definition = (
+        f"{address.text} = private unnamed_addr constant "
+        f'[{len(content)} x i8] c"{escape_bytes(content)}", align 1'
     )
-    # A name of its own spares the counter that numbers the other symbols as clang does.
-    return data.private(fn.module, f".enumerator.{fn.module.core.queries}", constant, 1).address
+    return address
 
 
 def _kind(fn: FunctionState, call: BuiltinCall) -> int:
@@ -118,7 +123,11 @@ def _kind(fn: FunctionState, call: BuiltinCall) -> int:
 
 def _check_answerable(fn: FunctionState, step: Step, kind: int) -> None:
     loc = fn.core.expr.loc
-    if step.field is not None and step.field.is_bit_field:
+    if not 0 <= kind < len(chains.FIELD_KINDS):
+        # As in clang, any number will do in IR that LLVM is not asked to lower.
+        if not fn.module.options.disable_llvm_passes:
+            raise Refusal(messages.UNKNOWN_FIELD_KIND, loc, len(chains.FIELD_KINDS) - 1, kind)
+    elif step.field is not None and step.field.is_bit_field:
         if kind not in (chains.EXISTS, chains.SIGNEDNESS):
             bit_fields.check_width(fn, step)
     elif kind == chains.SIGNEDNESS and as_integer(step.selected) is None:

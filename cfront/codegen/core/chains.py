@@ -129,11 +129,15 @@ def emit(fn: FunctionState, step: Step, afresh: bool = False) -> Value:
     )
 
 
-def field_info(fn: FunctionState, step: Step, kind: int) -> Value:
-    """An i32 that the loader fills in. A byte offset counts from `step.start`."""
+def field_info(fn: FunctionState, step: Step, kind: int, unused: Value | None = None) -> Value:
+    """An i32 that the loader fills in. A byte offset counts from `step.start`.
+
+    `unused` is the step's result, if nothing else will use it.
+    """
     assert step.root is not None
-    pointer = emit(fn, step, True)
-    fn.core.record(step.root, step.indices, FIELD_KINDS[kind], step.bit_offset // 8)
+    pointer = emit(fn, step, True) if unused is None or step.hidden else unused
+    if 0 <= kind < len(FIELD_KINDS):
+        fn.core.record(step.root, step.indices, FIELD_KINDS[kind], step.bit_offset // 8)
     name = f"llvm.bpf.preserve.field.info.{pointer_suffix(pointer.type)}"
     return fn.intrinsic(name, "i32", [pointer, integer(64, kind)])
 
@@ -174,7 +178,7 @@ def with_a_name(type: Type) -> Type | None:
 def _attachment(fn: FunctionState, type: Type) -> str:
     debug = fn.module.debug
     assert debug is not None
-    return f", !llvm.preserve.access.index {debug.types.root(type)}"
+    return f", !llvm.preserve.access.index {debug.relocated_type(type)}"
 
 
 def _same_shape(left: ArrayType, right: ArrayType) -> bool:

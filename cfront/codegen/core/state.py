@@ -44,6 +44,7 @@ class CoreState:
         self.holders: Final = Holders()
         self.relocations: Final[list[Relocation]] = []
         self.queries = 0
+        self.enumerator_texts = 0
         self._indices: Final[dict[FieldDecl, int]] = {}
 
     @property

@@ -13,7 +13,7 @@ from cfront.ast.declarations import (
 )
 from cfront.ast.expressions import StringLiteral
 from cfront.ast.node import Decl
-from cfront.ast.types import FunctionType, Type
+from cfront.ast.types import EnumType, FunctionType, RecordType, Type
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options
 from cfront.basic.source import Sources
@@ -44,12 +44,12 @@ class DebugInfo:
         self._for_object: Final = for_object
         self.pruned: Final = for_object and not options.full_debug_info
         self.files: Final = Files(metadata, sources, options, for_object)
-        self.types: Final = TypeNodes(metadata, self.files, self.pruned)
+        self.types: Final = TypeNodes(metadata, self.files, self.pruned, options.standard)
         self.dropped_tags: Final = DroppedTags(diagnostics, self._is_bpf)
         self._unit: Final = metadata.reserve()
         self._function: FunctionScope | None = None
         self._globals: Final[list[str]] = []
-        self._cast_types: Final[dict[str, None]] = {}
+        self._retained_types: Final[dict[str, None]] = {}
         self._constants: Final[dict[VarDecl, int]] = {}
         self._defined: Final[set[ValueDecl]] = set()
         metadata.add_named("llvm.dbg.cu", self._unit)
@@ -82,7 +82,14 @@ class DebugInfo:
 
     def explicit_cast(self, type: Type) -> None:
         if not self.pruned:
-            self._cast_types[self.types.node(type)] = None
+            self._retained_types[self.types.node(type)] = None
+
+    def relocated_type(self, type: Type) -> str:
+        """The node for an intrinsic's `!llvm.preserve.access.index`."""
+        # The unit's list decides how nodes are numbered, and clang leaves named tags out of it.
+        if not (isinstance(type, (RecordType, EnumType)) and type.decl.name):
+            self.explicit_cast(type)
+        return self.types.root(type)
 
     def declared_function(self, decl: FunctionDecl) -> str:
         """BPF describes each one for the loader, and other targets only for optimised calls."""
@@ -164,7 +171,7 @@ class DebugInfo:
         )
         for name, nodes in (
             ("enums", [] if self.pruned else self.types.enums),
-            ("retainedTypes", [node for node in self._cast_types if node != NULL]),
+            ("retainedTypes", [node for node in self._retained_types if node != NULL]),
             ("globals", self._globals),
         ):
             if nodes:

@@ -56,10 +56,11 @@ class TypeNodes:
     get a body. Of any other record nothing is read but its name and keyword.
     """
 
-    def __init__(self, metadata: Metadata, files: Files, pruned: bool) -> None:
+    def __init__(self, metadata: Metadata, files: Files, pruned: bool, standard: int) -> None:
         self._metadata: Final = metadata
         self._files: Final = files
         self._pruned: Final = pruned
+        self._bool_name: Final = "bool" if standard >= 2023 else "_Bool"
         self._reach: Final = Reach()
         self._nodes: Final[dict[Type, str]] = {VOID: NULL}
         self._unfinished: Final[dict[str, RecordDecl]] = {}
@@ -178,8 +179,9 @@ class TypeNodes:
         if isinstance(type, ComplexType):  # BTF has no such kind, but C gives it this layout
             return self._array(type, type.element, [2], "")
         assert isinstance(type, (IntType, FloatType))
+        name = self._bool_name if type is BOOL else type.name
         return self._metadata.node(
-            f'!DIBasicType(name: "{type.name}", size: {type.size * 8}, encoding: {_encoding(type)})'
+            f'!DIBasicType(name: "{name}", size: {type.size * 8}, encoding: {_encoding(type)})'
         )
 
     def _derived(self, tag: str, base: str, rest: str, kind: int) -> str:
