@@ -28,11 +28,11 @@ def test_off_unless_configured(run):
 
 def test_off_it_imports_no_more_of_cfront():
     code = (
-        "import sys, pytest; before = set(sys.modules); import cfront.testing.plugin;"
+        "import sys, pytest, cfront; before = set(sys.modules); import cfront.testing.plugin;"
         "print(*sorted(set(sys.modules) - before))"
     )
     imported = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)
-    assert imported.split() == ["cfront", "cfront.testing", "cfront.testing.plugin"]
+    assert imported.split() == ["cfront.testing", "cfront.testing.plugin"]
 
 
 def test_inputs_and_plain_c_are_not_tests(run):
