@@ -10,39 +10,70 @@ if TYPE_CHECKING:
     from cfront.api.entry import compile, parse
     from cfront.api.errors import CompileError
     from cfront.api.unit import Unit
-    from cfront.ast.facts import Access, Frozen, Tag
+    from cfront.ast.facts import Access, Frozen
     from cfront.basic.diagnostics import Diagnostic
+    from cfront.basic.invocation import UsageError
     from cfront.basic.source import Position
+    from cfront.tools import inspect
+    from cfront.tools.check import check
+    from cfront.tools.explain import Explanation, explain
+    from cfront.views.layout import Layout, LayoutError
+    from cfront.views.pycparser_view.attributes import pycparser_tags
+    from cfront.views.tags import Tag, TaggedPointer
+    from cfront.views.tree import Node, Type
 
 __all__ = [
     "Access",
     "CompileError",
     "Diagnostic",
+    "Explanation",
     "Frozen",
+    "Layout",
+    "LayoutError",
+    "Node",
     "Position",
     "Tag",
+    "TaggedPointer",
+    "Type",
     "Unit",
+    "UsageError",
+    "check",
     "compile",
+    "explain",
+    "inspect",
     "parse",
+    "pycparser_tags",
 ]
 
 _HOMES = {
     "api.entry": ("compile", "parse"),
     "api.errors": ("CompileError",),
     "api.unit": ("Unit",),
-    "ast.facts": ("Access", "Frozen", "Tag"),
+    "ast.facts": ("Access", "Frozen"),
     "basic.diagnostics": ("Diagnostic",),
+    "basic.invocation": ("UsageError",),
     "basic.source": ("Position",),
+    "tools": ("inspect",),
+    "tools.check": ("check",),
+    "tools.explain": ("Explanation", "explain"),
+    "views.layout": ("Layout", "LayoutError"),
+    "views.pycparser_view.attributes": ("pycparser_tags",),
+    "views.tags": ("Tag", "TaggedPointer"),
+    "views.tree": ("Node", "Type"),
 }
 
 if not TYPE_CHECKING:
+    # Python names a subpackage here on its first import, which would hide the function `parse`.
+    __import__("cfront.parse")
+    del globals()["parse"]
 
     def __getattr__(name):
-        from importlib import import_module
-
-        for module, names in _HOMES.items():
+        for home, names in _HOMES.items():
             if name in names:
-                return getattr(import_module(f"cfront.{module}"), name)
+                found = globals()[name] = getattr(
+                    __import__(f"cfront.{home}", fromlist=names), name
+                )
+                return found
         raise AttributeError(f"module 'cfront' has no attribute {name!r}")
 
     def __dir__():

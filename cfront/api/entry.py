@@ -6,50 +6,103 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import TypedDict, Unpack
 
+from cfront.api.errors import CompileError
 from cfront.api.pipeline import Compilation
-from cfront.api.unit import Unit
+from cfront.api.unit import Unit, checked
 from cfront.basic.flags import parse_flags
+from cfront.basic.invocation import DEPENDENCIES, PREPROCESS, UsageError
+from cfront.basic.options import Options
 from cfront.basic.source import encode
+from cfront.basic.suggest import nearest
+from cfront.lex.limits import FILE_BYTES
 
 Source = str | bytes | os.PathLike[str]
 
 
 class Settings(TypedDict, total=False):
-    name: str
+    """The keywords of `compile`, `parse` and `explain`."""
+
     target: str
     defines: Mapping[str, str | int | None]
     include_paths: Sequence[str | os.PathLike[str]]
     headers: Mapping[str, str | bytes]
-    flags: Sequence[str]
+    flags: Sequence[str | os.PathLike[str]]
+    name: str
     full_debug_info: bool
 
 
+# What each keyword takes, and its description in an error.
+_EXPECTED: dict[str, tuple[type, str]] = {
+    "target": (str, "a string, such as 'bpfeb'"),
+    "defines": (Mapping, "a mapping, such as {'DEBUG': 1}"),
+    "include_paths": (Sequence, "a list of folders"),
+    "headers": (Mapping, "a mapping, such as {'config.h': '#define N 4'}"),
+    "flags": (Sequence, "a list of words, such as ['-O2', '-Wall']"),
+    "name": (str, "a string"),
+    "full_debug_info": (bool, "True or False"),
+}
+
+
 def compile(source: Source, **settings: Unpack[Settings]) -> Unit:
-    """Compiles C text, or the file at a path. Raises `CompileError` if there is an error."""
-    unit = parse(source, **settings)
-    unit.check()
-    return unit
+    """Compiles C text, or the file at a `Path`. Raises `CompileError` if there is an error."""
+    try:
+        return checked(parse(source, **settings))
+    except CompileError as error:
+        if isinstance(source, str) and source.endswith(".c") and "\n" not in source:
+            error.add_note(f"A string is C text. To compile a file, pass Path({source!r}).")
+        raise
 
 
 def parse(source: Source, **settings: Unpack[Settings]) -> Unit:
-    """As `compile`, but errors are only listed in the unit's `diagnostics`."""
-    flags = [f"--target={settings['target']}"] if "target" in settings else []
-    for macro, value in settings.get("defines", {}).items():
-        flags.append(f"-D{macro}" if value is None else f"-D{macro}={value}")
-    flags += [f"-I{os.fspath(path)}" for path in settings.get("include_paths", ())]
-    options = parse_flags([*flags, *settings.get("flags", ())]).options
-    options.full_debug_info = options.full_debug_info or settings.get("full_debug_info", False)
-    options.headers = {name: _bytes(text) for name, text in settings.get("headers", {}).items()}
-    if isinstance(source, (str, bytes)):
-        name, data = "<string>", _bytes(source)
-    else:
+    """Checks as `-fsyntax-only` does. Errors in the C are only listed in `diagnostics`."""
+    options = _options(settings)
+    if isinstance(source, os.PathLike):
         name = os.fspath(source)
         with open(name, "rb") as file:
-            data = file.read()
+            data = file.read(FILE_BYTES + 1)
+    elif isinstance(source, (str, bytes)):
+        name, data = "<string>", _bytes(source)
+    else:
+        raise TypeError(f"the source must be C text or a Path, not {type(source).__name__}")
     compilation = Compilation(options, settings.get("name", name), data)
-    compilation.preprocessor.main_file.on_disk = not isinstance(source, (str, bytes))
+    main_file = compilation.preprocessor.main_file
+    main_file.on_disk &= isinstance(source, os.PathLike) and os.path.normpath(
+        main_file.name
+    ) == os.path.normpath(name)
     compilation.parse()
     return Unit(compilation)
+
+
+def _options(settings: Settings) -> Options:
+    _check_keywords(settings)
+    flags = [f"--target={settings['target']}"] if "target" in settings else []
+    for macro, value in settings.get("defines", {}).items():
+        number_or_text = int(value) if isinstance(value, bool) else value
+        flags += ["-D", macro if value is None else f"{macro}={number_or_text}"]
+    flags += [f"-I{os.fspath(path)}" for path in settings.get("include_paths", ())]
+    call = parse_flags([*flags, *[os.fspath(word) for word in settings.get("flags", ())]])
+    if call.inputs:
+        raise UsageError(f"'{call.inputs[0]}' is not a flag; the source is the only input")
+    if call.question or call.action in (PREPROCESS, DEPENDENCIES):
+        raise UsageError(f"'{call.question or call.action}' is for the command line only")
+    options = call.options
+    options.full_debug_info |= settings.get("full_debug_info", False)
+    for name, text in settings.get("headers", {}).items():
+        if not isinstance(text, (str, bytes)):
+            raise TypeError(f"headers[{name!r}] must be C text, not {type(text).__name__}")
+        options.headers[os.path.normpath(name).replace(os.sep, "/")] = _bytes(text)
+    return options
+
+
+def _check_keywords(settings: Settings) -> None:
+    for keyword, value in settings.items():
+        if keyword not in _EXPECTED:
+            meant = nearest(keyword, _EXPECTED)
+            hint = f"did you mean '{meant}'?" if meant else f"there are {', '.join(_EXPECTED)}"
+            raise TypeError(f"unexpected keyword argument '{keyword}'; {hint}")
+        wanted, description = _EXPECTED[keyword]
+        if not isinstance(value, wanted) or (wanted is Sequence and isinstance(value, str | bytes)):
+            raise TypeError(f"{keyword} must be {description}, not {type(value).__name__}")
 
 
 def _bytes(text: str | bytes) -> bytes:

@@ -10,5 +10,8 @@ class CompileError(Exception):
     """`diagnostics` has the warnings too. As a string it is what the command line prints."""
 
     def __init__(self, diagnostics: list[Diagnostic]) -> None:
-        super().__init__(render(diagnostics).rstrip("\n"))
+        super().__init__(diagnostics)  # so that it can be pickled, as process pools do
         self.diagnostics = diagnostics
+
+    def __str__(self) -> str:
+        return render(self.diagnostics).rstrip("\n")

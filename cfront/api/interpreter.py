@@ -11,29 +11,37 @@ from typing import Final
 _RECURSION_LIMIT: Final = 50_000
 
 
-class _RecursionLoan:
-    """The limit is the whole process's, so the last of the running compiles restores it."""
+class _Loan:
+    """Both settings are the whole process's, so the compiles that are running share them."""
 
     def __init__(self) -> None:
         self._lock: Final = allocate_lock()
         self._borrowers = 0
-        self._usual = 0
+        self._usual_limit = 0
+        self._paused_collector = False
 
     def take(self) -> None:
         with self._lock:
             if not self._borrowers:
-                self._usual = sys.getrecursionlimit()
-                sys.setrecursionlimit(max(self._usual, _RECURSION_LIMIT))
+                self._usual_limit = sys.getrecursionlimit()
+                sys.setrecursionlimit(max(self._usual_limit, _RECURSION_LIMIT))
+            if gc.isenabled():
+                self._paused_collector = True
+                gc.disable()
             self._borrowers += 1
 
     def give_back(self) -> None:
         with self._lock:
             self._borrowers -= 1
             if not self._borrowers:
-                sys.setrecursionlimit(self._usual)
+                sys.setrecursionlimit(self._usual_limit)
+            # The first to finish does this: among busy threads there may never be a last.
+            if self._paused_collector:
+                self._paused_collector = False
+                gc.enable()
 
 
-_LOAN: Final = _RecursionLoan()
+_LOAN: Final = _Loan()
 
 
 class RoomToWork:
@@ -41,10 +49,6 @@ class RoomToWork:
 
     def __enter__(self) -> None:
         _LOAN.take()
-        self._was_collecting = gc.isenabled()
-        gc.disable()
 
     def __exit__(self, *problem: object) -> None:
-        if self._was_collecting:
-            gc.enable()
         _LOAN.give_back()

@@ -56,6 +56,8 @@ class Compilation:
             self.preprocessor.search = self._kernel
         self._backend: Final = backend
         self._reader: FileReader | None = None
+        self._data: Final = data
+        self._is_valid = False  # by the front end: a later stage's error stops only that output
         self._generated: Final[dict[bool, Generated | None]] = {}
 
     @property
@@ -74,7 +76,29 @@ class Compilation:
         if self._reader is None:
             self._reader = FileReader(self.preprocessor, self.sema, self._kernel, whole_tree)
             self._run(self._reader.read_all)
-        return None if self.failed else self.sema.unit
+            scopes = self.sema.scopes
+            scopes.current = scopes.file  # a fatal error may have stopped the parser anywhere
+            if self.options.keep_types and not self.failed:
+                from cfront.api.type_lookup import keep_types
+
+                self._run(lambda: keep_types(self.sema))
+            self._is_valid = not self.failed
+        return self.sema.unit if self._is_valid else None
+
+    @property
+    def has_headers(self) -> bool:
+        return bool(self.preprocessor.search.found) or self._kernel is not None
+
+    def with_whole_tree(self) -> Compilation:
+        """A parse of the very same bytes in which every declaration is an item."""
+        if not self.has_headers:
+            return self
+        main_file = self.preprocessor.main_file
+        whole = Compilation(self.options, main_file.name, self._data)
+        whole.preprocessor.search.repeat(self.preprocessor.search)
+        whole.preprocessor.start_time = self.preprocessor.start_time
+        whole.parse(whole_tree=True)
+        return whole
 
     def ast_dump(self) -> str | None:
         from cfront.ast.dump import dump

@@ -1,4 +1,4 @@
-"""What a compile found out about tags and relocations, as plain records."""
+"""What a compile found out about relocations, as plain records."""
 
 from __future__ import annotations
 
@@ -7,20 +7,24 @@ from typing import Final
 from cfront.basic.source import Position
 
 
-class Tag:
-    """`kind` is "decl" or "type". `owner` names the declaration, such as `struct event.pid`."""
+class _Fact:
+    """Compares and pickles by value. A named tuple would cost every compile its import time."""
 
-    def __init__(self, kind: str, text: str, owner: str, location: Position) -> None:
-        self.kind: Final = kind
-        self.text: Final = text
-        self.owner: Final = owner
-        self.location: Final = location
+    def as_dict(self) -> dict[str, object]:
+        """In the order of the constructor's parameters."""
+        raise NotImplementedError
 
-    def __repr__(self) -> str:
-        return f"<Tag {self.kind} {self.text!r} on {self.owner} at {self.location}>"
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Fact) and self.as_dict() == other.as_dict()
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.as_dict().values()))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), tuple(self.as_dict().values())
 
 
-class Access:
+class Access(_Fact):
     """One CO-RE access. `kind` is libbpf's name for it, such as `byte_off` or `type_exists`."""
 
     def __init__(
@@ -41,11 +45,22 @@ class Access:
         self.kind: Final = kind
         self.offset: Final = offset  # of a member, in bytes, in the local layout
 
+    def as_dict(self) -> dict[str, object]:
+        return {
+            "location": self.location,
+            "function": self.function,
+            "expression": self.expression,
+            "root": self.root,
+            "access": self.access,
+            "kind": self.kind,
+            "offset": self.offset,
+        }
+
     def __repr__(self) -> str:
         return f"<Access {self.kind} {self.root} {self.access} at {self.location}>"
 
 
-class Frozen:
+class Frozen(_Fact):
     """A constant that holds the local layout of a kernel type.
 
     `kind` is sizeof, offsetof, stride or enumerator. `root` is `struct x`, `union x`, `enum x` or a
@@ -58,6 +73,15 @@ class Frozen:
         self.root: Final = root
         self.member: Final = member
         self.value: Final = value
+
+    def as_dict(self) -> dict[str, object]:
+        return {
+            "location": self.location,
+            "kind": self.kind,
+            "root": self.root,
+            "member": self.member,
+            "value": self.value,
+        }
 
     def __repr__(self) -> str:
         return f"<Frozen {self.kind} {self.root} {self.member} = {self.value} at {self.location}>"

@@ -41,6 +41,9 @@ class FixIt:
     def __repr__(self) -> str:
         return f"<FixIt {self.location} {self.length} {self.text!r}>"
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return FixIt, (self.location, self.length, self.text)
+
 
 class Diagnostic:
     """One error, warning or note. It holds text and numbers only, nothing of the compile."""
@@ -66,6 +69,10 @@ class Diagnostic:
 
     def __repr__(self) -> str:
         return f"<Diagnostic {self}>"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        diagnostic: object = self  # mypyc adds `__getstate__`, but cannot call it directly
+        return Diagnostic, (self.severity, self.message), diagnostic.__getstate__()
 
 
 class FatalError(Exception):

@@ -57,6 +57,10 @@ class Position:
     def __hash__(self) -> int:
         return hash(str(self))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Without this, the class cannot be pickled once mypyc has compiled it."""
+        return Position, (self.file, self.line, self.column)
+
 
 class LineMarker:
     """What `#line`, a GNU line marker or `#pragma GCC system_header` says of the text after it."""

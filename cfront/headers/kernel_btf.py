@@ -66,10 +66,13 @@ class KernelSearch(HeaderSearch):
 
     def _open(self) -> str:
         """Sets `declarations`, and gives the header's text after its opening."""
-        with open(self._path, "rb") as file:
-            data = file.read(min(os.fstat(file.fileno()).st_size, MAX_BTF_BYTES + 1))
-        if data.startswith(b"\x7fELF"):
-            data = _btf_section(self._path)
+        data = self.contents.get(HEADER_NAME)
+        if data is None:
+            with open(self._path, "rb") as file:
+                data = file.read(min(os.fstat(file.fileno()).st_size, MAX_BTF_BYTES + 1))
+            if data.startswith(b"\x7fELF"):
+                data = _btf_section(self._path)
+            self.contents[HEADER_NAME] = data
         self.digest = cache.digest(cache.writer() + sha256(data).hexdigest())
         is_whole = self.whole_text or self._pp.text_output
         uses_cache = self._pp.options.use_cache and not is_whole

@@ -52,7 +52,7 @@ class Preprocessor:
         self.has_builtin: Final = has_builtin
         self.lexer: Final = Lexer(options, diagnostics)
         self.search = HeaderSearch(options)
-        self.start_time: Final = time.time()
+        self.start_time = time.time()
         self.text_output = False  # for `-E`: pragmas are passed on as they are written
         self.missing_headers_are_dependencies = False  # for `-MG`
         self.skipped: Final[list[tuple[int, int]]] = []  # for `-verify`: what `#if` left out

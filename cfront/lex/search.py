@@ -37,6 +37,12 @@ class HeaderSearch:
         self._options: Final = options
         self._folders: list[Folder] | None = None
         self.contents: Final[dict[str, bytes]] = {}  # a compile reads each file once
+        self.found: Final[dict[tuple[str, bool, str | None, int], Header | None]] = {}
+
+    def repeat(self, earlier: HeaderSearch) -> None:
+        """Finds and reads what `earlier` did, whatever has happened to the files since."""
+        self.found.update(earlier.found)
+        self.contents.update(earlier.contents)
 
     @property
     def folders(self) -> list[Folder]:
@@ -46,6 +52,12 @@ class HeaderSearch:
 
     def find(self, name: str, angled: bool, beside: str | None, first: int) -> Header | None:
         """Looks in the folder `beside`, if given, and then in the search list from `first` on."""
+        question = (name, angled, beside, first)
+        if question not in self.found:
+            self.found[question] = self._look_for(name, angled, beside, first)
+        return self.found[question]
+
+    def _look_for(self, name: str, angled: bool, beside: str | None, first: int) -> Header | None:
         if not first:
             for key in (os.path.join(beside or "", name), name):
                 key = os.path.normpath(key).replace(os.sep, "/")

@@ -44,8 +44,11 @@ class Input(NamedTuple):
         name = os.fspath(path)
         if not is_c_source(name):
             return cls(name, read_bytes(name))
-        unit = cfront.compile(Path(name), flags=list(flags))
-        return cls(name, unit.object, [_with_absolute_path(each) for each in unit.frozen])
+        return cls.of(cfront.compile(Path(name), flags=list(flags), name=name))
+
+    @classmethod
+    def of(cls, unit: "cfront.Unit") -> "Input":
+        return cls(unit.name, unit.object, [_with_absolute_path(each) for each in unit.frozen])
 
 
 def _with_absolute_path(constant: Frozen) -> Frozen:
@@ -69,14 +72,14 @@ class _Outcome(NamedTuple):
 
 
 def check(
-    program: AnyPath | bytes | Sequence[Input],
+    program: "AnyPath | bytes | cfront.Unit | Sequence[Input]",
     btf: AnyPath | Iterable[AnyPath] = targets.RUNNING_KERNEL,
     *,
     flags: Sequence[str] = (),
     jobs: int = 1,
     progress: Callable[[int, int], None] | None = None,
 ) -> Report:
-    """Check a C file, an object or its bytes, or several inputs, against kernels.
+    """Check a C file, a unit, an object or its bytes, or several inputs, against kernels.
 
     With `jobs` above 1, many targets are shared among that many processes. `progress` is told how
     many targets are done, and their total. A program or a folder that cannot be read raises
@@ -84,8 +87,10 @@ def check(
     """
     if isinstance(program, str | os.PathLike):
         inputs = [Input.open(program, flags)]
+    elif isinstance(program, bytes):
+        inputs = [Input("<bytes>", program)]
     else:
-        inputs = [Input("<bytes>", program)] if isinstance(program, bytes) else list(program)
+        inputs = list(program) if isinstance(program, Iterable) else [Input.of(program)]
     files = targets.find_targets([btf] if isinstance(btf, str | os.PathLike) else btf)
     if not files:
         raise ValueError("no target to check against")
