@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import math
 import struct
+import sys
+from typing import Final
 
 from cfront.ast.types import BOOL, FLOAT, FloatType, IntType, Type, as_integer
+
+_DOUBLE_BITS: Final = 53
 
 
 def integer_operation(operator: str, left: int, right: int, type: IntType) -> int | None:
@@ -58,6 +62,29 @@ def float_operation(operator: str, left: float, right: float, type: Type) -> int
     return int(ordered(operator, (left > right) - (left < right)))
 
 
+def is_exact(operator: str, left: float, right: float, result: float) -> bool:
+    """Whether arithmetic in doubles lost nothing, so that a wider type gives the same result."""
+    from fractions import Fraction
+
+    if not (math.isfinite(left) and math.isfinite(right)) or (operator == "/" and right == 0):
+        return True
+    a, b = Fraction(left), Fraction(right)
+    exact = a / b if operator == "/" else {"+": a + b, "-": a - b, "*": a * b}[operator]
+    return exact == result
+
+
+def is_exact_literal(spelling: str, number: float) -> bool:
+    """Whether a double holds all of a floating constant; a doubt counts as no."""
+    from decimal import Decimal
+
+    text = spelling.lower().replace("'", "").rstrip("l")
+    is_hex = text.startswith("0x")
+    digits = text.partition("p" if is_hex else "e")[0].replace(".", "").strip("0x")
+    if not sys.float_info.min <= number < math.inf:
+        return not digits
+    return len(digits) * 4 <= _DOUBLE_BITS if is_hex else Decimal(text) == number
+
+
 def unary_operation(operator: str, value: int, type: IntType) -> int:
     if operator == "!":
         return int(not value)
@@ -75,7 +102,7 @@ def rounded(number: float, type: Type) -> float:
 
 def integer_to_float(value: int, type: FloatType) -> float:
     # Rounding to odd first keeps the step through a double from rounding twice.
-    dropped = abs(value).bit_length() - 53
+    dropped = abs(value).bit_length() - _DOUBLE_BITS
     if type is FLOAT and dropped > 0 and value & ((1 << dropped) - 1):
         value = (value >> dropped | 1) << dropped
     return rounded(float(value), type)

@@ -1,11 +1,12 @@
 """Folding of expressions that have no side effects, as far as clang folds them.
 
 This goes beyond `Expr.value`: it reads `const` variables, and knows floating values and addresses.
+Floating values are doubles, so an 80-bit `long double` folds only where a double holds it exactly.
 """
 
 from __future__ import annotations
 
-import math
+import sys
 from typing import Final
 
 from cfront.ast import arithmetic, builtins
@@ -38,6 +39,7 @@ from cfront.ast.node import Decl, Expr
 from cfront.ast.side_effects import has_side_effects as has_side_effects
 from cfront.ast.types import (
     CONST,
+    LONG_DOUBLE_80,
     POINTER_SIZE,
     UNSIGNED_LONG,
     VOLATILE,
@@ -180,7 +182,9 @@ class _Folder:
                 return self._load(expr.operand)
             return self._address(expr.operand)
         if isinstance(expr, FloatLiteral):
-            return expr.number
+            is_wide = expr.type is LONG_DOUBLE_80
+            exact = not is_wide or arithmetic.is_exact_literal(expr.spelling, expr.number)
+            return expr.number if exact else None
         if isinstance(expr, Unary):
             return self._unary(expr)
         if isinstance(expr, BuiltinCall):
@@ -234,7 +238,10 @@ class _Folder:
                 return None
             return arithmetic.integer_operation(operator, left, right, integer)
         if isinstance(left, float) and isinstance(right, float):
-            return arithmetic.float_operation(operator, left, right, expr.type)
+            result = arithmetic.float_operation(operator, left, right, expr.type)
+            is_wide = expr.type.proper is LONG_DOUBLE_80
+            exact = not is_wide or arithmetic.is_exact(operator, left, right, float(result))
+            return result if exact else None
         if isinstance(left, Address) and isinstance(right, Address):
             return _relate(expr, left, right)
         stride = _stride(expr.type)
@@ -418,8 +425,10 @@ def _convert(value: Constant, type: Type) -> Constant | None:
         return value
     if isinstance(proper, FloatType):
         if isinstance(value, int):
-            too_large = value.bit_length() >= 1024
-            return math.inf if too_large else arithmetic.integer_to_float(value, proper)
+            if value.bit_length() >= sys.float_info.max_exp:
+                return None
+            number = arithmetic.integer_to_float(value, proper)
+            return None if proper is LONG_DOUBLE_80 and int(number) != value else number
         return arithmetic.rounded(value, proper) if isinstance(value, float) else None
     integer = as_integer(type)
     if integer is None:

@@ -8,13 +8,14 @@ from cfront.ast.evaluate import Address, constant_aggregate, evaluate, evaluate_
 from cfront.ast.expressions import (
     TO_UNION,
     Cast,
+    FloatLiteral,
     Initializer,
     StringLiteral,
     start_of,
     unwrapped,
 )
 from cfront.ast.node import Expr, descendants
-from cfront.ast.types import as_integer, as_record, is_error, is_scalar
+from cfront.ast.types import ERROR, LONG_DOUBLE_80, Type, as_integer, as_record, is_scalar
 from cfront.basic.messages import Message
 from cfront.sema.expr import messages
 from cfront.sema.expr.casts import union_member
@@ -33,7 +34,7 @@ def integer_constant(sema: Sema, expr: Expr, message: Message | None = None) -> 
         failed(sema, messages.CONSTANT_NOT_INTEGER, start_of(expr), expr.type)
         return None
     value = None if as_integer(loaded.type) is None else evaluate_integer(loaded, required=True)
-    if value is None and not _has_error(loaded):
+    if value is None and not _involves(loaded, ERROR):
         sema.report(message or messages.NOT_CONSTANT_INTEGER, start_of(expr))
     return value
 
@@ -42,8 +43,10 @@ def static_value(sema: Sema, expr: Expr) -> Expr:
     """Checks a static initialiser, and puts braces or strings in place of copied aggregates."""
     culprits: list[Expr] = []
     result = _resolved(expr, culprits, set())
-    if culprits and not _has_error(expr):
-        return failed(sema, messages.NOT_CONSTANT_ELEMENT, culprits[0].loc)
+    if culprits and not _involves(expr, ERROR):
+        is_wide = _involves(culprits[0], LONG_DOUBLE_80)
+        message = messages.INEXACT_LONG_DOUBLE if is_wide else messages.NOT_CONSTANT_ELEMENT
+        return failed(sema, message, culprits[0].loc)
     return result
 
 
@@ -52,7 +55,7 @@ def _resolved(expr: Expr, culprits: list[Expr], seen: set[Expr]) -> Expr:
         value = evaluate(expr, required=True)
         if isinstance(value, int):
             expr.value = value  # spares a chain of constants from being folded again at each link
-        elif value is None:
+        elif value is None and not isinstance(expr, FloatLiteral):
             culprits.append(expr.elements[0] if isinstance(expr, Initializer) else expr)
         return expr
     whole = _union_value(expr) or constant_aggregate(expr)
@@ -85,5 +88,5 @@ def _union_value(expr: Expr) -> Expr | None:
     return braces
 
 
-def _has_error(expr: Expr) -> bool:
-    return any(isinstance(node, Expr) and is_error(node.type) for node in descendants(expr))
+def _involves(expr: Expr, type: Type) -> bool:
+    return any(isinstance(node, Expr) and node.type.proper is type for node in descendants(expr))

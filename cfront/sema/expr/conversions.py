@@ -192,7 +192,7 @@ def scalar_cast(loc: int, expr: Expr, type: Type, written: TypeName | None = Non
             cast.value = int(value != 0) if integer is BOOL else integer.wrap(value)
         elif written is not None:
             literal = unwrapped(expr)
-            if isinstance(literal, FloatLiteral):
+            if isinstance(literal, FloatLiteral) and literal.type is not types.LONG_DOUBLE_80:
                 cast.value = arithmetic.float_to_integer(literal.number, type)
     return cast
 

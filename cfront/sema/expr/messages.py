@@ -253,6 +253,10 @@ UNNAMED_TARGET_TYPE: Final = error(
 
 # Initialisers
 NOT_CONSTANT_ELEMENT: Final = error("initializer element is not a compile-time constant")
+INEXACT_LONG_DOUBLE: Final = error(
+    "initializer element is not a compile-time constant that is supported: 'long double' "
+    "arithmetic is folded only where 'double' holds every value exactly"
+)
 ARRAY_NEEDS_LIST: Final = error("array initializer must be an initializer list{0}")
 STRING_KIND: Final = error("initializing {0} array with {1} string literal")
 STRING_TOO_LONG: Final = warning(
