@@ -41,6 +41,7 @@ BODIES = {
     "escaping copy": "struct quota mine = *q; return hard_of(&mine);",
     "escaping initialiser": "struct quota mine = {1, 22}; return hard_of(&mine) * mine.soft;",
     "escaping literal": "return hard_of(&(struct quota){.hard = 22});",
+    "copy of an escaping copy": "struct quota a = *q; hard_of(&a); return hard_in(a);",
     "escaping zero": "struct quota mine = {.soft = 22}; return hard_of(&mine) + mine.soft;",
     "stored": "*q = (struct quota){2, 11}; return q->soft * q->hard;",
     "stored variable": "struct quota mine = {2, 11}; *q = mine; return q->soft * q->hard;",

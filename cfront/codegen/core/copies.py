@@ -50,17 +50,16 @@ def loaded(fn: FunctionState, cast: Cast, source: Place) -> Place:
     layouts = fn.module.core.layouts
     group = layouts.group(cast)
     assert group is not None
-    from_memory = layouts.group(cast.operand) is None
     fn.core.expr = cast.operand
     if group.is_private:
-        if not from_memory:
+        if cast not in layouts.fetches:
             return source
         copy = variables.temporary(fn, cast.type)
         for path in _paths(fn, cast.type, group.read):
             _copy_part(fn, copy, False, source, path)
         return copy
     size = size_of(cast.type)
-    room = fn.core.rooms.get(source.pointer, 0 if from_memory else size)
+    room = fn.core.rooms.get(source.pointer, size if layouts.group(cast.operand) else 0)
     if _can_outgrow(cast.type) and room != size:
         paths = fn.core.may_lie_beyond[source] = _paths(fn, cast.type, _used(fn, group))
         if cast in layouts.passed:
@@ -99,7 +98,7 @@ def initialize(fn: FunctionState, place: Place, braces: Initializer, cleared: bo
     fn.core.expr = braces
     room = _room(fn, place)
     if _can_outgrow(place.type):
-        _require_room(fn, place.type, _paths(fn, place.type, {*_used(fn, group), *placed}), room)
+        _require_room(fn, place.type, _paths(fn, place.type, _used(fn, group)), room)
     if braces.base is not None:
         aggregates.initialize(fn, place, braces.base, cleared)
     elif not cleared:

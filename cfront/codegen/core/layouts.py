@@ -3,8 +3,8 @@
 Memory behind a pointer has the kernel's layout. A variable, parameter or temporary need not, if
 nothing but the compiler ever sees its bytes. Objects that are copied to one another form a `Group`.
 A group is private unless an address in it is taken or a value of it is stored to memory. A private
-group has the local layout: its members are reached without relocation, and a copy from memory
-fetches just the members that are read.
+group has the local layout: its members are reached without relocation, and a copy from memory, or
+from a variable whose address is taken, fetches just the members that are read.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ from cfront.ast import builtins
 from cfront.ast import expressions as nodes
 from cfront.ast.declarations import (
     Declaration,
+    Entity,
     FieldDecl,
     FunctionDecl,
     RecordDecl,
@@ -123,9 +124,12 @@ class Layouts:
         self.accessed: Final[set[FieldDecl]] = set()  # named in an expression, anywhere
         self.mentioned: Final[set[FieldDecl]] = set()  # those, and the ones given initial values
         self.passed: Final[set[Expr]] = set()  # records that are arguments
+        self.fetches: Final[set[Expr]] = set()  # loads that may go from one layout to the other
         self.optional: Final[set[str]] = set()  # names of members whose existence is tested
         self._found: Final[set[ValueDecl]] = set()
         self._unread: Final[list[ValueDecl]] = []
+        self._loads: Final[list[nodes.Cast]] = []
+        self._in_memory: Final[set[Entity]] = set()  # variables that must have the kernel's layout
         self._called: Final[set[ValueDecl]] = set()
         # Nodes whose parent gives them a milder meaning than they have alone.
         self._excused: Final[set[Node]] = set()
@@ -136,6 +140,7 @@ class Layouts:
         while self._unread:
             self._read(self._unread.pop())
         self.mentioned.update(self.accessed)
+        self._join_loads()
         for decl in entries:
             if isinstance(decl, FunctionDecl) and decl not in self._called:
                 self._expose_signature(decl)
@@ -151,8 +156,6 @@ class Layouts:
         while True:
             if isinstance(expr, nodes.Reference):
                 return self.group(expr.decl) if isinstance(expr.decl, VarDecl) else None
-            if isinstance(expr, nodes.Cast) and expr.kind == nodes.LOAD:
-                return self.group(expr.operand) or self._group(expr)
             whole = _whole_of(expr)
             if whole is None:
                 break
@@ -168,6 +171,22 @@ class Layouts:
         if group is None:
             group = self._groups[key] = Group()
         return group.leader()
+
+    def _join_loads(self) -> None:
+        """A value that is read from a variable shares its group, unless it can be fetched."""
+        for cast in self._loads:
+            variable = _variable_of(cast.operand)
+            source = self.group(cast.operand)
+            if source is None or (variable is not None and variable.entity in self._in_memory):
+                self.fetches.add(cast)
+            else:
+                self._group(cast).absorb(source)
+        for cast in self._loads:
+            source = self.group(cast.operand)
+            if cast in self.fetches and (source is None or source.filled):
+                self._group(cast).filled = True
+                if source is not None:
+                    source.shared = True
 
     def _reach(self, decl: ValueDecl) -> None:
         definition = decl.entity.definition or decl
@@ -233,8 +252,8 @@ class Layouts:
             if cast not in self._excused:
                 self._take_address(cast.operand, cast not in self._for_helpers)
         elif self._holders.holds(cast.type):
-            if cast.kind == nodes.LOAD and self.group(cast.operand) is None:
-                self._group(cast).filled = True
+            if cast.kind == nodes.LOAD:
+                self._loads.append(cast)
             elif cast.kind == nodes.TO_UNION:
                 self._group(cast).expose("it is cast to a union", False)
                 if self._holders.holds(cast.operand.type):
@@ -255,7 +274,8 @@ class Layouts:
         if not decl.has_static_storage:
             return
         if initializer is None or not self._holders.placed_values(initializer):
-            group.expose("it is copied to or from a global variable", True)
+            group.expose("it is copied to a global variable", True)
+            self._in_memory.add(decl.entity)
 
     def _initializer(self, initializer: nodes.Initializer) -> None:
         for part in initializer.children():
@@ -272,7 +292,8 @@ class Layouts:
             self._excused.add(target)
         if self._holders.holds(target.type):
             group = self.group(target)
-            if group is not None and _is_static(target):
+            variable = _variable_of(target)
+            if group is not None and variable is not None and variable.has_static_storage:
                 group.expose("it is assigned as a whole", True)  # user space may read all of it
             self._flow(group, assignment.source)
 
@@ -323,6 +344,9 @@ class Layouts:
         group = self.group_around(operand)
         if group is not None:
             group.expose("its address is taken", shared)
+            variable = _variable_of(operand)
+            if variable is not None:
+                self._in_memory.add(variable.entity)
 
     def _expose_signature(self, function: FunctionDecl) -> None:
         definition = function.entity.definition
@@ -384,11 +408,11 @@ def _whole_of(expr: Expr) -> Expr | None:
     return None
 
 
-def _is_static(lvalue: Expr) -> bool:
+def _variable_of(lvalue: Expr) -> VarDecl | None:
     part: Expr | None = lvalue
     while part is not None and not isinstance(part, nodes.Reference):
         part = _whole_of(part)
-    return part is not None and isinstance(part.decl, VarDecl) and part.decl.has_static_storage
+    return part.decl if part is not None and isinstance(part.decl, VarDecl) else None
 
 
 def _defined_callee(call: nodes.Call) -> FunctionDecl | None:
