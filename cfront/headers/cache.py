@@ -16,7 +16,7 @@ from cfront.lex.preprocessor import Preprocessor
 from cfront.sema.context import Sema
 
 _FORMAT: Final = 1
-_ANY_HISTORY: Final = "any"
+_ALONE: Final = "-alone"  # ends the name of a run that used nothing declared before it
 
 
 def digest(text: str) -> str:
@@ -40,7 +40,7 @@ class Cache:
         self._store: Final = Store()
         self._contents: Final[dict[str, str]] = {}
         self._runs: Final[dict[tuple[str, str], Run | None]] = {}
-        self._history = ""
+        self._history = "0"
         self._recent: list[str] = []  # the declarations since the last run began or ended
 
     def note_declaration(self, text: str) -> None:
@@ -74,13 +74,11 @@ class Cache:
 
     def find(self, key: str) -> Run | None:
         for name in self._store.names(key):
-            history = name.partition("-")[0]
-            run = self._load(key, name) if history in (self._history, _ANY_HISTORY) else None
+            same_history = name.startswith(self._history + "-")
+            run = self._load(key, name) if same_history or name.endswith(_ALONE) else None
             if run is None or not conditions.holds(run, self._pp):
                 continue
-            if history == self._history or conditions.stands_alone(
-                run, conditions.earlier_names(self._sema)
-            ):
+            if same_history or conditions.stands_alone(run, conditions.earlier_names(self._sema)):
                 return run
         return None
 
@@ -94,7 +92,6 @@ class Cache:
         history = self._history
         run = recorder.finish(end, self.end_stretch())
         if run is not None:
-            if conditions.stands_alone(run, recorder.earlier_names):
-                history = _ANY_HISTORY
+            mark = _ALONE if conditions.stands_alone(run, recorder.earlier_names) else ""
             variant = digest(repr((run.used_macros, run.surroundings, run.ignored_warnings)))
-            self._store.write(recorder.key, f"{history}-{variant}", to_bytes(run))
+            self._store.write(recorder.key, f"{history}-{variant}{mark}", to_bytes(run))

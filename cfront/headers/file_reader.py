@@ -73,6 +73,8 @@ class FileReader(Observer):
             return
         if not self._between_items or not is_worth_recording(reader):
             return
+        if self._kernel is not None and not self._kernel.digest:
+            return  # BTF, if it comes, is checked against every earlier declaration
         cache = self._open_cache()
         cache.end_stretch()
         key = cache.key()
@@ -105,8 +107,9 @@ class FileReader(Observer):
         from cfront.headers.kernel_btf import KernelTypes
 
         types = KernelTypes(kernel, self._pp, self._sema, self.on_demand.next_position)
-        # A tag that is declared already gets its body from BTF, or is checked against it.
-        self.on_demand.add(types, 1, [], list(self._sema.scopes.file.tags))
+        # What is declared already is completed from BTF, or checked against it.
+        scope = self._sema.scopes.file
+        self.on_demand.add(types, 1, list(scope.names), list(scope.tags))
         self.on_demand.catch_up()
         if self._uses_cache:
             self._open_cache().note_declaration(types.description)

@@ -138,6 +138,9 @@ class KernelTypes(LazyHeader):
     def accepts_repeat(self, decl: Decl) -> bool:
         return self._find(decl.name, isinstance(decl, TagDecl)) is not None
 
+    def prevails(self, decl: Decl) -> bool:
+        return self._pp.sources.file(decl.loc).name == HEADER_NAME
+
     def pragmas(self, piece: Piece) -> tuple[PragmaState, WarningState]:
         return self._state
 

@@ -65,6 +65,9 @@ class LazyHeader:
     def accepts_repeat(self, decl: Decl) -> bool:
         return False
 
+    def prevails(self, decl: Decl) -> bool:
+        return False
+
 
 class OnDemand(LazyDeclarations):
     def __init__(self, sema: Sema) -> None:
@@ -128,6 +131,9 @@ class OnDemand(LazyDeclarations):
 
     def accepts_repeat(self, decl: Decl) -> bool:
         return any(header.accepts_repeat(decl) for header in self._headers)
+
+    def prevails(self, decl: Decl) -> bool:
+        return any(header.prevails(decl) for header in self._headers)
 
     def _is_due(self, piece: Piece, name: str, is_tag: bool) -> bool:
         if piece.is_taken:

@@ -179,6 +179,8 @@ def _declare_typedef(
     earlier = sema.scopes.lookup_here(decl.name)
     if earlier is not None:
         if repeats.repeats_typedef(sema, decl, earlier):
+            if sema.scopes.lazy.prevails(decl):
+                sema.scopes.declare(decl)
             return decl
         redeclarations.merge_typedef(sema, decl, earlier)
     if not decl.invalid:

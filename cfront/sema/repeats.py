@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 def repeats_typedef(sema: Sema, decl: TypedefDecl, earlier: Decl) -> bool:
     if not isinstance(earlier, TypedefDecl) or not sema.scopes.lazy.accepts_repeat(earlier):
         return False
+    # For BPF, the system's uapi headers take `long` to be 32 bits wide and pick `int` in its place.
+    ours, theirs = types.as_integer(decl.type), types.as_integer(earlier.type)
+    in_system = sema.sources.in_system_header
+    if ours is not None and theirs is not None and in_system(decl.loc) and in_system(earlier.loc):
+        return ours.signed == theirs.signed
     return _same_shape(decl.type, earlier.type)
 
 

@@ -28,6 +28,10 @@ class LazyDeclarations:
         """Whether the source may define this again, provided that it does so identically."""
         return False
 
+    def prevails(self, decl: Decl) -> bool:
+        """Whether this repeat takes the place of the earlier declaration."""
+        return False
+
 
 class Journal:
     """What one file-scope declaration did, for the header cache to index."""

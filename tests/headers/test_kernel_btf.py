@@ -61,6 +61,7 @@ def test_samples_against_a_real_kernel(project, sample, kernel_btf, vmlinux_dir)
 @pytest.mark.parametrize("first", ["vmlinux.h", "linux/if_ether.h"])
 def test_a_uapi_header_may_repeat_a_type(project, kernel_btf, first):
     source = f"#include <{first}>\n#include <linux/if_ether.h>\n#include <vmlinux.h>\n"
+    source += '_Static_assert(sizeof(__kernel_size_t) == 8, "as in the kernel");\n'
     source += (
         "int f(struct ethhdr *e, struct iphdr *ip) { return e->h_proto + ip->ttl + ETH_P_IP; }"
     )
