@@ -14,7 +14,7 @@ from setuptools import Distribution, Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
-COMPILED_PACKAGES = ["basic", "lex", "ast", "sema", "parse", "headers", "ir", "codegen"]
+COMPILED_PACKAGES = ["basic", "lex", "ast", "sema", "parser", "headers", "ir", "codegen"]
 COMPILED_BTF = ["reader", "types", "c_order", "c_text", "c_writer"]
 COMPILED = [
     *(f"{name}/**/*.py" for name in COMPILED_PACKAGES),

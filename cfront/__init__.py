@@ -63,9 +63,6 @@ _HOMES = {
 }
 
 if not TYPE_CHECKING:
-    # Python names a subpackage here on its first import, which would hide the function `parse`.
-    __import__("cfront.parse")
-    del globals()["parse"]
 
     def __getattr__(name):
         for home, names in _HOMES.items():

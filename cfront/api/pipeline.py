@@ -78,10 +78,6 @@ class Compilation:
             self._run(self._reader.read_all)
             scopes = self.sema.scopes
             scopes.current = scopes.file  # a fatal error may have stopped the parser anywhere
-            if self.options.keep_types and not self.failed:
-                from cfront.api.type_lookup import keep_types
-
-                self._run(lambda: keep_types(self.sema))
             self._is_valid = not self.failed
         return self.sema.unit if self._is_valid else None
 
@@ -146,7 +142,7 @@ class Compilation:
         if generated is None:
             return None
         text = generated.text
-        return self._run(lambda: backend.run(text, self.options, output, self.diagnostics))
+        return self._run(lambda: backend.run(text, self.options, output, self.diagnostics, self.ir))
 
     def _run(self, stage: Callable[[], _Result]) -> _Result | None:
         errors = self.diagnostics.error_count

@@ -1,18 +1,17 @@
-"""Finds types by name once a file has been read: for `--keep-type` and for the library."""
+"""Finds types by name, once a file has been read."""
 
 from __future__ import annotations
 
-from cfront.api import messages
 from cfront.ast import types
 from cfront.ast.declarations import TagDecl, TypedefDecl
 from cfront.basic.diagnostics import FatalError
-from cfront.basic.source import NOWHERE, encode
+from cfront.basic.source import encode
 from cfront.basic.suggest import nearest
 from cfront.lex.preprocessor import Preprocessor
 from cfront.lex.tokens import END
-from cfront.parse.file_scope import parser_of
-from cfront.parse.parser import SyntaxFailure
-from cfront.parse.specifiers import parse_type_name
+from cfront.parser.cursor import SyntaxFailure
+from cfront.parser.file_scope import parser_of
+from cfront.parser.specifiers import parse_type_name
 from cfront.sema.context import Sema
 
 
@@ -42,17 +41,6 @@ def suggestion(sema: Sema, name: str) -> str:
         word = nearest(word, [*own, *scopes.visible_names()]) or ""
     meant = find_type(sema, word)
     return "" if meant is None else f"; did you mean '{meant}'?"
-
-
-def keep_types(sema: Sema) -> None:
-    for name in dict.fromkeys(sema.options.keep_types):
-        type = find_type(sema, name)
-        if type is None:
-            sema.report(messages.UNKNOWN_KEPT_TYPE, NOWHERE, name, suggestion(sema, name))
-        elif isinstance(type, types.TypedefType) or types.is_complete(type):
-            sema.unit.kept_types.append(type)
-        else:
-            sema.report(messages.UNDEFINED_KEPT_TYPE, NOWHERE, type)
 
 
 def parse_type(sema: Sema, pp: Preprocessor, text: str) -> types.Type | None:

@@ -13,8 +13,8 @@ from cfront.headers.replay import Replay
 from cfront.lex.preprocessor import Observer, Preprocessor
 from cfront.lex.reader import Reader
 from cfront.lex.tokens import END, Token
-from cfront.parse import file_scope
-from cfront.parse.parser import Parser
+from cfront.parser import file_scope
+from cfront.parser.cursor import Parser
 from cfront.sema import file_end
 from cfront.sema.context import Sema
 from cfront.sema.scopes import Journal

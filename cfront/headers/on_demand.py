@@ -13,7 +13,7 @@ from cfront.ast.declarations import RecordDecl
 from cfront.ast.node import Decl
 from cfront.basic.warning_state import WarningState
 from cfront.lex.tokens import Token
-from cfront.parse.file_scope import parse_item, parser_of
+from cfront.parser.file_scope import parse_item, parser_of
 from cfront.sema import attributes
 from cfront.sema.context import Sema
 from cfront.sema.pragma_state import PragmaState

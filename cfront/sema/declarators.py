@@ -11,7 +11,6 @@ from cfront.ast.expressions import start_of
 from cfront.ast.layout import alignment_of, size_of
 from cfront.ast.node import Expr
 from cfront.ast.types import Type
-from cfront.basic.messages import Message
 from cfront.sema import attributes, messages, type_attributes
 from cfront.sema import specifiers as specifier_rules
 from cfront.sema.expr import conversions
@@ -84,18 +83,6 @@ def parameter(sema: Sema, specifiers: ParsedSpecifiers, declarator: Declarator) 
     return decl
 
 
-def require_complete(sema: Sema, type: Type, message: Message, loc: int) -> bool:
-    if types.is_complete(type):
-        return True
-    sema.report(message, loc, type)
-    proper = type.proper
-    if isinstance(proper, (types.RecordType, types.EnumType)):
-        tag = proper.decl
-        why = messages.NOT_YET_COMPLETE if tag.being_defined else messages.FORWARD_DECLARATION
-        sema.report(why, tag.loc, tag)
-    return False
-
-
 def folded_to_constant_size(sema: Sema, type: Type, loc: int) -> Type | None:
     """Where C allows no variable length, clang takes any bound that it can work out."""
     proper = type.proper
@@ -120,7 +107,7 @@ def _array(sema: Sema, element: Type, derivation: ArrayOf, declarator: Declarato
     if isinstance(element.proper, types.FunctionType):
         sema.report(messages.ARRAY_OF_FUNCTIONS, loc, declarator.name or "type name", element)
         return types.ERROR
-    if not require_complete(sema, element, messages.INCOMPLETE_ELEMENT, loc):
+    if not conversions.require_complete(sema, element, loc, messages.INCOMPLETE_ELEMENT):
         return types.ERROR
     if element.forced_alignment and size_of(element) % alignment_of(element):
         sema.report(

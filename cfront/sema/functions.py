@@ -8,7 +8,7 @@ from cfront.ast import types
 from cfront.ast.declarations import Declaration, FunctionDecl, Specifiers, VarDecl
 from cfront.ast.statements import Asm, Block, Empty
 from cfront.sema import declarations, declarators, flow, jumps, messages, unused
-from cfront.sema.expr import deferred, portability
+from cfront.sema.expr import conversions, deferred, portability
 from cfront.sema.function_state import FunctionState
 from cfront.sema.syntax import Declarator, FunctionReturning, ParsedSpecifiers
 
@@ -42,7 +42,7 @@ def open_definition(
         sema.report(messages.CONFLICTING_TYPES, decl.loc, decl.name)
     result = decl.signature.result
     if not types.is_void(result):
-        declarators.require_complete(sema, result, messages.INCOMPLETE_RESULT, decl.loc)
+        conversions.require_complete(sema, result, decl.loc, messages.INCOMPLETE_RESULT)
     sema.function = FunctionState(decl, errors_before)
     signature.scope.is_prototype = False
     sema.scopes.current = signature.scope
@@ -56,8 +56,7 @@ def close_definition(sema: Sema, body: Block) -> None:
     assert function is not None
     decl = function.decl
     decl.body = body
-    if not sema.diagnostics.muted:  # what waits then belongs to the function that was interrupted
-        deferred.report_reachable(sema, body)
+    deferred.report_reachable(sema, body)
     jumps.check_all(sema, function)
     naked = decl.attribute("naked")
     if naked is not None:
@@ -74,7 +73,7 @@ def close_definition(sema: Sema, body: Block) -> None:
 def _admit_parameter(sema: Sema, parameter: VarDecl, function: FunctionState) -> None:
     parameter.function = function.decl
     loc = parameter.loc
-    if not declarators.require_complete(sema, parameter.type, messages.INCOMPLETE_VARIABLE, loc):
+    if not conversions.require_complete(sema, parameter.type, loc, messages.INCOMPLETE_VARIABLE):
         parameter.type = types.ERROR
     written = parameter.written_type.proper
     if isinstance(written, types.ArrayType) and "*" in written.bracket_words:

@@ -9,7 +9,7 @@ from cfront.ast.declarations import EnumDecl, FieldDecl, RecordBody, RecordDecl,
 from cfront.ast.layout import lay_out
 from cfront.ast.node import Expr
 from cfront.sema import attributes, declarators, messages, tags
-from cfront.sema.expr import constants
+from cfront.sema.expr import constants, conversions
 from cfront.sema.syntax import Attributes, Declarator, ParsedSpecifiers
 
 if TYPE_CHECKING:
@@ -105,8 +105,8 @@ def _member_type(sema: Sema, type: types.Type, name: str, loc: int) -> types.Typ
         if folded is not None:
             return folded
         sema.report(messages.VARIABLE_FIELD, loc)
-    elif isinstance(proper, types.ArrayType) or declarators.require_complete(
-        sema, type, messages.INCOMPLETE_FIELD, loc
+    elif isinstance(proper, types.ArrayType) or conversions.require_complete(
+        sema, type, loc, messages.INCOMPLETE_FIELD
     ):
         return type
     return types.ERROR

@@ -124,7 +124,7 @@ def finish_tentative(sema: Sema, decl: VarDecl) -> None:
         sema.report(messages.ASSUMED_ONE_ELEMENT, decl.loc)
         latest.type = types.ArrayType(types.element_of(latest.type), 1)
     decl.type = latest.type
-    if declarators.require_complete(sema, decl.type, messages.NEVER_COMPLETED, decl.loc):
+    if conversions.require_complete(sema, decl.type, decl.loc, messages.NEVER_COMPLETED):
         _check_size(sema, decl)
 
 
@@ -176,7 +176,7 @@ def _check_storage(sema: Sema, decl: VarDecl, specifiers: ParsedSpecifiers) -> N
 
 
 def _require_complete(sema: Sema, decl: VarDecl) -> bool:
-    if declarators.require_complete(sema, decl.type, messages.INCOMPLETE_VARIABLE, decl.loc):
+    if conversions.require_complete(sema, decl.type, decl.loc, messages.INCOMPLETE_VARIABLE):
         return True
     decl.type = types.ERROR
     return False

@@ -6,8 +6,8 @@ from cfront.ast.expressions import StringLiteral
 from cfront.ast.statements import Asm, AsmOperand
 from cfront.basic.source import decode
 from cfront.lex.tokens import IDENTIFIER, STRING
-from cfront.parse import expressions, messages, primary
-from cfront.parse.parser import Parser
+from cfront.parser import expressions, messages, primary
+from cfront.parser.cursor import Parser
 from cfront.sema import asm as rules
 from cfront.sema import jumps
 

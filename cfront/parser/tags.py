@@ -6,8 +6,8 @@ from cfront.ast.declarations import Declaration, EnumDecl, RecordDecl, TagDecl, 
 from cfront.ast.node import Decl, Expr, Stmt
 from cfront.ast.types import ERROR
 from cfront.lex.tokens import END, IDENTIFIER, LINE_START, Token
-from cfront.parse import attributes, declarations, declarators, expressions, messages, specifiers
-from cfront.parse.parser import Checkpoint, Parser, SyntaxFailure
+from cfront.parser import attributes, declarations, declarators, expressions, messages, specifiers
+from cfront.parser.cursor import Checkpoint, Parser, SyntaxFailure
 from cfront.sema import enums, records, tags
 from cfront.sema import specifiers as rules
 from cfront.sema.syntax import Attributes, Declarator, ParsedSpecifiers

@@ -7,8 +7,8 @@ from typing import Final
 from cfront.ast.declarations import TypedefDecl, TypeName
 from cfront.ast.node import Expr
 from cfront.lex.tokens import IDENTIFIER, LINE_START, Token
-from cfront.parse import attributes, declarators, expressions, messages, tags
-from cfront.parse.parser import Parser
+from cfront.parser import attributes, declarators, expressions, messages, tags
+from cfront.parser.cursor import Parser
 from cfront.sema import declarators as declarator_rules
 from cfront.sema import specifiers as rules
 from cfront.sema.expr import availability

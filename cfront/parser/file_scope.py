@@ -7,8 +7,8 @@ from collections.abc import Callable
 from cfront.ast.declarations import Declaration, FunctionDecl
 from cfront.ast.node import Stmt
 from cfront.lex.tokens import END, IDENTIFIER, LINE_START, PRAGMA, Token
-from cfront.parse import asm, declarations, messages, pragmas, specifiers
-from cfront.parse.parser import Checkpoint, Parser, SyntaxFailure, TokenList
+from cfront.parser import asm, declarations, messages, pragmas, specifiers
+from cfront.parser.cursor import Checkpoint, Parser, SyntaxFailure, TokenList
 from cfront.sema.context import Sema
 
 

@@ -8,7 +8,7 @@ from typing import Final
 from cfront.basic.messages import Message
 from cfront.basic.source import NOWHERE, from_macro
 from cfront.lex.tokens import END, IDENTIFIER, LINE_START, PRAGMA, PRAGMA_END, Token
-from cfront.parse import messages
+from cfront.parser import messages
 from cfront.sema.context import Sema
 
 # Brackets, blocks, prefix and postfix operators and `?:` all count. Chains of binary operators,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from cfront.ast.attributes import UNREAD, AttributeSpec, find_attribute, plain_name
 from cfront.ast.node import Expr
 from cfront.lex.tokens import END, IDENTIFIER, WORD, Token
-from cfront.parse import expressions, messages
-from cfront.parse.parser import Parser
+from cfront.parser import expressions, messages
+from cfront.parser.cursor import Parser
 from cfront.sema import attributes
 from cfront.sema import messages as sema_messages
 from cfront.sema.syntax import Attributes, ParsedAttribute, Word

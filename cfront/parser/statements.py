@@ -10,8 +10,8 @@ from cfront.ast.node import Expr, Stmt
 from cfront.ast.statements import Block, Empty, ExprStmt, Goto, If, Labelled, Loop
 from cfront.basic.source import from_macro
 from cfront.lex.tokens import END, IDENTIFIER, LINE_START
-from cfront.parse import asm, attributes, declarations, expressions, messages, pragmas, specifiers
-from cfront.parse.parser import Checkpoint, Parser, SyntaxFailure
+from cfront.parser import asm, attributes, declarations, expressions, messages, pragmas, specifiers
+from cfront.parser.cursor import Checkpoint, Parser, SyntaxFailure
 from cfront.sema import jumps, switches
 from cfront.sema import messages as sema_messages
 from cfront.sema import statements as rules

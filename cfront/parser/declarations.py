@@ -7,7 +7,7 @@ from cfront.ast.expressions import BracedList, Designator
 from cfront.ast.node import Decl, Expr
 from cfront.ast.types import ERROR
 from cfront.lex.tokens import END, IDENTIFIER
-from cfront.parse import (
+from cfront.parser import (
     asm,
     attributes,
     declarators,
@@ -17,7 +17,7 @@ from cfront.parse import (
     specifiers,
     statements,
 )
-from cfront.parse.parser import Parser, SyntaxFailure
+from cfront.parser.cursor import Parser, SyntaxFailure
 from cfront.sema import declarations as rules
 from cfront.sema import declarators as declarator_rules
 from cfront.sema import functions, variables

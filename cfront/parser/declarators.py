@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.lex.tokens import IDENTIFIER, Token
-from cfront.parse import attributes, expressions, messages, specifiers
-from cfront.parse.parser import Parser
+from cfront.parser import attributes, expressions, messages, specifiers
+from cfront.parser.cursor import Parser
 from cfront.sema import declarators as rules
 from cfront.sema.specifiers import QUALIFIERS
 from cfront.sema.syntax import (

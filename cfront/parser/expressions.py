@@ -7,8 +7,8 @@ from typing import Final
 from cfront.ast.declarations import TypeName
 from cfront.ast.node import Expr
 from cfront.lex.tokens import IDENTIFIER, Token
-from cfront.parse import declarations, messages, primary, specifiers
-from cfront.parse.parser import Parser
+from cfront.parser import declarations, messages, primary, specifiers
+from cfront.parser.cursor import Parser
 from cfront.sema import jumps
 from cfront.sema.expr import access, assignment, calls, casts, conditional, operators, queries
 from cfront.sema.expr import primary as primary_rules

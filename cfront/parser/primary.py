@@ -8,8 +8,8 @@ from cfront.ast.expressions import Designator, ErrorExpr, Paren, StringLiteral
 from cfront.ast.node import Expr
 from cfront.lex import literals
 from cfront.lex.tokens import CHARACTER, IDENTIFIER, NUMBER, STRING, Token
-from cfront.parse import declarations, expressions, messages, specifiers, statements
-from cfront.parse.parser import Parser
+from cfront.parser import declarations, expressions, messages, specifiers, statements
+from cfront.parser.cursor import Parser
 from cfront.sema import messages as sema_messages
 from cfront.sema.expr import builtins, queries
 from cfront.sema.expr import primary as rules

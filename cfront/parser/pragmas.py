@@ -6,8 +6,8 @@ from typing import Final
 
 from cfront.ast import attributes as table
 from cfront.lex.tokens import IDENTIFIER, NUMBER, PRAGMA_END, STRING, WORD, Token
-from cfront.parse import attributes, expressions, messages, primary
-from cfront.parse.parser import Checkpoint, Parser, SyntaxFailure, TokenList
+from cfront.parser import attributes, expressions, messages, primary
+from cfront.parser.cursor import Checkpoint, Parser, SyntaxFailure, TokenList
 from cfront.sema import messages as sema_messages
 from cfront.sema import pragmas as rules
 from cfront.sema.expr import constants
