@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from cfront.ast.declarations import RecordDecl
+from cfront.ast.declarations import RecordDecl, TypedefDecl
 from cfront.ast.node import Decl
 from cfront.basic.warning_state import WarningState
 from cfront.lex.tokens import Token
@@ -78,6 +78,8 @@ class OnDemand(LazyDeclarations):
         # Names that were looked up while some piece of theirs lay past the horizon: with the
         # position of that piece, and whether the name is a tag.
         self._postponed: list[tuple[int, str, bool]] = []
+        # For a typedef that was declared again: the first horizon that sees it, and the one before.
+        self._redeclared: Final[dict[TypedefDecl, tuple[int, TypedefDecl]]] = {}
         self._unread_bodies: Final[dict[RecordDecl, list[Piece]]] = {}
 
     def add(self, header: LazyHeader, size: int, names: list[str], tags: list[str]) -> None:
@@ -128,6 +130,14 @@ class OnDemand(LazyDeclarations):
 
     def names(self) -> list[str]:
         return [name for header in self._headers for name in header.ordinary_names()]
+
+    def note_redeclared(self, decl: TypedefDecl, earlier: TypedefDecl) -> None:
+        self._redeclared[decl] = (min(self._horizon + 1, self.next_position), earlier)
+
+    def as_seen_here(self, decl: TypedefDecl) -> TypedefDecl:
+        while decl in self._redeclared and self._horizon < self._redeclared[decl][0]:
+            decl = self._redeclared[decl][1]
+        return decl
 
     def accepts_repeat(self, decl: Decl) -> bool:
         return any(header.accepts_repeat(decl) for header in self._headers)

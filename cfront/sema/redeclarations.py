@@ -32,6 +32,7 @@ def merge_typedef(sema: Sema, decl: TypedefDecl, earlier: Decl) -> None:
         _clash(sema, decl, earlier, messages.TYPEDEF_REDEFINED, decl.type, earlier.type)
     else:
         attributes.inherit(sema, decl, earlier)
+        sema.scopes.lazy.note_redeclared(decl, earlier)
 
 
 def merge_variable(sema: Sema, decl: VarDecl, earlier: Decl) -> None:

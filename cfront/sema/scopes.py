@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from cfront.ast.declarations import LabelDecl, TagDecl, ValueDecl
+from cfront.ast.declarations import LabelDecl, TagDecl, TypedefDecl, ValueDecl
 from cfront.ast.node import Decl
 from cfront.basic.messages import Message
 
@@ -23,6 +23,13 @@ class LazyDeclarations:
 
     def names(self) -> list[str]:
         return []
+
+    def note_redeclared(self, decl: TypedefDecl, earlier: TypedefDecl) -> None:
+        """A typedef is declared again, perhaps in other words, which BTF would show."""
+
+    def as_seen_here(self, decl: TypedefDecl) -> TypedefDecl:
+        """Of the declarations of this typedef, the last before what is being parsed."""
+        return decl
 
     def accepts_repeat(self, decl: Decl) -> bool:
         """Whether the source may define this again, provided that it does so identically."""
@@ -98,7 +105,7 @@ class Scopes:
         if decl is None:
             self.lazy.bring_in(name)
             decl = self.file.names.get(name)
-        return decl
+        return self.lazy.as_seen_here(decl) if isinstance(decl, TypedefDecl) else decl
 
     def lookup_here(self, name: str) -> Decl | None:
         return self.lookup_global(name) if self.at_file_scope else self.current.names.get(name)

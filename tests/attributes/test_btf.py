@@ -62,6 +62,28 @@ def test_btf_equals_clangs():
     assert types(REACH) == ObjectFacts(clang_object(REACH)).types
 
 
+@needs_clang
+def test_redeclarations_keep_the_typedef_names_that_clang_keeps():
+    source = """
+    typedef int old_t; typedef int new_t;
+    extern old_t a; new_t a;  old_t b; extern new_t b;  extern old_t c[]; new_t c[2];
+    old_t f(old_t); new_t f(new_t x) { return x; }"""
+    assert types(source) == ObjectFacts(clang_object(source)).types
+
+
+def test_type_tags_of_any_declaration_are_kept():
+    found = types(
+        TAGS
+        + """
+        extern int TYPE("a") *variable; int *variable;
+        int *run(int TYPE("b") *p); int TYPE("c") *run(int *p) { return p; }"""
+    )
+    assert {
+        "VAR variable linkage=1 -> PTR -> TYPE_TAG a -> INT int",
+        "FUNC_PROTO -> PTR -> TYPE_TAG c -> INT int {p: PTR -> TYPE_TAG b -> INT int}",
+    } <= found
+
+
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_tags_that_clang_drops_are_kept(level):
     found = types(

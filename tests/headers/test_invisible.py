@@ -48,6 +48,7 @@ PROGRAMS = {
     "pragmas": "int sizes[] = {sizeof(struct tight), sizeof(struct loose), sizeof(struct early)};",
     "one macro, two names": "second_t b; first_t a;",
     "inline functions": "int f(int n) { return uses_twice(n) + counted() + __COUNTER__; }",
+    "typedef again": "typedef struct node node_t; struct far far; node_t node;",
     "made external": "extern int only_inline(void);",
     "late body": "struct never_defined { int n; }; int f(struct far *p) { return p->opaque->n; }",
     "shadowed": "int f(void) { struct far { char c; }; int node_t = 1; return twice(node_t); }",

@@ -13,10 +13,11 @@ from cfront.ast.declarations import (
 )
 from cfront.ast.expressions import StringLiteral
 from cfront.ast.node import Decl
-from cfront.ast.types import EnumType, FunctionType, RecordType, Type
+from cfront.ast.types import EnumType, RecordType, Type
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options
 from cfront.basic.source import Sources
+from cfront.codegen.debug import redeclared
 from cfront.codegen.debug.dropped_tags import DroppedTags
 from cfront.codegen.debug.files import Files
 from cfront.codegen.debug.function import FunctionScope
@@ -62,7 +63,7 @@ class DebugInfo:
 
     def extern_variable(self, decl: ValueDecl) -> str:
         """Only BPF describes these: the loader resolves them by their BTF."""
-        return self._symbol(decl, False) if self._is_bpf else ""
+        return self._symbol(decl.entity.first, False) if self._is_bpf else ""
 
     def string_literal(self, literal: StringLiteral) -> str:
         place = "" if self.pruned else self.files.place(literal.loc).file_and_line
@@ -180,10 +181,10 @@ class DebugInfo:
 
     def _symbol(self, decl: ValueDecl, is_definition: bool) -> str:
         self.dropped_tags.check_symbol(decl)
-        latest = decl.entity.latest
-        section = latest.attribute("section")
+        section = decl.entity.latest.attribute("section")
         is_map = section is not None and section.text.startswith(".maps")
-        type = self.types.map_root(latest.type) if is_map else self.types.root(latest.type)
+        written = redeclared.variable_type(decl)
+        type = self.types.map_root(written) if is_map else self.types.root(written)
         self._globals.append(self._global(self._variable_fields(decl, type, is_definition), ""))
         return self._globals[-1]
 
@@ -209,10 +210,7 @@ class DebugInfo:
 
     def _subprogram_head(self, decl: FunctionDecl, is_definition: bool) -> str:
         self.dropped_tags.check_symbol(decl)
-        signature = decl.signature
-        # The parameters as this declaration wrote them, where it did.
-        parameters = [parameter.type for parameter in decl.parameters] or signature.parameters
-        type = self.types.root(FunctionType(signature.result, parameters, signature.variadic))
+        type = self.types.root(redeclared.function_type(decl))
         if self.pruned and not is_definition:
             return f"!DISubprogram({_names(decl)}, type: {type}"
         place = self.files.place(decl.loc)
