@@ -9,7 +9,3 @@ from cfront.basic.messages import error
 OBJECTS_ARE_BPF_ONLY: Final = error(
     "cfront makes objects for BPF only; for {0}, use -S or -S -emit-llvm"
 )
-UNKNOWN_KEPT_TYPE: Final = error(
-    "--keep-type: no struct, union, enum or typedef at file scope is named '{0}'{1}"
-)
-UNDEFINED_KEPT_TYPE: Final = error("--keep-type: {0} is declared but not defined")

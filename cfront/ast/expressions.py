@@ -70,6 +70,7 @@ class StringLiteral(Expr):
         super().__init__(loc, type, True)
         self.data: Final = data
         self.spellings: Final = spellings
+        self.in_braces = False  # as in `char s[] = {"text"}`
 
 
 class Reference(Expr):

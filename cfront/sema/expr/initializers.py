@@ -129,7 +129,9 @@ class _Builder:
             text = unwrapped(braces.items[0])
             if isinstance(text, StringLiteral) and string_initializers.fits(type, text):
                 self._check_excess(braces, 1, "char array")
-                return string_initializers.fitted(self.sema, type, text, None)
+                fitted = string_initializers.fitted(self.sema, type, text, None)
+                fitted.in_braces = True
+                return fitted
         node = Initializer(braces.loc, aggregate, braces)
         self.has_designators = self.has_designators or bool(braces.designators)
         self.depth += 1

@@ -40,7 +40,7 @@ def fits(type: Type, text: StringLiteral) -> bool:
     return _is_character(element) if _is_character(unit) else compatible_unqualified(element, unit)
 
 
-def fitted(sema: Sema, type: Type, text: StringLiteral, owner: FieldDecl | None) -> Expr:
+def fitted(sema: Sema, type: Type, text: StringLiteral, owner: FieldDecl | None) -> StringLiteral:
     array = type.proper
     assert isinstance(array, ArrayType)
     length = len(text.data) // size_of(array.element)

@@ -170,13 +170,13 @@ def _parameters(conversion: Conversion, function: types.FunctionType, loc: int) 
     coord = conversion.coord(loc)
     found = [_declared(conversion, _Shared(conversion, p.specifiers), p) for p in function.declared]
     if function.prototyped and not found:
-        unwritten = function.parameters or ([] if function.variadic else [types.VOID])
-        found = [_unwritten(conversion, parameter, loc) for parameter in unwritten]
+        listed = function.parameters or ([] if function.variadic else [types.VOID])
+        found = [unwritten(conversion, parameter, loc) for parameter in listed]
     found += [c_ast.EllipsisParam(coord)] * function.variadic
     return c_ast.ParamList(found, coord) if found else None
 
 
-def _unwritten(conversion: Conversion, type: types.Type, loc: int) -> PyNode:
+def unwritten(conversion: Conversion, type: types.Type, loc: int) -> PyNode:
     return _typename(_declarator(conversion, None, type, None, loc), conversion.coord(loc))
 
 
@@ -219,7 +219,7 @@ def _specifier(
             return c_ast.TypeOf(
                 "__typeof_unqual__", expressions.expression(conversion, operand), coord
             )
-        return c_ast.TypeOf("typeof", _unwritten(conversion, type.inner, loc), coord)
+        return c_ast.TypeOf("typeof", unwritten(conversion, type.inner, loc), coord)
     if isinstance(type, (types.RecordType, types.EnumType)):
         tag = type.decl
         return _tag(conversion, tag, loc, not tag.name, () if tag.name else tag.attributes)
@@ -247,7 +247,7 @@ def _tag(
         values = [_enumerator(conversion, each) for each in tag.enumerators if has_body]
         body = c_ast.EnumeratorList(values, coord) if has_body else None
         fixed = tag.fixed_type if has_body else None
-        base = None if fixed is None else _unwritten(conversion, fixed, loc)
+        base = None if fixed is None else unwritten(conversion, fixed, loc)
         return c_ast.Enum(tag.name or None, body, base, coord, attributes=groups)
     assert isinstance(tag, decls.RecordDecl)
     members = None

@@ -9,9 +9,12 @@ from pycparser import c_ast
 from cfront.ast import expressions as exprs
 from cfront.ast.declarations import TypeName
 from cfront.ast.node import Expr
+from cfront.ast.types import LONG, VOID_POINTER
 from cfront.views.pycparser_view import declarations, statements
 from cfront.views.pycparser_view.context import Conversion, Extension, PyNode
 
+# Conversions that C does not make by itself. libbpf's macros allow them with a pragma.
+_NEEDS_A_CAST = {exprs.INTEGRAL_TO_POINTER: VOID_POINTER, exprs.POINTER_TO_INTEGRAL: LONG}
 # The end of a string in which a digit that follows would become part of the last escape.
 _OPEN_HEX_ESCAPE = re.compile(r"(?<!\\)(\\\\)*\\x[0-9a-fA-F]*$")
 _OPEN_OCTAL_ESCAPE = re.compile(r"(?<!\\)(\\\\)*\\[0-7]{1,2}$")
@@ -45,7 +48,8 @@ def expression(conversion: Conversion, expr: Expr) -> PyNode:
     if isinstance(expr, exprs.StringLiteral):
         if not expr.spellings[0].endswith('"'):
             return c_ast.ID(expr.spellings[0], coord)
-        return c_ast.Constant("string", _joined(expr.spellings), coord)
+        text = c_ast.Constant("string", _joined(expr.spellings), coord)
+        return c_ast.InitList([text], coord) if expr.in_braces else text
     if isinstance(expr, exprs.Initializer) and expr.written is not None:
         return _braces(conversion, expr.written)
     if isinstance(expr, exprs.BracedList):
@@ -63,7 +67,7 @@ def expression(conversion: Conversion, expr: Expr) -> PyNode:
 
 
 def _is_implicit(expr: Expr) -> bool:
-    return isinstance(expr, exprs.Cast) and expr.written is None
+    return isinstance(expr, exprs.Cast) and expr.written is None and expr.kind not in _NEEDS_A_CAST
 
 
 def _only_child(expr: Expr) -> Expr:
@@ -137,11 +141,17 @@ def _postfix(conversion: Conversion, expr: Expr) -> PyNode:
 
 def _with_type(conversion: Conversion, expr: Expr) -> PyNode:
     coord = conversion.coord(expr.loc)
-    if isinstance(expr, exprs.Cast) and expr.written is not None:
-        written = operand(conversion, expr.written)
+    if isinstance(expr, exprs.Cast):
+        if expr.written is None:
+            written = declarations.unwritten(conversion, _NEEDS_A_CAST[expr.kind], expr.loc)
+        else:
+            written = operand(conversion, expr.written)
         return c_ast.Cast(written, expression(conversion, expr.operand), coord)
     if isinstance(expr, exprs.TypeQuery):
-        return c_ast.UnaryOp(expr.operator, operand(conversion, expr.operand), coord)
+        asked = operand(conversion, expr.operand)
+        if expr.operator != "sizeof" and isinstance(expr.operand, Expr):
+            asked = c_ast.ExprList([asked], coord)  # or `CGenerator` runs the two together
+        return c_ast.UnaryOp(expr.operator, asked, coord)
     if isinstance(expr, exprs.CompoundLiteral):
         written, value = operand(conversion, expr.written), expression(conversion, expr.initializer)
         return c_ast.CompoundLiteral(written, value, [], coord)
