@@ -94,11 +94,10 @@ def arrange(module: ModuleState, result: Type, parameters: list[Type], fixed: in
 def argument(module: ModuleState, type: Type) -> Passing:
     """How an argument travels while there are registers left."""
     record = as_record(type)
-    if record is not None and record.is_defined and record.is_union:
-        if record.has("transparent_union") and record.body.fields:
-            first = record.body.fields[0].type
-            if not is_aggregate(first):
-                return _counted(module, Passing(IN_PIECES, [(module.types.memory(first), 0)]))
+    if record is not None and record.is_defined and record.has("transparent_union"):
+        fields = record.body.fields
+        if fields and not is_aggregate(fields[0].type):
+            return _counted(module, Passing(IN_PIECES, [(module.types.memory(fields[0].type), 0)]))
     if not is_aggregate(type):
         return _counted(module, _scalar(type, "noundef "))
     size = size_of(type)

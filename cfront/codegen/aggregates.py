@@ -77,10 +77,10 @@ def _assign(fn: FunctionState, expr: Assignment) -> Place:
     target = lvalues.emit(fn, expr.target)
     braces = literal_braces(expr.source)
     is_atomic = isinstance(target.type.proper, AtomicType)
-    if braces is not None and size_of(target.type) > _LARGE_LITERAL and not is_atomic:
-        if _evaluate_elements(fn, braces):
-            initialize(fn, target, braces)
-            return target
+    is_large = size_of(target.type) > _LARGE_LITERAL
+    if braces is not None and is_large and not is_atomic and _evaluate_elements(fn, braces):
+        initialize(fn, target, braces)
+        return target
     source = emit(fn, expr.source)
     fn.locate(expr.loc)
     if is_atomic:
@@ -220,19 +220,13 @@ def _elements(
     first.may_alias = place.may_alias
     stride = size_of(first.type)
     end = 0
-    earlier: dict[Expr, Place] = {}  # a range of designators evaluates its expression once
     for index in sorted(expr.elements):
         item = expr.elements[index]
         if not filled:
             memory.clear_range(fn, place, end, index * stride)
         end = (index + 1) * stride
-        if cleared and _is_zero(item):
-            continue
-        element = lvalues.element(fn, first, integer(64, index), "inbounds ")
-        source = earlier.setdefault(item, element)
-        if source is element or item.value is not None:
+        if not (cleared and _is_zero(item)):
+            element = lvalues.element(fn, first, integer(64, index), "inbounds ")
             initialize(fn, element, item, cleared)
-        else:
-            memory.copy(fn, element, source, integer(64, stride))
     if not filled:
         memory.clear_range(fn, place, end, size_of(place.type))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
 from cfront.ast.types import ArrayType, RecordType, Type, has_variable_size, pointee_of
-from cfront.codegen import scalars, variables
+from cfront.codegen import scalars, variables, wide
 from cfront.codegen.types import byte_array, is_signed, without_atomic
 from cfront.ir.values import Value, integer, width_of
 
@@ -58,11 +58,28 @@ def apply(
     opcode = _OPCODES[operator][_column(left, left_type)]
     if opcode == "sdiv" or opcode == "srem":
         return _signed_division(fn, opcode, left, right)
+    if opcode == "udiv" or opcode == "urem":
+        return _unsigned_division(fn, opcode, left, right)
     if operator == "<<" or operator == ">>":
         right = ir.resize(right, width_of(left), False)
     elif fn.module.options.wrapv:
         opcode = opcode.removesuffix(" nsw")
+    if _is_too_wide(fn, left):
+        if operator == "*" and not _is_power_of_two(right):
+            return wide.multiply(ir, left, right)
+        if (operator == "<<" or operator == ">>") and right.number is None:
+            return wide.shift(ir, opcode, left, right)
     return ir.binary(opcode, left, right)
+
+
+def _is_too_wide(fn: FunctionState, value: Value) -> bool:
+    return value.type == "i128" and fn.module.target.is_bpf
+
+
+def _unsigned_division(fn: FunctionState, opcode: str, left: Value, right: Value) -> Value:
+    if _is_too_wide(fn, left) and not _becomes_multiplication(fn, right):
+        return wide.divide(fn.ir, opcode, left, right)
+    return fn.ir.binary(opcode, left, right)
 
 
 def _has_signed_division(fn: FunctionState) -> bool:
@@ -72,11 +89,13 @@ def _has_signed_division(fn: FunctionState) -> bool:
 def _signed_division(fn: FunctionState, opcode: str, left: Value, right: Value) -> Value:
     """Before v4, BPF divides only unsigned numbers, so the signs are taken off and put back."""
     ir = fn.ir
-    if _has_signed_division(fn) or _becomes_multiplication(fn, right):
+    is_native = _has_signed_division(fn) and not _is_too_wide(fn, left)
+    if is_native or _becomes_multiplication(fn, right):
         return ir.binary(opcode, left, right)
     top = width_of(left) - 1
     left_sign, right_sign = ir.with_number("ashr", left, top), ir.with_number("ashr", right, top)
-    result = ir.binary(
+    result = _unsigned_division(
+        fn,
         "udiv" if opcode == "sdiv" else "urem",
         _times_sign(fn, left, left_sign),
         _times_sign(fn, right, right_sign),
@@ -87,10 +106,13 @@ def _signed_division(fn: FunctionState, opcode: str, left: Value, right: Value) 
 
 def _becomes_multiplication(fn: FunctionState, divisor: Value) -> bool:
     """Whether LLVM does the division by shifts and multiplications that BPF has."""
-    number = divisor.number
-    if not number or not fn.optimizes_for_speed:
+    if not divisor.number or not fn.optimizes_for_speed:
         return False
-    return width_of(divisor) <= 32 or abs(number).bit_count() == 1
+    return width_of(divisor) <= 32 or _is_power_of_two(divisor)
+
+
+def _is_power_of_two(value: Value) -> bool:
+    return value.number is not None and value.number.bit_count() == 1
 
 
 def _times_sign(fn: FunctionState, value: Value, sign: Value) -> Value:

@@ -57,7 +57,7 @@ def emit(fn: FunctionState, stmt: Asm) -> None:
         f"{quote(','.join(operands.constraints))}({', '.join(operands.arguments)})"
         f"{fn.module.attributes(words)}"
     )
-    origin = ", !srcloc " + fn.module.metadata.group([f"i64 {stmt.template.loc}"])
+    origin = fn.module.source_location(stmt.template.loc)
     fn.locate(stmt.loc)
     if not stmt.labels:
         _store_results(fn, operands, ir.compute(type, "call " + call, origin))
@@ -98,10 +98,10 @@ def _constraint(fn: FunctionState, operand: AsmOperand) -> str:
     if operand.tied_to >= 0:
         return str(operand.tied_to)
     expr = as_written(operand.expr)
-    if operand.allows_register and isinstance(expr, Reference) and isinstance(expr.decl, VarDecl):
-        if expr.decl.asm_label and expr.decl.specifiers.storage == "register":
-            early = "&" if "&" in operand.constraint else ""
-            return f"{early}{{{expr.decl.asm_label.lstrip('%#')}}}"
+    decl = expr.decl if operand.allows_register and isinstance(expr, Reference) else None
+    if isinstance(decl, VarDecl) and decl.asm_label and decl.specifiers.storage == "register":
+        early = "&" if "&" in operand.constraint else ""
+        return f"{early}{{{decl.asm_label.lstrip('%#')}}}"
     letters: list[str] = []
     for letter in operand.constraint:
         if not fn.module.target.is_bpf and letter in _X86_REGISTERS:

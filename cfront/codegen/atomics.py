@@ -52,6 +52,7 @@ class _Object:
         self.fn: Final = fn
         self.size: Final = size_of(place.type)
         self.type: Final = f"i{self.size * 8}"
+        self.pointer: Final = place.pointer
         self.address: Final = place.pointer.typed
         self.volatile: Final = "volatile " if place.volatile else ""
         if self.size not in (1, 2, 4, 8):
@@ -71,32 +72,38 @@ class _Object:
         if self.size == 4 and not is_plain_addition:
             self._require("v3", "this 32-bit atomic operation")
 
-    def _plain_order(self, order: str, strongest: str, what: str) -> str:
-        """BPF has no sequentially consistent load or store."""
-        if order == _RELAXED:
+    def _is_plain(self, order: str) -> bool:
+        """Before v4, BPF has no atomic load or store, but an aligned access is not torn."""
+        module = self.fn.module
+        return order == _RELAXED and module.target.is_bpf and module.options.cpu < "v4"
+
+    def _one_way(self, order: str, strongest: str, what: str) -> str:
+        """On BPF a seq_cst store is an exchange, so an acquiring load is enough for seq_cst."""
+        if order == _RELAXED or (order == SEQUENTIAL and not self.fn.module.target.is_bpf):
             return order
-        if not self.fn.module.target.is_bpf:
-            return order if order == SEQUENTIAL else strongest
-        if order == SEQUENTIAL:
-            raise Refusal(messages.ATOMIC_ORDER, self.fn.loc, what, strongest.upper())
-        self._require("v4", f"an atomic {what} with {strongest} order")
+        self._require("v4", f"an atomic {what} that is not relaxed")
         return strongest
 
     def load(self, order: str) -> Value:
-        order = self._plain_order(order, "acquire", "load")
+        if self._is_plain(order):
+            return self.fn.ir.load(self.type, self.pointer, self.size, True)
+        order = self._one_way(order, "acquire", "load")
         return self.fn.ir.compute(
             self.type,
             f"load atomic {self.volatile}{self.type}, {self.address} {order}, align {self.size}",
         )
 
     def store(self, value: Value, order: str) -> None:
-        if order == SEQUENTIAL and self.fn.module.target.is_bpf:
+        if self._is_plain(order):
+            self.fn.ir.store(value, self.pointer, self.size, True)
+        elif order == SEQUENTIAL and self.fn.module.target.is_bpf:
             self.update("xchg", value, order)
-            return
-        order = self._plain_order(order, "release", "store")
-        self.fn.ir.emit(
-            f"store atomic {self.volatile}{value.typed}, {self.address} {order}, align {self.size}"
-        )
+        else:
+            order = self._one_way(order, "release", "store")
+            self.fn.ir.emit(
+                f"store atomic {self.volatile}{value.typed}, {self.address} {order}, "
+                f"align {self.size}"
+            )
 
     def update(self, operation: str, value: Value, order: str) -> Value:
         self._require_update(operation in ("add", "sub"))
@@ -126,7 +133,7 @@ class _Retry:
         self._target: Final = target
         self._slot: Final = ir.alloca(target.type, target.size)
         self._head: Final = ir.new_name("retry")
-        first = ir.compute(target.type, f"load volatile {target.type}, {target.address}")
+        first = target.load(_RELAXED)
         ir.store(first, self._slot, target.size)
         ir.start(self._head)
         self.old: Final = ir.load(target.type, self._slot, target.size)
@@ -198,6 +205,7 @@ def builtin(fn: FunctionState, expr: BuiltinCall) -> Value:
     family, form = expr.builtin.family, expr.builtin.operation
     if family == table.FENCE:
         return _fence(fn, expr)
+    is_used = fn.unused is not expr
     place = lvalues.pointee(fn, expr.arguments[0])
     if form == "init":
         aggregates.initialize(fn, place, expr.arguments[1])
@@ -211,10 +219,10 @@ def builtin(fn: FunctionState, expr: BuiltinCall) -> Value:
     if family == table.ATOMIC_COMPARE:
         return _compare_exchange(fn, expr, target, place.type)
     if family == table.ATOMIC_FETCH_OP or family == table.ATOMIC_OP_FETCH:
-        return _operate(fn, expr, target, place.type)
+        return _operate(fn, expr, target, place.type, is_used)
     if form == "release" or form == "clear":
-        order = "release" if form == "release" else _order(fn, expr, 1)
-        target.store(integer(target.size * 8, 0), order)
+        is_release = form == "release" and not fn.module.target.is_bpf
+        target.store(integer(target.size * 8, 0), "release" if is_release else _order(fn, expr, 1))
         return NOTHING
     if family == table.ATOMIC_FLAG:
         found = target.update("xchg", integer(8, 1), _order(fn, expr, 1))
@@ -270,10 +278,14 @@ def _fence(fn: FunctionState, expr: BuiltinCall) -> Value:
     return NOTHING
 
 
-def _operate(fn: FunctionState, expr: BuiltinCall, target: _Object, type: Type) -> Value:
+def _operate(
+    fn: FunctionState, expr: BuiltinCall, target: _Object, type: Type, is_used: bool
+) -> Value:
     operation = expr.builtin.operation
     operand = _operand(fn, expr.arguments[1], target, False)
     order = _order(fn, expr, 2)
+    if is_used and order == _RELAXED and fn.module.target.is_bpf:
+        order = SEQUENTIAL  # for a relaxed one, LLVM picks an instruction that fetches nothing
     fn.locate(expr.loc)
     is_float = scalar_type(type)[0] not in "ip"
     is_extreme = operation in ("min", "max")

@@ -22,6 +22,7 @@ from cfront.codegen import (
     messages,
     scalars,
     variadic,
+    wide,
 )
 from cfront.codegen.core import builtins as core
 from cfront.codegen.messages import Refusal
@@ -204,9 +205,16 @@ def _overflow(fn: FunctionState, expr: BuiltinCall) -> Value:
         ir.resize(scalars.emit(fn, right), bits, types[1].signed),
     ]
     place = lvalues.pointee(fn, pointer)
-    name = f"llvm.{'s' if signed else 'u'}{expr.builtin.operation}.with.overflow.i{bits}"
-    pair = fn.intrinsic(name, f"{{ i{bits}, i1 }}", operands)
-    exact, overflowed = ir.extract(pair, 0, f"i{bits}"), ir.extract(pair, 1, "i1")
+    operation = expr.builtin.operation
+    if operation == "mul" and fn.module.target.is_bpf and 32 < bits <= 65:
+        first, second = [ir.resize(operand, 128, signed) for operand in operands]
+        exact, overflowed, bits = wide.multiply(ir, first, second), FALSE, 128
+        if signed and not types[0].signed and not types[1].signed:
+            overflowed = ir.compare("icmp slt", exact, integer(128, 0))
+    else:
+        name = f"llvm.{'s' if signed else 'u'}{operation}.with.overflow.i{bits}"
+        pair = fn.intrinsic(name, f"{{ i{bits}, i1 }}", operands)
+        exact, overflowed = ir.extract(pair, 0, f"i{bits}"), ir.extract(pair, 1, "i1")
     result = ir.resize(exact, types[2].bits, False)
     if result is not exact:
         lost = ir.compare("icmp ne", exact, ir.resize(result, bits, types[2].signed))

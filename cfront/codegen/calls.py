@@ -132,14 +132,17 @@ def _call(
             returned = variables.temporary(fn, result_type)
         arguments.insert(0, f"ptr {result.attributes}{returned.pointer.text}")
     words = functions.behaviour(decl, signature) if decl is not None else []
-    if fn.decl.own_attributes and fn.decl.has("flatten"):
-        if decl is None or not decl.has("noinline"):
-            words.append("alwaysinline")
+    if fn.decl.has("flatten") and (decl is None or not decl.has("noinline")):
+        words.append("alwaysinline")
+    origin = ""
+    if decl is not None and (decl.has("error") or decl.has("warning")):
+        origin = fn.module.source_location(fn.loc)
     type = signature.type if signature.variadic else signature.returns
     value = ir.compute(
         signature.returns,
         f"call {signature.return_attributes}{type} {callee.text}({', '.join(arguments)})"
         + fn.module.attributes(words),
+        origin,
     )
     if "noreturn" in words:
         ir.terminate("unreachable")

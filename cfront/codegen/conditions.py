@@ -30,10 +30,13 @@ def truth(fn: FunctionState, expr: Expr) -> Value:
             return _logical(fn, expr)
     elif isinstance(expr, Unary) and expr.operator == "!":
         return fn.ir.binary("xor", truth(fn, expr.operand), TRUE)
-    elif isinstance(expr, Cast) and expr.kind != nodes.LOAD:
-        if expr.type.proper is BOOL or expr.operand.type.proper is BOOL:
-            return truth(fn, expr.operand)
+    elif isinstance(expr, Cast) and _keeps_truth(expr):
+        return truth(fn, expr.operand)
     return conversions.to_boolean(fn, scalars.emit(fn, expr))
+
+
+def _keeps_truth(expr: Cast) -> bool:
+    return expr.kind != nodes.LOAD and BOOL in (expr.type.proper, expr.operand.type.proper)
 
 
 def comparison(fn: FunctionState, expr: Binary, left: Value) -> Value:

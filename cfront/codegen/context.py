@@ -74,6 +74,10 @@ class ModuleState:
         text = " ".join(dict.fromkeys(words))
         return " " + self.attribute_groups.setdefault(text, f"#{len(self.attribute_groups)}")
 
+    def source_location(self, loc: int) -> str:
+        """The attachment by which the back end says where an instruction came from."""
+        return ", !srcloc " + self.metadata.group([f"i64 {loc}"])
+
     def note_definition(self, decl: ValueDecl, symbol: Symbol) -> None:
         self.emitted.append(decl)
         latest = decl.entity.latest
@@ -102,6 +106,7 @@ class FunctionState:
         self.variables: Final[dict[VarDecl, Place]] = {}
         # Array bounds, the condition of `?:`, and whatever else is evaluated once and used again.
         self.evaluated: Final[dict[Expr, Value]] = {}
+        self.unused: Expr | None = None  # the latest expression whose value is thrown away
         self.result: Place | None = None
         self.exit: Final = self.scopes.target("return")
         self.labels: Final[dict[LabelDecl, Target]] = {}

@@ -12,7 +12,7 @@ from cfront.codegen import abi, access, calls, conversions, statements, symbols,
 from cfront.codegen.context import FunctionState
 from cfront.codegen.place import Place
 from cfront.codegen.types import is_aggregate
-from cfront.ir.values import Value, integer
+from cfront.ir.values import Value, integer, quote
 
 if TYPE_CHECKING:
     from cfront.codegen.abi import Passing, Signature
@@ -28,16 +28,22 @@ _BEHAVIOUR: Final = {
     "hot": "hot",
     "nomerge": "nomerge",
     "noduplicate": "noduplicate",
+    "convergent": "convergent",
+    "disable_tail_calls": '"disable-tail-calls"="true"',
     "const": "nounwind willreturn memory(none)",
     "pure": "nounwind willreturn memory(read)",
     "bpf_fastcall": '"bpf_fastcall"',
 }
+_FORBIDDEN: Final = {"error": "dontcall-error", "warning": "dontcall-warn"}
 _RESULT: Final = {"malloc": "noalias ", "returns_nonnull": "nonnull "}
 _RETURN_TWICE: Final = ("setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "vfork", "getcontext")
 
 
 def behaviour(decl: Decl, signature: Signature) -> list[str]:
     words = [_BEHAVIOUR[each.name] for each in decl.attributes if each.name in _BEHAVIOUR]
+    for attribute in decl.attributes:
+        if attribute.name in _FORBIDDEN:
+            words.append(f'"{_FORBIDDEN[attribute.name]}"={quote(attribute.text)}')
     if decl.name in _RETURN_TWICE:
         words.append("returns_twice")
     # Even a `const` function reads its arguments and writes its result.

@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast.expressions import BuiltinCall
+from cfront.ast.types import VOID, VOLATILE, qualified
 from cfront.codegen import calls, lvalues, scalars
 from cfront.codegen.place import Place, alignment_at
 from cfront.codegen.types import pointer_suffix
+from cfront.ir.builder import CountedLoop
 from cfront.ir.values import FALSE, NOTHING, TRUE, Value, integer
 
 if TYPE_CHECKING:
@@ -16,12 +18,19 @@ if TYPE_CHECKING:
 # LLVM's BPF back end aborts on a large copy that claims more.
 _BPF_ALIGNMENT: Final = 8
 # LLVM loads all of a `memmove` before it stores any, so a longer one spills to the stack.
-_LONGEST_MOVE: Final = 16
+_LONGEST_MOVE: Final = 8
+# LLVM's time for a run of accesses grows with its square, so a longer run becomes a loop.
+_LONGEST_RUN: Final = 1024
+_CHUNK: Final = 32
 
 
 def copy(
     fn: FunctionState, target: Place, source: Place, size: Value, name: str = "memcpy"
 ) -> None:
+    if name != "memmove" and _is_long(fn, [target, source], size):
+        chunks = _Chunks(fn, [target, source], size)
+        copy(fn, chunks.parts[0], chunks.parts[1], chunks.size)
+        (target, source), size = chunks.close()
     suffix = f"{pointer_suffix(target.pointer.type)}.{pointer_suffix(source.pointer.type)}"
     operand = _operand(fn, source)
     volatile = target.volatile or source.volatile
@@ -29,6 +38,10 @@ def copy(
 
 
 def fill(fn: FunctionState, target: Place, byte: Value, size: Value, name: str = "memset") -> None:
+    if _is_long(fn, [target], size):
+        chunks = _Chunks(fn, [target], size)
+        fill(fn, chunks.parts[0], byte, chunks.size)
+        (target,), size = chunks.close()
     intrinsic = f"llvm.{name}.{pointer_suffix(target.pointer.type)}.i64"
     _call(fn, intrinsic, target, "i8", byte.typed, size, target.volatile)
 
@@ -46,6 +59,18 @@ def bytes_at(fn: FunctionState, whole: Place, offset: int) -> Place:
     """For copying and filling only: the result keeps the whole's type."""
     pointer = fn.ir.offset(whole.pointer, offset)
     return Place(pointer, whole.type, alignment_at(whole.alignment, offset))
+
+
+def _unit(places: list[Place]) -> int:
+    """The widest access that all of the places allow."""
+    return min([_BPF_ALIGNMENT] + [place.alignment for place in places])
+
+
+def _is_long(fn: FunctionState, places: list[Place], size: Value) -> bool:
+    """A local this large must be optimised away to fit the stack, which a loop would prevent."""
+    if not fn.module.target.is_bpf or (size.number or 0) <= _LONGEST_RUN * _unit(places):
+        return False
+    return not any([fn.ir.is_alloca(place.pointer) for place in places])
 
 
 def _operand(fn: FunctionState, place: Place) -> str:
@@ -94,7 +119,7 @@ def builtin(fn: FunctionState, expr: BuiltinCall) -> Value:
 
 def _move(fn: FunctionState, target: Place, source: Place, size: int) -> None:
     ir = fn.ir
-    unit = min(target.alignment, source.alignment, _BPF_ALIGNMENT)
+    unit = _unit([target, source])
     if size <= _LONGEST_MOVE * unit:
         copy(fn, target, source, integer(64, size), "memmove")
         return
@@ -106,7 +131,7 @@ def _move(fn: FunctionState, target: Place, source: Place, size: int) -> None:
     ir.branch(ir.compare("icmp ule", target.pointer, origin), up, down)
     for label, first, step in ((up, 0, unit), (down, size - unit, -unit)):
         ir.start(label)
-        loop = _CountedLoop(fn, first)
+        loop = CountedLoop(fn.ir, first)
         piece = ir.load(f"i{unit * 8}", ir.element("", "i8", source.pointer, loop.index), unit)
         ir.store(piece, ir.element("", "i8", target.pointer, loop.index), unit)
         loop.close(step, size - unit - first, done)
@@ -118,13 +143,13 @@ def _compare(fn: FunctionState, expr: BuiltinCall) -> Value:
     ir = fn.ir
     size = expr.arguments[2].value
     expands = fn.optimizes_for_speed and fn.module.options.builtins
-    if not fn.module.target.is_bpf or size is None or expands:
+    if not fn.module.target.is_bpf or size is None or (expands and size <= _LONGEST_RUN):
         return calls.library(fn, expr, "memcmp")
     left, right = scalars.emit(fn, expr.arguments[0]), scalars.emit(fn, expr.arguments[1])
     if size == 0:
         return integer(32, 0)
     equal, done = ir.new_name("equal"), ir.new_name("compared")
-    loop = _CountedLoop(fn, 0)
+    loop = CountedLoop(fn.ir, 0)
     first, second = (
         ir.resize(ir.load("i8", ir.element("", "i8", pointer, loop.index), 1), 32, False)
         for pointer in (left, right)
@@ -137,19 +162,26 @@ def _compare(fn: FunctionState, expr: BuiltinCall) -> Value:
     return difference
 
 
-class _CountedLoop:
-    """Opens a loop whose body runs with `index` at `first`, and then at each step up to `last`."""
+class _Chunks:
+    """Opens a loop over the places. Its `parts` are volatile, or LLVM would join them again."""
 
-    def __init__(self, fn: FunctionState, first: int) -> None:
-        ir = fn.ir
-        self._ir: Final = ir
-        self._counter: Final = ir.alloca("i64", 8)
-        self._head: Final = ir.new_name("bytes")
-        ir.store(integer(64, first), self._counter, 8)
-        ir.start(self._head)
-        self.index: Final = ir.load("i64", self._counter, 8)
+    def __init__(self, fn: FunctionState, places: list[Place], total: Value) -> None:
+        unit = _unit(places)
+        self._fn: Final = fn
+        self._places: Final = places
+        self._total: Final = total.number or 0
+        self._step: Final = unit * _CHUNK
+        self._loop: Final = CountedLoop(fn.ir, 0)
+        self.size: Final = integer(64, self._step)
+        pointers = [fn.ir.element("", "i8", place.pointer, self._loop.index) for place in places]
+        self.parts: Final = [Place(each, qualified(VOID, VOLATILE), unit) for each in pointers]
 
-    def close(self, step: int, last: int, done: str) -> None:
-        ir = self._ir
-        ir.store(ir.with_number("add", self.index, step), self._counter, 8)
-        ir.branch(ir.compare("icmp eq", self.index, integer(64, last)), done, self._head)
+    def close(self) -> tuple[list[Place], Value]:
+        """Gives the places and the size of what is left over."""
+        fn = self._fn
+        rest = self._total % self._step
+        covered = self._total - rest
+        done = fn.ir.new_name("chunked")
+        self._loop.close(self._step, covered - self._step, done)
+        fn.ir.start(done)
+        return [bytes_at(fn, place, covered) for place in self._places], integer(64, rest)

@@ -101,15 +101,15 @@ def _define(module: ModuleState, decl: ValueDecl) -> None:
     if entity in module.started or entity.latest.has("alias"):
         return
     module.started.add(entity)
+    may_inline = module.optimizing or entity.latest.has("always_inline")
     try:
         other = module.symbols.get(symbols.name_of(decl))
         if other is not None and other.definition:
             raise Refusal(messages.SAME_SYMBOL, decl.loc, other.name)
         if isinstance(decl, VarDecl):
             data.define_variable(module, decl)
-        elif isinstance(decl, FunctionDecl):
-            if not entity.inline_only or module.optimizing or entity.latest.has("always_inline"):
-                functions.define(module, decl)
+        elif isinstance(decl, FunctionDecl) and (may_inline or not entity.inline_only):
+            functions.define(module, decl)
     except Refusal as refusal:
         module.diagnostics.report(refusal.message, refusal.loc, *refusal.values)
 

@@ -81,6 +81,7 @@ def discard(fn: FunctionState, expr: Expr) -> None:
     """Evaluates an expression of any type for its side effects."""
     if expr.value is not None:
         return
+    fn.unused = unwrapped(expr)
     if expr.is_lvalue or isinstance(expr.type.proper, FunctionType):
         lvalues.emit(fn, expr)
     elif is_aggregate(expr.type):

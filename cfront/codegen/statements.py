@@ -27,7 +27,6 @@ from cfront.ast.statements import (
 )
 from cfront.ast.types import is_void
 from cfront.codegen import access, aggregates, assembly, conditions, scalars, variables
-from cfront.codegen.types import is_aggregate
 from cfront.ir.values import NOTHING, Value, integer, width_of
 
 if TYPE_CHECKING:
@@ -128,6 +127,7 @@ def statement_expression(fn: FunctionState, expr: StatementExpr, target: Place |
     block = expr.block
     result = expr.result
     location = fn.ir.location
+    is_unused = fn.unused is expr
     outer, label_seen = fn.scopes.innermost, _open_block(fn, block.loc)
     value = NOTHING
     saved: Place | None = None
@@ -141,7 +141,7 @@ def statement_expression(fn: FunctionState, expr: StatementExpr, target: Place |
         fn.locate(_after_labels(fn, block.items[last]).loc)
         if target is not None:
             aggregates.initialize(fn, target, result)
-        elif is_void(expr.type) or is_aggregate(expr.type):
+        elif is_unused or is_void(expr.type):
             scalars.discard(fn, result)
         else:
             value = scalars.emit(fn, result)

@@ -142,3 +142,20 @@ class Builder:
 
     def text(self) -> str:
         return "\n".join(["entry:", *self.allocas, *[line for line in self.lines if line]])
+
+
+class CountedLoop:
+    """Opens a loop whose body runs with `index` at `first`, and then at each step up to `last`."""
+
+    def __init__(self, ir: Builder, first: int) -> None:
+        self._ir: Final = ir
+        self._counter: Final = ir.alloca("i64", 8)
+        self._head: Final = ir.new_name("bytes")
+        ir.store(integer(64, first), self._counter, 8)
+        ir.start(self._head)
+        self.index: Final = ir.load("i64", self._counter, 8)
+
+    def close(self, step: int, last: int, done: str) -> None:
+        ir = self._ir
+        ir.store(ir.with_number("add", self.index, step), self._counter, 8)
+        ir.branch(ir.compare("icmp eq", self.index, integer(64, last)), done, self._head)

@@ -1,0 +1,45 @@
+#include "check.h"
+
+long counter;
+int word = 5;
+_Atomic long shared = 3;
+
+TEST atomics(void)
+{
+	CHECK(__sync_fetch_and_add(&counter, 4) == 0 && __sync_sub_and_fetch(&counter, 1) == 3);
+	CHECK(__sync_val_compare_and_swap(&counter, 3, 12) == 3);
+	CHECK(!__sync_bool_compare_and_swap(&counter, 3, 13));
+	CHECK(__atomic_xor_fetch(&word, 1, __ATOMIC_RELAXED) == 4);
+	CHECK(__atomic_exchange_n(&word, -6, __ATOMIC_SEQ_CST) == 4);
+	CHECK(__atomic_fetch_add(&counter, 1, __ATOMIC_RELAXED) == 12);
+	int expected = 1;
+	CHECK(!__atomic_compare_exchange_n(&word, &expected, 2, 0, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED));
+	CHECK(expected == -6);
+	__atomic_store_n(&word, 8, __ATOMIC_RELAXED);
+	CHECK(__atomic_load_n(&word, __ATOMIC_RELAXED) == 8);
+	__sync_lock_release(&word);
+	CHECK(__atomic_fetch_max(&word, -1, __ATOMIC_SEQ_CST) == 0 && word == 0);
+	__sync_synchronize();
+	shared = 6;
+	CHECK(shared++ == 6 && (shared -= 2) == 5 && (shared *= 3) == 15);
+	return 0;
+}
+
+TEST bits(void)
+{
+	CHECK(__builtin_bswap32(OPAQUE(0x11223344)) == 0x44332211);
+	CHECK(__builtin_clzll(OPAQUE(1ULL << 40)) == 23 && __builtin_popcount(OPAQUE(0xf1)) == 5);
+	CHECK(__builtin_ctz(OPAQUE(40)) == 3);
+	CHECK(__builtin_ffs(OPAQUE(0)) == 0 && __builtin_ffsl(OPAQUE(8L)) == 4);
+	CHECK(__builtin_clrsb(OPAQUE(-2)) == 30 && __builtin_parity(OPAQUE(7)) == 1);
+	CHECK(__builtin_rotateleft32(OPAQUE(0x80000001), 4) == 0x18 && __builtin_abs(OPAQUE(-3)) == 3);
+	CHECK((OPAQUE(0) ?: 4) == 4 && (OPAQUE(2) ?: 4) == 2);
+	return 0;
+}
+
+static int checks(void)
+{
+	RUN(atomics);
+	RUN(bits);
+	return 0;
+}

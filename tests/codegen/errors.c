@@ -1,0 +1,32 @@
+// RUN: %cfront -mcpu=v2 -S -emit-llvm -Xclang -verify %s -o %t
+
+long wide;
+int word;
+short half;
+
+long acquire(void)
+{
+	return __atomic_load_n(&wide, __ATOMIC_ACQUIRE); // expected-error {{an atomic load that is not relaxed needs -mcpu=v4 or later, and this is -mcpu=v2}}
+}
+
+void set(void)
+{
+	__sync_fetch_and_or(&word, 1); // expected-error {{this 32-bit atomic operation needs -mcpu=v3 or later}}
+}
+
+void add(void)
+{
+	__sync_fetch_and_add(&word, 1);
+	__sync_fetch_and_add(&half, 1); // expected-error {{an atomic operation on 2 bytes has no bpfel instruction}}
+}
+
+void *frame(void)
+{
+	return __builtin_frame_address(0); // expected-error {{'__builtin_frame_address' is not supported on BPF}}
+}
+
+void nowhere(void) __attribute__((alias("absent"))); // expected-error {{alias must point to a defined variable or function}}
+void circle(void) __attribute__((alias("circle"))); // expected-error {{alias definition is part of a cycle}}
+void taken(void) {}
+void renamed(void) asm("taken");
+void renamed(void) {} // expected-error {{definition with same mangled name 'taken' as another definition}}

@@ -1,0 +1,59 @@
+"""Runs the self-checking programs in Inputs/, on the host and in the kernel."""
+
+from pathlib import Path
+
+import pytest
+from support.tools import needs, output_of
+
+import cfront
+
+INPUTS = Path(__file__).parent / "Inputs"
+PORTABLE = ["builtins", "cleanups", "division", "memory", "records", "wide"]
+
+
+@needs("lli-22")
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("name", [*PORTABLE, "host"])
+def test_on_the_host(name, level):
+    unit = cfront.compile(INPUTS / f"{name}.c", target="x86_64", flags=[level])
+    assert output_of("lli-22", "-O0", stdin=unit.ir.encode()) == b"0\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        *[(name, "-mcpu=v3") for name in PORTABLE],
+        ("division", "-mcpu=v1"),
+        ("division", "-mcpu=v4"),
+        ("division", "-Oz"),
+        ("memory", "-Oz"),
+    ],
+)
+def test_in_the_kernel(kernel, name, flags):
+    assert kernel.run(cfront.compile(INPUTS / f"{name}.c", flags=[flags]).object, "program") == 0
+
+
+def test_padding_of_a_key_is_zero(kernel):
+    """The stack is dirtied first, so that a key left as it was found would show."""
+    unit = cfront.compile("""
+        struct key { char kind; long cookie; unsigned flag : 1; union { char a; int b; }; };
+        static long (*const read)(void *, unsigned, const void *) = (void *)113;
+        char LICENSE[] __attribute__((section("license"))) = "GPL";
+        unsigned long seen[3];
+
+        static __attribute__((noinline)) void dirty(void) {
+            volatile long stack[8];
+            for (int i = 0; i < 8; i++) stack[i] = -1;
+        }
+        static __attribute__((noinline)) void pass(void) {
+            struct key key;
+            key.kind = 1, key.cookie = 2, key.flag = 0, key.a = 0;
+            read(seen, sizeof key, &key);
+        }
+        __attribute__((section("syscall"))) int program(void *context) {
+            dirty();
+            pass();
+            return seen[0] == 1 && seen[1] == 2 && seen[2] == 0;
+        }
+    """)
+    assert kernel.run(unit.object, "program") == 1
