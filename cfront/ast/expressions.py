@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from cfront.ast.compatibility import same_unqualified
 from cfront.ast.declarations import EnumeratorDecl, FieldDecl, LabelDecl, TypeName
 from cfront.ast.node import Decl, Expr, Node, present
-from cfront.ast.types import ERROR, VOID, VOID_POINTER, EnumType, PointerType, Type
+from cfront.ast.types import ERROR, VOID, VOID_POINTER, EnumType, PointerType, Type, as_record
 
 if TYPE_CHECKING:
     from cfront.ast.builtins import Builtin
@@ -444,3 +445,15 @@ def is_null_pointer(expr: Expr) -> bool:
         and pointer.pointee.proper is VOID
         and not pointer.pointee.qualifiers
     )
+
+
+def union_initializer(cast: Cast) -> Initializer:
+    """The braces that a cast to a union stands for; empty if no member has the operand's type."""
+    union = as_record(cast.type)
+    assert union is not None
+    braces = Initializer(cast.loc, cast.type, None)
+    for field in union.body.fields:
+        if same_unqualified(field.type, cast.operand.type) and (field.name or field.bit_width < 0):
+            braces.elements[field.index] = cast.operand
+            break
+    return braces

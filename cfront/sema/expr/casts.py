@@ -5,10 +5,17 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from cfront.ast import types
-from cfront.ast.compatibility import same_unqualified
-from cfront.ast.declarations import FieldDecl, RecordDecl, TypeName
+from cfront.ast.declarations import TypeName
 from cfront.ast.evaluate import evaluate
-from cfront.ast.expressions import NO_OP, TO_UNION, TO_VOID, Cast, ErrorExpr, start_of
+from cfront.ast.expressions import (
+    NO_OP,
+    TO_UNION,
+    TO_VOID,
+    Cast,
+    ErrorExpr,
+    start_of,
+    union_initializer,
+)
 from cfront.ast.node import Expr
 from cfront.ast.types import (
     BOOL,
@@ -77,14 +84,7 @@ def _aggregate_cast(sema: Sema, loc: int, type: Type, type_name: TypeName, opera
         return Cast(loc, type, NO_OP, operand, type_name)
     if record is None or not record.is_union:
         return failed(sema, messages.CAST_TO_NON_SCALAR, loc, type)
-    if union_member(record, operand.type) is None:
+    cast = Cast(loc, type, TO_UNION, operand, type_name)
+    if not union_initializer(cast).elements:
         return failed(sema, messages.CAST_TO_UNION, loc, operand.type)
-    return Cast(loc, type, TO_UNION, operand, type_name)
-
-
-def union_member(union: RecordDecl, type: Type) -> FieldDecl | None:
-    """The member that a cast to the union puts a value of this type in."""
-    for field in union.body.fields:
-        if same_unqualified(field.type, type) and (field.name or not field.is_bit_field):
-            return field
-    return None
+    return cast

@@ -12,13 +12,13 @@ from cfront.ast.expressions import (
     Initializer,
     StringLiteral,
     start_of,
+    union_initializer,
     unwrapped,
 )
 from cfront.ast.node import Expr, descendants
 from cfront.ast.types import ERROR, LONG_DOUBLE_80, Type, as_integer, as_record, is_scalar
 from cfront.basic.messages import Message
 from cfront.sema.expr import messages
-from cfront.sema.expr.casts import union_member
 from cfront.sema.expr.conversions import failed, value_of
 
 if TYPE_CHECKING:
@@ -58,7 +58,10 @@ def _resolved(expr: Expr, culprits: list[Expr], seen: set[Expr]) -> Expr:
         elif value is None and not isinstance(expr, FloatLiteral):
             culprits.append(expr.elements[0] if isinstance(expr, Initializer) else expr)
         return expr
-    whole = _union_value(expr) or constant_aggregate(expr)
+    written = unwrapped(expr)
+    if isinstance(written, Cast) and written.kind == TO_UNION:
+        written = union_initializer(written)
+    whole = constant_aggregate(written)
     if whole is not None and not isinstance(whole, (Initializer, StringLiteral)):
         whole = None  # a variable that was itself initialised by a copy, at run time
     if whole is None or (isinstance(whole, Initializer) and whole.base is not None):
@@ -74,18 +77,6 @@ def _resolved(expr: Expr, culprits: list[Expr], seen: set[Expr]) -> Expr:
                 if in_bits and isinstance(evaluate(element), Address):
                     culprits.append(element)
     return whole
-
-
-def _union_value(expr: Expr) -> Expr | None:
-    cast = unwrapped(expr)
-    record = as_record(expr.type)
-    if not (isinstance(cast, Cast) and cast.kind == TO_UNION and record is not None):
-        return None
-    field = union_member(record, cast.operand.type)
-    assert field is not None
-    braces = Initializer(expr.loc, expr.type, None)
-    braces.elements[field.index] = cast.operand
-    return braces
 
 
 def _involves(expr: Expr, type: Type) -> bool:

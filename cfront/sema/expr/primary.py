@@ -37,7 +37,7 @@ from cfront.ast.types import INT, ArrayType, IntType, Type
 from cfront.basic.source import encode
 from cfront.basic.suggest import nearest
 from cfront.sema.expr import messages
-from cfront.sema.expr.availability import check_availability as check_availability
+from cfront.sema.expr.availability import check_availability
 from cfront.sema.expr.conversions import failed, require_complete, value_of, value_type
 from cfront.sema.expr.initializers import initialize
 
