@@ -197,6 +197,7 @@ class RecordBody:
         self.max_field_alignment = 0  # from `#pragma pack`
         self.has_flexible_array = False
         self.has_const_member = False
+        self.depth = 1  # of the records and arrays inside it
         self.nested: tuple[RecordDecl, ...] = ()  # defined or first named between the braces
 
 

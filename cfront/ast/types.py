@@ -31,6 +31,14 @@ class Type(Described):
         self.qualifiers: Final = qualifiers
         # In bytes, from a typedef's `aligned` attribute; 0 without one.
         self.forced_alignment: Final = forced_alignment
+        # Of a proper type: how deep and how many the types that it is derived from are.
+        self.depth = 0
+        self.parts = 1
+
+    def derive_from(self, inner: Type) -> None:
+        proper = inner.proper
+        self.depth = max(self.depth, proper.depth + 1)
+        self.parts += proper.parts
 
     @property
     def proper(self) -> Type:
@@ -116,12 +124,14 @@ class AtomicType(Type):
     def __init__(self, value: Type) -> None:
         super().__init__(None, 0, 0)
         self.value: Final = value
+        self.derive_from(value)
 
 
 class PointerType(Type):
     def __init__(self, pointee: Type) -> None:
         super().__init__(None, 0, 0)
         self.pointee: Final = pointee
+        self.derive_from(pointee)
 
 
 class ArrayType(Type):
@@ -132,6 +142,7 @@ class ArrayType(Type):
     ) -> None:
         super().__init__(None, element.qualifiers, 0)
         self.element: Final = element
+        self.derive_from(element)
         self.count: Final = count
         self.length: Final = length
         self.variable: Final = variable
@@ -147,6 +158,9 @@ class FunctionType(Type):
         super().__init__(None, 0, 0)
         self.result: Final = result
         self.parameters: Final = parameters
+        self.derive_from(result)
+        for parameter in parameters:
+            self.derive_from(parameter)
         self.variadic: Final = variadic
         self.prototyped: Final = prototyped
         self.declared: list[VarDecl] = []  # the parameters as the declarator wrote them

@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
+from cfront.basic import limits
 from cfront.basic.messages import Message
 from cfront.basic.source import NOWHERE, from_macro
 from cfront.lex.tokens import END, IDENTIFIER, LINE_START, PRAGMA, PRAGMA_END, Token
 from cfront.parser import messages
 from cfront.sema.context import Sema
-
-# Brackets, blocks, prefix and postfix operators and `?:` all count. Chains of binary operators,
-# of `else if` and of labels do not.
-DEEPEST_NESTING: Final = 1024
 
 _CLOSERS: Final = {"(": ")", "[": "]", "{": "}", "?": ":"}
 _UNREAD: Final = Token("unread", "", NOWHERE, 0)
@@ -154,8 +151,8 @@ class Parser:
     def descend(self) -> None:
         """The caller takes one off `depth` when it is done; recovery restores it."""
         self.depth += 1
-        if self.depth > DEEPEST_NESTING:
-            self.sema.report(messages.TOO_DEEP, self.token.loc, DEEPEST_NESTING)
+        if self.depth > limits.NESTING:
+            self.sema.report(messages.TOO_DEEP, self.token.loc, limits.NESTING)
 
     def skip_statement(self, start: int) -> bool:
         """Skips to the last token of what began at `start`; false if the block ends first."""

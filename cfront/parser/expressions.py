@@ -49,16 +49,22 @@ def parse_assignment(parser: Parser) -> Expr:
 
 def parse_conditional(parser: Parser) -> Expr:
     """conditional: binary ('?' expression? ':' conditional)?"""
-    condition = _parse_binary(parser, 1)
+    expr = _parse_binary(parser, 1)
     if parser.token.kind != "?":
-        return condition
-    question = parser.advance()
+        return expr
+    arms: list[tuple[int, Expr, Expr | None]] = []
     parser.descend()
-    if_true = None if parser.token.kind == ":" else parse_expression(parser)
-    parser.close(question)
-    if_false = parse_conditional(parser)
+    while parser.token.kind == "?":
+        question = parser.advance()
+        arms.append(
+            (question.loc, expr, None if parser.token.kind == ":" else parse_expression(parser))
+        )
+        parser.close(question)
+        expr = _parse_binary(parser, 1)
     parser.depth -= 1
-    return conditional.conditional(parser.sema, question.loc, condition, if_true, if_false)
+    for loc, condition, if_true in reversed(arms):
+        expr = conditional.conditional(parser.sema, loc, condition, if_true, expr)
+    return expr
 
 
 def _parse_binary(parser: Parser, lowest: int) -> Expr:

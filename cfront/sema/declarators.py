@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING
 
 from cfront.ast import types
 from cfront.ast.declarations import TypeName, VarDecl
@@ -11,6 +11,7 @@ from cfront.ast.expressions import start_of
 from cfront.ast.layout import alignment_of, size_of
 from cfront.ast.node import Expr
 from cfront.ast.types import Type
+from cfront.basic import limits
 from cfront.sema import attributes, messages, type_attributes
 from cfront.sema import specifiers as specifier_rules
 from cfront.sema.expr import conversions
@@ -24,9 +25,6 @@ from cfront.sema.syntax import (
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
-
-# Sizes are counted in bits, in 64-bit numbers.
-LARGEST_TYPE: Final = (1 << 61) - 1
 
 
 def declared_type(sema: Sema, specifiers: ParsedSpecifiers, declarator: Declarator) -> Type:
@@ -53,6 +51,10 @@ def derive(sema: Sema, type: Type, declarator: Declarator) -> Type:
             type = type_attributes.apply(sema, type, derivation.attributes)
     if declarator.attributes:
         type = type_attributes.apply(sema, type, declarator.attributes)
+    if type.proper.depth > limits.NESTING:
+        sema.report(messages.TYPE_TOO_DEEP, declarator.loc, limits.NESTING)
+    elif type.proper.parts > limits.TYPE_PARTS:
+        sema.report(messages.TYPE_TOO_COMPLEX, declarator.loc, limits.TYPE_PARTS)
     return type
 
 
@@ -95,7 +97,7 @@ def folded_to_constant_size(sema: Sema, type: Type, loc: int) -> Type | None:
     count = proper.count
     if proper.variable:
         value = None if proper.length is None else evaluate(proper.length)
-        if not isinstance(value, int) or not 0 <= value <= LARGEST_TYPE:
+        if not isinstance(value, int) or not 0 <= value <= limits.TYPE_BYTES:
             return None
         sema.report(messages.FOLDED_LENGTH, loc)
         count = value
@@ -138,7 +140,7 @@ def _bounded_array(sema: Sema, element: Type, length: Expr, name: str) -> Type:
     elif count < 0:
         negative = messages.NEGATIVE_LENGTH if name else messages.NEGATIVE_LENGTH_UNNAMED
         sema.report(negative, start_of(length), name)
-    elif count * max(size_of(element), 1) > LARGEST_TYPE:
+    elif count * max(size_of(element), 1) > limits.TYPE_BYTES:
         sema.report(messages.ARRAY_TOO_LARGE, start_of(length), f"{count:,}".replace(",", "'"))
     else:
         return types.ArrayType(element, count, length)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from cfront.basic.messages import error, note, warning
+from cfront.basic.messages import error, fatal, note, warning
 
 # Specifiers
 CANNOT_COMBINE: Final = error("cannot combine with previous '{0}' declaration specifier")
@@ -54,6 +54,8 @@ NON_INTEGER_LENGTH: Final = error("size of array has non-integer type {0}")
 NEGATIVE_LENGTH: Final = error("'{0}' declared as an array with a negative size")
 NEGATIVE_LENGTH_UNNAMED: Final = error("array size is negative")
 ARRAY_TOO_LARGE: Final = error("array is too large ({0} elements)")
+TYPE_TOO_DEEP: Final = fatal("type nesting level exceeded maximum of {0}")
+TYPE_TOO_COMPLEX: Final = fatal("type is made of more than the maximum of {0} parts")
 FOLDED_LENGTH: Final = warning(
     "variable length array folded to constant array as an extension", "gnu-folding-constant"
 )

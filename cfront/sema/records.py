@@ -8,6 +8,7 @@ from cfront.ast import types
 from cfront.ast.declarations import EnumDecl, FieldDecl, RecordBody, RecordDecl, TagDecl
 from cfront.ast.layout import lay_out
 from cfront.ast.node import Expr
+from cfront.basic import limits
 from cfront.sema import attributes, declarators, messages, tags
 from cfront.sema.expr import constants, conversions
 from cfront.sema.syntax import Attributes, Declarator, ParsedSpecifiers
@@ -79,9 +80,11 @@ def close_body(sema: Sema, record: RecordDecl, trailing: Attributes) -> TagDecl:
         _take_in(sema, record, field)
     if body.nested:
         _spread(sema, record, "preserve_access_index")
+    if body.depth > limits.NESTING:
+        sema.report(messages.TYPE_TOO_DEEP, record.loc, limits.NESTING)
     lay_out(record)
-    if body.size > declarators.LARGEST_TYPE:
-        sema.report(messages.RECORD_TOO_LARGE, record.loc, record, declarators.LARGEST_TYPE + 1)
+    if body.size > limits.TYPE_BYTES:
+        sema.report(messages.RECORD_TOO_LARGE, record.loc, record, limits.TYPE_BYTES + 1)
     return tags.close_definition(sema, record)
 
 
@@ -138,18 +141,21 @@ def _take_in(sema: Sema, record: RecordDecl, field: FieldDecl) -> None:
     proper = field.type.proper
     if field.type.qualifiers & types.CONST:
         body.has_const_member = True
+    element, levels = proper, 1
+    while isinstance(element, types.ArrayType):
+        element, levels = element.element.proper, levels + 1
+    if isinstance(element, types.RecordType):
+        body.depth = max(body.depth, levels + element.decl.body.depth)
+        body.has_const_member = body.has_const_member or element.decl.body.has_const_member
     if isinstance(proper, types.ArrayType) and proper.count is None:
         body.has_flexible_array = True
         if not is_last:
             sema.report(messages.FLEXIBLE_NOT_LAST, field.loc, field.name, field.type, "struct")
             sema.report(messages.NEXT_FIELD, body.fields[field.index + 1].loc)
-    elif isinstance(proper, types.RecordType):
-        inner = proper.decl.body
-        body.has_const_member = body.has_const_member or inner.has_const_member
-        if inner.has_flexible_array:
-            body.has_flexible_array = True
-            if not is_last:
-                sema.report(messages.VARIABLE_SIZED_NOT_LAST, field.loc, field.name, field.type)
+    elif isinstance(proper, types.RecordType) and proper.decl.body.has_flexible_array:
+        body.has_flexible_array = True
+        if not is_last:
+            sema.report(messages.VARIABLE_SIZED_NOT_LAST, field.loc, field.name, field.type)
 
 
 def _spread(sema: Sema, record: RecordDecl, name: str) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING
 
 from cfront.ast import types
 from cfront.ast.declarations import VarDecl
@@ -10,6 +10,7 @@ from cfront.ast.expressions import BracedList, Member, unwrapped
 from cfront.ast.layout import size_of
 from cfront.ast.node import Attribute, Expr
 from cfront.ast.types import Type
+from cfront.basic import limits
 from cfront.sema import attributes, declarations, declarators, messages, redeclarations
 from cfront.sema import specifiers as specifier_rules
 from cfront.sema.expr import conversions, initializers, portability
@@ -18,9 +19,6 @@ from cfront.sema.syntax import Declarator, ParsedSpecifiers, PointerTo
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
-
-# BTF holds sizes in 32 bits, and LLVM builds a section's bytes in memory.
-LARGEST_OBJECT: Final = (1 << 32) - 1
 
 
 def declare(
@@ -184,5 +182,5 @@ def _require_complete(sema: Sema, decl: VarDecl) -> bool:
 
 def _check_size(sema: Sema, decl: VarDecl) -> None:
     size = size_of(decl.type)
-    if size > LARGEST_OBJECT:
-        sema.report(messages.OBJECT_TOO_LARGE, decl.loc, decl, size, LARGEST_OBJECT)
+    if size > limits.OBJECT_BYTES:
+        sema.report(messages.OBJECT_TOO_LARGE, decl.loc, decl, size, limits.OBJECT_BYTES)

@@ -188,6 +188,6 @@ def test_another_version_is_noticed(project, monkeypatch):
 
 
 def test_a_long_chain_of_records_by_value(project):
-    links = [f"struct link_{n + 1} {{ struct link_{n} inner; }};" for n in range(3000)]
+    links = [f"struct link_{n + 1} {{ struct link_{n} inner; }};" for n in range(1000)]
     project.header("a.h", "\n".join(["struct link_0 { int n; };", *links]))
-    assert b"i32 4" in project.agreed('#include "a.h"\nint size = sizeof(struct link_3000);')[1]
+    assert b"i32 4" in project.agreed('#include "a.h"\nint size = sizeof(struct link_1000);')[1]
