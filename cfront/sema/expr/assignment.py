@@ -18,7 +18,7 @@ from cfront.sema.expr.conversions import (
     promoted_type,
     value_type,
 )
-from cfront.sema.expr.modifiable import require_modifiable as require_modifiable
+from cfront.sema.expr.modifiable import require_modifiable
 from cfront.sema.expr.operators import can_step, computation_type
 
 if TYPE_CHECKING:
