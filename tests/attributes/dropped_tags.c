@@ -15,6 +15,7 @@ struct holder {
   int TYPE("scalar") c; // expected-warning {{"scalar" is dropped}}
   int TYPE("element") d[2]; // expected-warning {{"element" is dropped}}
   int TYPE("") *e; // expected-warning {{BTF has no empty tags}}
+  int empty DECL(""); // expected-warning {{the kernel refuses an empty tag}}
   tagged_t f;
   only_pointed_at_t *g;
   int : 3 DECL("padding"); // expected-warning {{BTF does not describe unnamed bit-fields}}

@@ -102,6 +102,18 @@ def test_tags_that_clang_drops_are_kept(level):
     } <= found
 
 
+@pytest.mark.parametrize(
+    ("source", "line"),
+    [
+        ("typedef void opaque; opaque *p;", "TYPEDEF opaque -> VOLATILE -> void"),
+        ("_Complex float z;", "ARRAY count=2 -> FLOAT float"),
+        ("enum wide : __int128 { ONE = 1 } e;", "ENUM64 wide: #0 ONE=1"),
+    ],
+)
+def test_types_that_llvm_cannot_write_as_they_are(source, line):
+    assert line in types(source)
+
+
 def test_kept_type_leaves_no_symbol_or_data():
     source = (
         "struct part { int a; }; struct sample { struct part part; }; int f(void) { return 1; }"

@@ -40,6 +40,22 @@ def test_root_has_a_name_and_indices_are_in_range(kernel, members, body, expecte
     assert kernel.run(unit.object, "run", NUMBERS, btf=btf) == expected
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return g->cells[1][0].y;",
+        "return g->cells[1]->y;",
+        "return g->cells[0][1].y + 3;",
+        "struct grid copy = *g; return copy.cells[1][0].y;",
+    ],
+)
+def test_records_in_two_dimensions(kernel, body):
+    source = f"struct grid {{ struct cell {{ int x, y; }} cells[2][2]; }} {RELOCATABLE};"
+    unit = cfront.compile(source + packet_program("run", "struct grid *g", body, size=64))
+    btf = target_btf("struct grid { int pad; struct cell { int y, z, x; } cells[2][2]; }")
+    assert kernel.run(unit.object, "run", NUMBERS, btf=btf) == 7
+
+
 def test_element_of_a_record_that_only_a_typedef_names(kernel):
     source = f"typedef struct {{ int a, b; }} {RELOCATABLE} pair_t;"
     unit = cfront.compile(source + packet_program("run", "pair_t *p", "return p[2].b;"))
@@ -117,7 +133,10 @@ def test_access_records_equal_the_relocations_in_the_object():
         (type_name(btf, each.type_id), each.access, ext.RELOCATION_NAMES[each.kind])
         for each in ext.BtfExt(elf.section_data(".BTF.ext"), btf).relocations
     }
-    assert {(each.root, each.access, each.kind) for each in unit.accesses} == in_object
+    recorded = {
+        (each.root.removeprefix("const "), each.access, each.kind) for each in unit.accesses
+    }
+    assert recorded == in_object
     first = unit.accesses[0]
     assert (first.function, first.expression, first.offset) == ("f", "p->wide", 8)
-    assert first.location.line == 13
+    assert (first.root, first.location.line) == ("const node_t", 13)

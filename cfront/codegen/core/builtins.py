@@ -68,7 +68,7 @@ def type_id(fn: FunctionState, call: BuiltinCall) -> Value:
     type = call.arguments[0].type
     if chains.relocation_root(type) is VOID:
         raise Refusal(messages.VOID_TYPE_ID, call.arguments[0].loc)
-    fn.core.record(chains.relocation_root(type), [0], _ID_KINDS[kind], None)
+    fn.core.record(type, [0], _ID_KINDS[kind], None)
     return chains.type_query(fn, "llvm.bpf.btf.type.id", "i64", type, [integer(64, kind)])
 
 
@@ -82,7 +82,7 @@ def enum_value(fn: FunctionState, call: BuiltinCall) -> Value:
     underlying = as_integer(type)
     assert enumerator is not None and underlying is not None
     index = enumerator.parent.enumerators.index(enumerator)
-    fn.core.record(chains.relocation_root(type), [index], _ENUMERATOR_KINDS[kind], None)
+    fn.core.record(type, [index], _ENUMERATOR_KINDS[kind], None)
     # libbpf sign-extends the values of a 32-bit enum, and checks the local one against that.
     bits = max(underlying.bits, 32)
     seen_by_loader = integer(bits, enumerator.value).number

@@ -84,7 +84,7 @@ class Step:
         if parent is not None and parent.root is not None:
             self._extend(parent, index, field.bit_offset)
         else:
-            self.root = relocation_root(self.container)
+            self.root = self.container
             self.indices = [0, index]
             self.bit_offset = field.bit_offset
 
@@ -155,7 +155,7 @@ def type_query(
 
 
 def type_info(fn: FunctionState, type: Type, kind: int) -> Value:
-    fn.core.record(relocation_root(type), [0], TYPE_KINDS[kind], None)
+    fn.core.record(type, [0], TYPE_KINDS[kind], None)
     return type_query(fn, "llvm.bpf.preserve.type.info", "i32", type, [integer(64, kind)])
 
 

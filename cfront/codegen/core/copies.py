@@ -122,7 +122,7 @@ def _initialize_member(fn: FunctionState, member: Place, value: Expr, cleared: b
             element = _element(fn, member, index, True)
             first = earlier.setdefault(item, element)
             if first is element:
-                aggregates.initialize(fn, element, item, cleared)
+                _initialize_member(fn, element, item, cleared)
             else:
                 aggregates.copy(fn, element, first)
 
@@ -168,7 +168,6 @@ def _follow(fn: FunctionState, place: Place, path: Path, relocated: bool) -> Pla
     for step in path:
         if isinstance(step, int):
             place = _element(fn, place, step, after_relocated_member)
-            after_relocated_member = False
         else:
             after_relocated_member = relocated and step.parent.is_relocatable
             if after_relocated_member:

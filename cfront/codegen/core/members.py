@@ -52,6 +52,15 @@ def _plain_member(fn: FunctionState, base: Place, field: FieldDecl) -> Place:
 def relocated_member(fn: FunctionState, base: Place, field: FieldDecl) -> Place:
     require_btf(fn)
     pointer, container = base.pointer, base.type
+    while _is_row(fn, pointer):
+        # LLVM would take the member's index for one more index into the array.
+        row = fn.core.steps[pointer].selected
+        first = (
+            relocated_element(fn, pointer, row, 0) if _innermost(row) is container.proper else None
+        )
+        if first is None:
+            break
+        pointer = first
     parent = _parent(fn, pointer, container)
     if _loads_on_bpf(fn, pointer) and (parent is None or parent.root is None):
         named = chains.with_a_name(container)
@@ -73,7 +82,8 @@ def element(fn: FunctionState, expr: nodes.Subscript, first: Place, index: Value
     number = index.number
     base = expr.base
     pointer = None
-    if number is not None and (core.regions or _is_relocated_base(base)):
+    is_wanted = core.regions or _is_relocated_base(base) or (record and _is_row(fn, first.pointer))
+    if number is not None and is_wanted:
         core.expr = expr
         is_array = isinstance(base, nodes.Cast) and base.kind == nodes.ARRAY_DECAY
         container = base.operand.type if isinstance(base, nodes.Cast) and is_array else base.type
@@ -136,6 +146,19 @@ def _is_relocated_base(base: Expr) -> bool:
         record = None if pointee is None else as_record(pointee)
         return record is not None and record.is_relocatable
     return False
+
+
+def _is_row(fn: FunctionState, pointer: Value) -> bool:
+    """Whether the pointer is to a relocated element that is itself an array."""
+    step = fn.core.steps.get(pointer)
+    return step is not None and step.field is None and isinstance(step.selected.proper, ArrayType)
+
+
+def _innermost(type: Type) -> Type:
+    proper = type.proper
+    while isinstance(proper, ArrayType):
+        proper = proper.element.proper
+    return proper
 
 
 def _parent(fn: FunctionState, pointer: Value, container: Type) -> Step | None:
@@ -270,9 +293,6 @@ def _steps_along(fn: FunctionState, start: Value, root: Type, path: list[FieldDe
 def _holder(record: RecordDecl) -> FieldDecl | None:
     """The member that an unnamed record was defined for, unless that is a pointer."""
     for field in [] if record.enclosing is None else record.enclosing.body.fields:
-        type = field.type.proper
-        while isinstance(type, ArrayType):
-            type = type.element.proper
-        if type is record.type:
+        if _innermost(field.type) is record.type:
             return field
     return None

@@ -42,6 +42,7 @@ NOT_ON_A_POINTEE: Final = _dropped(
     "write it before a '*', or use btf_decl_tag on {1}",
 )
 EMPTY_TYPE_TAG: Final = _dropped("type", "BTF has no empty tags; give it some text")
+EMPTY_DECL_TAG: Final = _dropped("decl", "the kernel refuses an empty tag; give it some text")
 ON_A_LOCAL: Final = _dropped(
     "decl", "BTF does not describe local variables; make {1} static, or tag the function"
 )
@@ -96,6 +97,7 @@ class DroppedTags:
         if not self._has_btf:
             return
         for record in types.records_in_btf:
+            self._note_empty_tag(record, None)
             for field in record.body.fields:
                 if field.is_bit_field and not field.name:
                     self._note_decl_tags(ON_AN_UNNAMED_BIT_FIELD, field, field, None)
@@ -124,6 +126,7 @@ class DroppedTags:
         return (type in self._checked or type in self._of_locals) and not types.is_in_btf(type)
 
     def _check_type(self, whole: Type, owner: Decl, state: WarningState | None) -> None:
+        self._note_empty_tag(owner, state)
         pending = [(whole, False)]
         while pending:
             type, is_pointee = pending.pop()
@@ -154,6 +157,11 @@ class DroppedTags:
             if isinstance(type, TaggedType):
                 self._found.setdefault(type.loc, (NOT_ON_A_POINTEE, type.tag, owner, state))
             type = type.inner
+
+    def _note_empty_tag(self, decl: Decl, state: WarningState | None) -> None:
+        for attribute in decl.attributes:
+            if attribute.name == "btf_decl_tag" and not attribute.text:
+                self._found.setdefault(attribute.loc, (EMPTY_DECL_TAG, "", decl, state))
 
     def _note_decl_tags(
         self, message: Message, tagged: Decl, owner: Decl, state: WarningState | None

@@ -43,9 +43,9 @@ class DebugInfo:
         self._standard: Final = options.standard
         self._optimized: Final = options.optimization_level != "0"
         self._for_object: Final = for_object
-        self.pruned: Final = for_object and not options.full_debug_info
         self.files: Final = Files(metadata, sources, options, for_object)
-        self.types: Final = TypeNodes(metadata, self.files, self.pruned, options.standard)
+        self.types: Final = TypeNodes(metadata, self.files, options, for_object)
+        self.pruned: Final = self.types.pruned
         self.dropped_tags: Final = DroppedTags(diagnostics, self._is_bpf)
         self._unit: Final = metadata.reserve()
         self._function: FunctionScope | None = None

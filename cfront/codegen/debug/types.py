@@ -10,7 +10,9 @@ from cfront.ast.node import Decl
 from cfront.ast.types import (
     BOOL,
     CONST,
+    LONG,
     RESTRICT,
+    UNSIGNED_LONG,
     VOID,
     VOLATILE,
     ArrayType,
@@ -30,6 +32,7 @@ from cfront.ast.types import (
     as_integer,
     type_tags,
 )
+from cfront.basic.options import Options
 from cfront.codegen.debug.files import Files
 from cfront.codegen.debug.reach import (
     CONTAINER,
@@ -56,11 +59,14 @@ class TypeNodes:
     get a body. Of any other record nothing is read but its name and keyword.
     """
 
-    def __init__(self, metadata: Metadata, files: Files, pruned: bool, standard: int) -> None:
+    def __init__(
+        self, metadata: Metadata, files: Files, options: Options, for_object: bool
+    ) -> None:
         self._metadata: Final = metadata
         self._files: Final = files
-        self._pruned: Final = pruned
-        self._bool_name: Final = "bool" if standard >= 2023 else "_Bool"
+        self._for_object: Final = for_object
+        self.pruned: Final = for_object and not options.full_debug_info
+        self._bool_name: Final = "bool" if options.standard >= 2023 else "_Bool"
         self._reach: Final = Reach()
         self._nodes: Final[dict[Type, str]] = {VOID: NULL}
         self._unfinished: Final[dict[str, RecordDecl]] = {}
@@ -113,13 +119,15 @@ class TypeNodes:
         return f", name: {quote(name)}" if name else ""
 
     def place_fields(self, decl: Decl) -> str:
-        return "" if self._pruned else self._files.place(decl.loc).file_and_line
+        return "" if self.pruned else self._files.place(decl.loc).file_and_line
 
     def alignment_field(self, alignment: int) -> str:
-        return "" if self._pruned else _number_field("align", alignment * 8)
+        return "" if self.pruned else _number_field("align", alignment * 8)
 
     def tags_field(self, decl: Decl) -> str:
-        return self._annotations("btf_decl_tag", decl.tags) if decl.attributes else ""
+        if not decl.attributes:
+            return ""
+        return self._annotations("btf_decl_tag", [tag for tag in decl.tags if tag])
 
     def finish(self) -> None:
         """Fills in the node of every record that has been mentioned."""
@@ -134,7 +142,7 @@ class TypeNodes:
                     reach.add_member(self.node(field.type))
         while self._unfinished:
             node, record = self._unfinished.popitem()
-            self._define(node, record, record.is_defined and not self._pruned)
+            self._define(node, record, record.is_defined and not self.pruned)
 
     def _build_with_operands(self, wanted: Type) -> str:
         """Builds from the inside out, since a chain of typedefs can be long."""
@@ -159,7 +167,10 @@ class TypeNodes:
             decl = type.decl
             tag = f"DW_TAG_typedef{self.name_field(decl.name)}{self.place_fields(decl)}"
             rest = self.alignment_field(type.forced_alignment) + self.tags_field(decl)
-            return self._derived(tag, self.node(type.inner), rest, WRAPPER)
+            base = self.node(type.inner)
+            if base == NULL and self._for_object:  # llvmlite's BTF writer asserts against that
+                base = self._derived("DW_TAG_volatile_type", NULL, "", WRAPPER)
+            return self._derived(tag, base, rest, WRAPPER)
         if isinstance(type, RecordType):
             node = self._metadata.reserve()
             self._unfinished[node] = type.decl
@@ -222,17 +233,19 @@ class TypeNodes:
         integer = decl.integer_type
         if integer is None:
             return metadata.node(f"{head}, flags: DIFlagFwdDecl)")
+        # BTF has no wider values, and LLVM stops at a wider type.
+        base = integer if integer.size <= 8 else LONG if integer.signed else UNSIGNED_LONG
         values: list[str] = []
         for enumerator in decl.enumerators:
             signed = (as_integer(enumerator.type) or integer).signed
             values.append(
                 metadata.node(
-                    f"!DIEnumerator(name: {quote(enumerator.name)}, value: {enumerator.value}"
+                    f"!DIEnumerator(name: {quote(enumerator.name)}, value: {base.wrap(enumerator.value)}"
                     f"{'' if signed else ', isUnsigned: true'})"
                 )
             )
         node = metadata.node(
-            f"{head}, baseType: {self.node(integer)}, size: {integer.size * 8}"
+            f"{head}, baseType: {self.node(base)}, size: {integer.size * 8}"
             f"{self.alignment_field(decl.requested_alignment)}"
             f", elements: {metadata.group(values)})"
         )
@@ -260,7 +273,7 @@ class TypeNodes:
 
     def _member(self, parent: str, field: FieldDecl, unit_start: int) -> str:
         text = f"!DIDerivedType(tag: DW_TAG_member{self.name_field(field.name)}"
-        if not self._pruned:
+        if not self.pruned:
             text += f", scope: {parent}{self.place_fields(field)}"
         text += f", baseType: {self.node(field.type)}"
         offset = _number_field("offset", field.bit_offset)
@@ -269,7 +282,7 @@ class TypeNodes:
             text += f", flags: DIFlagBitField, extraData: i64 {unit_start}"
         else:
             text += _number_field("size", size_of(field.type) * 8)
-            if not self._pruned:
+            if not self.pruned:
                 alignment = field.requested_alignment or _required_alignment(field.type)
                 text += self.alignment_field(alignment)
             text += offset
@@ -277,7 +290,7 @@ class TypeNodes:
 
     def _composite_head(self, keyword: str, decl: TagDecl) -> str:
         head = f"!DICompositeType(tag: DW_TAG_{keyword}_type{self.name_field(decl.name)}"
-        if self._pruned:
+        if self.pruned:
             return head
         if isinstance(decl, RecordDecl):
             decl.load()
