@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Final, Literal, TypeVar
+from typing import TYPE_CHECKING, Final, TypeVar
 
 from cfront.api import messages
 from cfront.api.interpreter import RoomToWork
@@ -20,7 +20,7 @@ from cfront.lex.preprocessor import Preprocessor
 from cfront.sema.context import Sema
 
 if TYPE_CHECKING:
-    from cfront.backend.client import Backend
+    from cfront.backend.client import Backend, Output
     from cfront.codegen.module import Generated
     from cfront.headers.kernel_btf import KernelSearch
 
@@ -123,6 +123,9 @@ class Compilation:
         output = self._through_llvm("ir")
         return None if output is None else decode(output)
 
+    def bitcode(self) -> bytes | None:
+        return self._through_llvm("bitcode")
+
     def assembly(self) -> str | None:
         output = self._through_llvm("assembly")
         return None if output is None else decode(output)
@@ -134,11 +137,11 @@ class Compilation:
             return None
         return self._through_llvm("object")
 
-    def _through_llvm(self, output: Literal["ir", "assembly", "object"]) -> bytes | None:
+    def _through_llvm(self, output: Output) -> bytes | None:
         from cfront.backend.client import default_backend
 
         backend = self._backend or default_backend()
-        generated = self.generate(output != "ir" and self.options.target.is_bpf)
+        generated = self.generate(output in ("assembly", "object") and self.options.target.is_bpf)
         if generated is None:
             return None
         text = generated.text

@@ -12,7 +12,7 @@ from cfront.backend.protocol import Job, Reply
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options
 
-Output = Literal["ir", "assembly", "object"]
+Output = Literal["ir", "bitcode", "assembly", "object"]
 
 
 class Backend:

@@ -52,7 +52,7 @@ class Compilation:
             self._llvm_options.report_mistakes(listing, self._diagnostics)
             if self._has_failed():
                 return None
-        if output == "ir" or not self._options.target.is_bpf:
+        if output in ("ir", "bitcode") or not self._options.target.is_bpf:
             return self._accept(self._run(self._ir, output))
         # A listing is made only of a program that has an object, and with the same settings.
         data = self._bpf_object()

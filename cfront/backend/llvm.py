@@ -46,6 +46,10 @@ class Llvm:
         if job.output == "ir":
             self._call("SetModuleName", module, self._call("GetModuleSourceFileName", module))
             return self._text("PrintModuleToString", module)
+        if job.output == "bitcode":
+            start, length = c_void_p(), c_size_t()
+            self._call("WriteBitcodeToString", module, byref(start), byref(length))
+            return string_at(start, length.value)
         is_object = job.output == "object"
         self._call("SetTargetMachineAsmVerbosity", machine, not is_object)
         buffer = self._checked("TargetMachineEmitToMemory", machine, module, is_object)

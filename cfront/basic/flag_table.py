@@ -43,7 +43,7 @@ class Flag:
 _ACTIONS: Final = (
     Flag("-c|-emit-obj", "write a BPF object", "actions", OBJECT),
     Flag("-S", "write assembly", "actions", ASSEMBLY),
-    Flag("-emit-llvm", "with -S or -c: write LLVM IR, as text", "emit_llvm", True),
+    Flag("-emit-llvm", "write LLVM IR: text with -S, bitcode with -c", "emit_llvm", True),
     Flag("-E", "only preprocess", "actions", PREPROCESS),
     Flag("-P", "with -E: write no line markers", "line_markers", False),
     Flag("-dM", "with -E: list the macros", "dump_macros", True),
@@ -60,6 +60,8 @@ _ACTIONS: Final = (
     Flag("-dumpmachine|-print-target-triple|--print-target-triple", "", "question", "triple"),
     Flag("-print-resource-dir|--print-resource-dir", "", "question", "resources"),
     Flag("-print-file-name=include|--print-file-name=include", "", "question", "headers"),
+    Flag("-print-supported-cpus|--print-supported-cpus|-mcpu=help", "", "question", "cpus"),
+    Flag("-print-targets|--print-targets", "", "question", "targets"),
     Flag("-cc1", "", "cc1", True),
 )
 
@@ -111,7 +113,7 @@ _LANGUAGE: Final = (
     Flag("-ansi", "", value="c89", reader=read.standard),
     Flag("-x <language>", "treat the inputs as c, whatever their names", reader=read.language),
     Flag("-ffreestanding", "assume no C library", reader=read.freestanding),
-    Flag("-fno-builtin-<name>", "", "options.builtins", False),
+    Flag("-fno-builtin-<name>", "treat one such function as any other", "options.plain_functions"),
     Flag("-fsigned-char", "", "options.unsigned_char", False),
     Flag("-fno-signed-char", "", "options.unsigned_char", True),
     Flag("-fno-strict-overflow", "", "options.wrapv", True),
@@ -141,6 +143,7 @@ _PREPROCESSOR: Final = (
     Flag("-isystem <dir>", "search dir for system headers", "options.system_paths"),
     Flag("-idirafter <dir>", "search dir after the default folders", "options.after_paths"),
     Flag("-include <file>|--include=<file>", "include file first", "options.forced_includes"),
+    Flag("-imacros <file>", "take only the macros of file, first", "options.macro_includes"),
     Flag("-nostdinc", "search no default folder", "options.standard_includes", False),
     Flag("-nostdlibinc|-nostdsysteminc", "search only cfront's", "options.system_includes", False),
     Flag("-nobuiltininc", "search only the system's", "options.own_includes", False),
@@ -209,7 +212,12 @@ _WITHOUT_EFFECT: Final = Flag(
     "-fcaret-diagnostics|-fdiagnostics-show-option|-fshow-column|-fansi-escape-codes|"
     "-fmessage-length=<n>|-fmacro-backtrace-limit=<n>|-fspell-checking|-fno-spell-checking|"
     "-fno-crash-diagnostics|-fno-temp-file|-Wno-fatal-errors|-Wl,<flags>|-Wa,--noexecstack|"
-    "-Wframe-larger-than=<n>|-Wlarger-than=<n>"
+    "-Wframe-larger-than=<n>|-Wlarger-than=<n>|-fdebug-default-version=<n>|-frandom-seed=<n>|"
+    "-grecord-gcc-switches|-gno-record-gcc-switches|-gno-split-dwarf|-fno-split-dwarf-inlining|"
+    "-fno-optimize-sibling-calls|-fno-merge-all-constants|-fzero-initialized-in-bss|-fno-rtti|"
+    "-fstack-clash-protection|-fno-semantic-interposition|-fno-gnu89-inline|-fno-fast-math|"
+    "-nostdinc++|-static|-L <dir>|--gcc-toolchain=<dir>|"
+    "-fdiagnostics-absolute-paths|-fno-diagnostics-show-option"
 )
 
 # clang's flags that would change the result. A row keeps a shorter flag from taking them.
@@ -217,7 +225,7 @@ UNSUPPORTED: Final = Flag(
     "-fcommon|-ffunction-sections|-fdata-sections|-fpack-struct<n>|-fshort-wchar|-fgnu89-inline|"
     "-ftrapv|-ffast-math|-flto<kind>|-fsanitize=<checks>|-ftrivial-auto-var-init=<kind>|"
     "-ftrigraphs|-trigraphs|-fblocks|-m32|-march=<cpu>|-g1|-gline-tables-only|-gsplit-dwarf|"
-    "-C|-CC|-dD|-undef|-imacros<file>|-include-pch|-isystem-after|-I-|-Wa,<flags>|"
+    "-C|-CC|-dD|-undef|-include-pch|-isystem-after|-I-|-Wa,<flags>|"
     "-pg|-print-<what>|-save-temps<where>"
 )
 

@@ -8,6 +8,8 @@ from cfront.basic.invocation import Invocation, UsageError, quote_for_make
 from cfront.basic.target import BPFEB, BPFEL, X86_64
 
 RUNNING_KERNEL_BTF: Final = "/sys/kernel/btf/vmlinux"
+# For `probe`, clang tries programs on the running kernel, and finds v3 on Linux 5.1 and later.
+CPUS: Final = {"generic": "v1", "v1": "v1", "v2": "v2", "v3": "v3", "v4": "v4", "probe": "v3"}
 
 _TARGETS: Final = {
     "bpf": BPFEL,
@@ -57,9 +59,9 @@ def target(call: Invocation, value: str) -> None:
 
 
 def cpu(call: Invocation, value: str) -> None:
-    if value not in ("generic", "v1", "v2", "v3", "v4"):
-        raise UsageError(f"unknown target CPU '{value}'; valid values are generic, v1, v2, v3, v4")
-    call.options.cpu = "v1" if value == "generic" else value
+    if value not in CPUS:
+        raise UsageError(f"unknown target CPU '{value}'; valid values are {', '.join(CPUS)}")
+    call.options.cpu = CPUS[value]
 
 
 def standard(call: Invocation, value: str) -> None:

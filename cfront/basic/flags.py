@@ -15,7 +15,7 @@ __all__ = ["UsageError", "parse_flags"]
 
 _RESPONSE_FILES: Final = 200
 # Of the flags whose value may be the next word, those that also run into it: `-pedantc` is no `-p`.
-_MAY_JOIN: Final = ("-D", "-I", "-M", "-U", "-i", "-j", "-o", "-x")
+_MAY_JOIN: Final = ("-D", "-I", "-L", "-M", "-U", "-i", "-j", "-o", "-x")
 _PASS_THROUGH: Final = ("-Xclang", "-Xpreprocessor")
 
 

@@ -65,10 +65,11 @@ class Invocation:
 
     @property
     def needs_llvm(self) -> bool:
-        """Unoptimised `-emit-llvm` gives the front end's own IR."""
+        """Unoptimised `-S -emit-llvm` gives the front end's own IR."""
         options = self.options
         optimized = options.optimization not in (None, "0") and not options.disable_llvm_passes
-        return self.action in (ASSEMBLY, OBJECT) and (optimized or not self.emit_llvm)
+        action = self.action
+        return action == OBJECT or (action == ASSEMBLY and (optimized or not self.emit_llvm))
 
 
 def quote_for_make(path: str) -> str:

@@ -16,6 +16,7 @@ class Options:
         self.short_enums = False
         self.ms_extensions = False
         self.builtins = True  # whether `memcpy` and its kin mean their `__builtin_` forms
+        self.plain_functions: list[str] = []  # those of them that `-fno-builtin-NAME` exempts
         self.wrapv = False
         self.strict_aliasing = True
         self.keep_null_checks = False  # even on a pointer that has been dereferenced
@@ -32,6 +33,7 @@ class Options:
         self.system_includes = True
         self.sysroot = ""
         self.macro_prefix_map: list[tuple[str, str]] = []
+        self.macro_includes: list[str] = []  # read for their macros alone, before the next
         self.forced_includes: list[str] = []
         self.headers: dict[str, bytes] = {}  # in-memory headers, by the name in `#include`
         self.kernel_btf: str | None = None
@@ -52,6 +54,9 @@ class Options:
         self.keep_types: list[str] = []
         self.disable_llvm_passes = False
         self.llvm_arguments: list[str] = []
+
+    def is_builtin(self, library_function: str) -> bool:
+        return self.builtins and library_function not in self.plain_functions
 
     @property
     def optimization_level(self) -> str:

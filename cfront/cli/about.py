@@ -4,10 +4,16 @@ import os
 
 from cfront import __version__
 from cfront.basic.flag_table import SECTIONS
+from cfront.basic.flag_values import CPUS
 from cfront.basic.invocation import Invocation
 from cfront.lex.search import OWN_HEADERS, HeaderSearch
 
 _CLANG_VERSION = "22.1.0"
+_TARGETS = """\
+  Registered Targets:
+    bpf    - BPF (little endian)
+    bpfeb  - BPF (big endian)
+    bpfel  - BPF (little endian)"""
 _USAGE = """\
 cfront compiles C for BPF, and takes clang's flags.
 
@@ -31,6 +37,8 @@ def answer(call: Invocation) -> str:
         "triple": call.options.target.triple,
         "resources": os.path.dirname(OWN_HEADERS),
         "headers": OWN_HEADERS,
+        "cpus": "\n\t".join(["Available CPUs for this target:\n", *CPUS]),
+        "targets": _TARGETS,
     }
     return answers[call.question] + "\n"
 

@@ -69,7 +69,8 @@ class Job:
     def _input_paths(self) -> list[str]:
         options = self._call.options
         headers = self._compilation.preprocessor.dependencies if self._compilation else {}
-        return [*self._call.inputs, *options.forced_includes, options.kernel_btf or "", *headers]
+        named = [*options.macro_includes, *options.forced_includes, options.kernel_btf or ""]
+        return [*self._call.inputs, *named, *headers]
 
     def _protect_inputs(self) -> None:
         for path in self._output_paths():
@@ -134,6 +135,8 @@ class Job:
             compilation.parse()
         elif action == invocation.AST_DUMP:
             text = compilation.ast_dump()
+        elif call.emit_llvm and action == invocation.OBJECT:
+            return compilation.bitcode()
         elif call.emit_llvm:
             text = compilation.optimized_ir() if call.needs_llvm else compilation.ir()
         elif action == invocation.ASSEMBLY:

@@ -141,8 +141,10 @@ def _attributes(module: ModuleState, decl: FunctionDecl, signature: Signature) -
     no_builtin = latest.attribute("no_builtin")
     if not options.builtins or (no_builtin is not None and not no_builtin.arguments):
         words.append('"no-builtins"')
-    elif no_builtin is not None:
-        names = [name for name in no_builtin.arguments if isinstance(name, str)]
+    else:
+        names = list(options.plain_functions)
+        if no_builtin is not None:
+            names += [name for name in no_builtin.arguments if isinstance(name, str)]
         words += [f'"no-builtin-{name}"' for name in names if name.isidentifier()]
     return [*words, f'"target-cpu"="{options.cpu if module.target.is_bpf else "x86-64"}"']
 

@@ -142,7 +142,7 @@ def _compare(fn: FunctionState, expr: BuiltinCall) -> Value:
     """LLVM expands a comparison of constant size itself, but only where it optimises for speed."""
     ir = fn.ir
     size = expr.arguments[2].value
-    expands = fn.optimizes_for_speed and fn.module.options.builtins
+    expands = fn.optimizes_for_speed and fn.module.options.is_builtin("memcmp")
     if not fn.module.target.is_bpf or size is None or (expands and size <= _LONGEST_RUN):
         return calls.library(fn, expr, "memcmp")
     left, right = scalars.emit(fn, expr.arguments[0]), scalars.emit(fn, expr.arguments[1])

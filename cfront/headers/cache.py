@@ -66,7 +66,8 @@ class Cache:
         facts = (
             writer(),
             (options.target.name, options.cpu in ("v1", "v2"), options.standard, options.gnu),
-            (options.unsigned_char, options.short_enums, options.ms_extensions, options.builtins),
+            (options.unsigned_char, options.short_enums, options.ms_extensions),
+            (options.builtins, options.plain_functions),
             (self._contents[file.name], file.markers[-1].is_system, reader.offset),
             [(each.loc - file.base, each.taken, each.guard) for each in reader.conditionals],
         )

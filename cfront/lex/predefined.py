@@ -91,15 +91,18 @@ def predefined_macros(options: Options) -> tuple[str, tuple[tuple[str, int, str]
 
 
 def command_line_text(options: Options) -> str:
-    """`-D`, `-U` and `-include` as directives."""
+    """`-D`, `-U`, `-imacros` and `-include` as directives."""
     lines: list[str] = []
     for name, value in options.macros:
         line = f"#undef {name}" if value is None else f"#define {name} {value}"
         line = line.partition("\n")[0].partition("\r")[0]
         # A last backslash must not join the next line.
         lines.append(line + "/**/" if line.rstrip().endswith("\\") else line)
-    lines.extend([f'#include "{path}"' for path in options.forced_includes])
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines) + "\n" + include_lines(options.macro_includes + options.forced_includes)
+
+
+def include_lines(paths: list[str]) -> str:
+    return "".join([f'#include "{path}"\n' for path in paths])
 
 
 def _chosen_by_flags(options: Options) -> str:

@@ -16,7 +16,7 @@ from cfront.lex.comments import check_comments
 from cfront.lex.expander import Expander
 from cfront.lex.lexer import Lexer, replace_trigraphs
 from cfront.lex.macros import Macro
-from cfront.lex.predefined import command_line_text, predefined_macros
+from cfront.lex.predefined import command_line_text, include_lines, predefined_macros
 from cfront.lex.reader import Directive, Reader
 from cfront.lex.search import NOT_SEARCHED, Header, HeaderSearch
 from cfront.lex.tokens import END, LINE_START, SPACING, Token
@@ -72,6 +72,9 @@ class Preprocessor:
         self.dependencies: Final[dict[str, bool]] = {}  # paths found, and if they are the system's
 
         command_line = self._predefine()
+        self._flags_file: Final = command_line.file
+        forced = include_lines(options.forced_includes)
+        self._forced_includes_start: Final = len(command_line.file.text) - len(forced)
         self.main_file: Final = self.sources.add_file(name, replace_trigraphs(data, options))
         self.entered: Final = [self.main_file]
         self.readers: Final = [Reader(self.main_file, NOT_SEARCHED), command_line]
@@ -102,7 +105,7 @@ class Preprocessor:
         while True:
             if text.index < len(text.tokens):
                 batch = self.expander.expand_text()
-                if batch:
+                if batch and not self._wants_only_macros():
                     return batch
             elif not self._next_item(True, False):
                 if len(self.readers) == 1:
@@ -110,6 +113,13 @@ class Preprocessor:
                     end = len(self.main_file.text.removesuffix("\n"))
                     return [Token(END, "", self.main_file.base + end, LINE_START)]
                 self.leave()
+
+    def _wants_only_macros(self) -> bool:
+        """Whether the text is from a file that `-imacros` named."""
+        if not self.options.macro_includes or len(self.readers) < 3:
+            return False
+        flags = self.readers[1]
+        return flags.file is self._flags_file and flags.offset <= self._forced_includes_start
 
     def classify(self, text: str) -> str:
         """The kind of the token that is spelled `text`."""
@@ -152,7 +162,8 @@ class Preprocessor:
         reader = self.readers[-1]
         if reader.starts_run and not in_macro_use:
             reader.starts_run = False
-            self.observer.run_starts(reader)
+            if not self._wants_only_macros():
+                self.observer.run_starts(reader)
         offset = reader.offset
         item = reader.next_item(not cross_directives)
         file = reader.file

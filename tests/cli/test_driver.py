@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support.tools import needs
+from support.tools import needs, output_of
 
 from cfront.api.pipeline import Compilation
 
@@ -186,3 +186,47 @@ def test_a_database_lends_its_flags_to_another_action(cfront, database):
 def test_a_damaged_database_is_named(cfront, text):
     Path("db.json").write_text(text)
     assert "'db.json' is not a compilation database" in cfront("-p", "db.json").errors
+
+
+@needs("llc-22")
+def test_bitcode_feeds_llc(cfront):
+    assert cfront("-O2", "-emit-llvm", "-c", "good.c").status == 0
+    assert Path("good.bc").read_bytes().startswith(b"BC\xc0\xde")
+    assert b"w0 = 42" in output_of("llc-22", "-march=bpf", "good.bc", "-o", "-")
+
+
+@pytest.mark.parametrize("flags", ["--target=bpf -mcpu=help", "-target bpf --print-supported-cpus"])
+def test_build_scripts_can_ask_for_the_instruction_sets(cfront, flags):
+    result = cfront(*flags.split())
+    assert result.status == 0
+    assert "\tv4\n" in result.output
+
+
+def test_probe_means_v3(cfront):
+    assert "__BPF_CPU_VERSION__ 3\n" in cfront("-mcpu=probe", "-dM", "-E", "-").output
+
+
+def test_imacros_keeps_only_macros_and_leaves_the_cache_sound(cfront):
+    filler = "".join(f"struct s{n} {{ int member; }};\n" for n in range(2000))
+    Path("inner.h").write_text(f"{filler}typedef int hidden;\n#define N (BASE + 1)\n")
+    Path("macros.h").write_text('#include "inner.h"\nnot C at all\n')
+    Path("first.h").write_text("enum { M = N };\n")
+
+    def check(flags, source):
+        return cfront("-fsyntax-only", "-DBASE=2", *flags.split(), "-", stdin=source)
+
+    for _ in range(2):
+        only_macros = 'char hidden[M]; _Static_assert(M == 3, "");'
+        assert check("-include first.h -imacros macros.h", only_macros) == (0, "", "")
+        assert check("-include inner.h", "hidden x = N;") == (0, "", "")
+
+
+def test_no_builtin_exempts_only_the_named_function(cfront):
+    source = """
+        unsigned long strlen(const char *);
+        int strcmp(const char *, const char *);
+        int f(void) { return strlen("ab") + strcmp("a", "a"); }
+    """
+    ir = cfront("-O2", "-S", "-emit-llvm", "-fno-builtin-strlen", "-", stdin=source).output
+    assert "@strlen(" in ir
+    assert "@strcmp(" not in ir

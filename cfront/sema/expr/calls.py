@@ -57,7 +57,7 @@ def _as_builtin(sema: Sema, call: Call, decl: FunctionDecl) -> Expr | None:
     """The builtin that a call of a C library function means, where that is more than a call."""
     builtin = builtins.find_builtin(decl.name, sema.target)
     entity = decl.entity
-    if builtin is None or not sema.options.builtins or entity.linkage != "external":
+    if builtin is None or not sema.options.is_builtin(decl.name) or entity.linkage != "external":
         return None
     if entity.definition is not None or decl.asm_label or decl.has("section"):
         return None
