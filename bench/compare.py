@@ -7,6 +7,8 @@ Lines with "-" are only in clang's object, and lines with "+" only in cfront's. 
 
 import argparse
 import contextlib
+import itertools
+import re
 import subprocess
 import sys
 import tempfile
@@ -32,25 +34,50 @@ def build(compiler: list[str], program: Program, output: Path) -> bytes:
     return done.stderr
 
 
-def intended_relocations(clang: ObjectFacts, cfront: ObjectFacts) -> set[Relocation]:
-    """clang relocates only a bit-field's byte offset; cfront also relocates its bits."""
+def bit_field_relocations(clang: ObjectFacts, cfront: ObjectFacts) -> set[Relocation]:
+    """clang relocates only a bit-field's byte offset, and drops a typedef from its root."""
     fields = [
-        {(r.function, r.path) for r in facts.relocations if r.is_bit_field}
+        {(r.function, r.access) for r in facts.relocations if r.is_bit_field}
         for facts in (clang, cfront)
     ]
     in_both = fields[0] & fields[1]
-    added = cfront.relocations.keys() - clang.relocations.keys()
-    return {r for r in added if (r.function, r.path) in in_both}
+    changed = cfront.relocations.keys() ^ clang.relocations.keys()
+    return {r for r in changed if r.is_bit_field and (r.function, r.access) in in_both}
+
+
+def copy_relocations(clang: ObjectFacts, cfront: ObjectFacts) -> set[Relocation]:
+    """For `copy = p->a; copy.b`, clang relocates `a` and `b` apart, and cfront `a.b`."""
+    theirs = [r for r in clang.relocations if r.kind == "byte_off"]
+    intended = set()
+    for whole in cfront.relocations.keys() - clang.relocations.keys():
+        nearby = [r for r in theirs if r.function == whole.function]
+        for outer, inner in itertools.product(nearby, repeat=2):
+            joined = f"{outer.path}.{inner.path.partition('::')[2]}"
+            if whole.path == joined and whole.kind == outer.kind:
+                intended |= {whole, outer, inner}
+    return intended
+
+
+def kept_tags(clang: ObjectFacts, cfront: ObjectFacts) -> set[str]:
+    """clang drops the tags of extern variables, and those of a prototype's parameters."""
+    externs = {line.split()[1] for line in cfront.types if re.match(r"VAR \S+ linkage=2", line)}
+    intended = set()
+    for line in cfront.types - clang.types:
+        if tag := re.fullmatch(r"DECL_TAG (.*) -> (VAR|FUNC) (\S+)", line):
+            on_parameter = tag[2] == "FUNC" and not tag[1].endswith("component=-1")
+            if on_parameter or tag[3] in externs:
+                intended.add(line)
+    return intended
 
 
 def differences(clang: ObjectFacts, cfront: ObjectFacts) -> dict[str, list[str]]:
     """The unintended differences, by topic."""
-    relocations = cfront.relocations.keys() - intended_relocations(clang, cfront)
+    intended = bit_field_relocations(clang, cfront) | copy_relocations(clang, cfront)
     topics = {
         "symbols": (clang.symbols, cfront.symbols),
         "values": (clang.values, cfront.values),
-        "BTF": (clang.types, cfront.types),
-        "relocations": (set(clang.relocations), relocations),
+        "BTF": (clang.types, cfront.types - kept_tags(clang, cfront)),
+        "relocations": (clang.relocations.keys() - intended, cfront.relocations.keys() - intended),
     }
     return {
         topic: [

@@ -238,12 +238,9 @@ class TypeNodes:
         values: list[str] = []
         for enumerator in decl.enumerators:
             signed = (as_integer(enumerator.type) or integer).signed
-            values.append(
-                metadata.node(
-                    f"!DIEnumerator(name: {quote(enumerator.name)}, value: {base.wrap(enumerator.value)}"
-                    f"{'' if signed else ', isUnsigned: true'})"
-                )
-            )
+            value = f"{base.wrap(enumerator.value)}{'' if signed else ', isUnsigned: true'}"
+            name = quote(enumerator.name)
+            values.append(metadata.node(f"!DIEnumerator(name: {name}, value: {value})"))
         node = metadata.node(
             f"{head}, baseType: {self.node(base)}, size: {integer.size * 8}"
             f"{self.alignment_field(decl.requested_alignment)}"
