@@ -84,6 +84,8 @@ def _emit_definitions(module: ModuleState, decls: list[ValueDecl]) -> dict[Symbo
         module.ahead.discard(decl.entity)
         if symbols.is_always_needed(decl) or decl.entity in module.symbol_of:
             _define(module, decl)
+    if module.target.is_bpf and module.debug is not None:
+        _reference_prototyped_functions(module, decls)
     targets = {_alias_target(alias) for alias in aliases.values()}
     for decl in decls if targets else []:
         if decl.entity.definition is decl and symbols.name_of(decl) in targets:
@@ -94,6 +96,21 @@ def _emit_definitions(module: ModuleState, decls: list[ValueDecl]) -> dict[Symbo
         module.deferred.clear()
         _define(module, pending.pop())
     return aliases
+
+
+def _reference_prototyped_functions(module: ModuleState, decls: list[ValueDecl]) -> None:
+    """clang does, to describe them in BTF. The order shows in names such as `f.____fmt.3`."""
+    prototypes = [
+        decl.entity.first
+        for decl in decls
+        if isinstance(decl, FunctionDecl)
+        and decl.entity.definition is decl
+        and decl.entity.first is not decl
+        and decl.entity.referenced
+    ]
+    in_main_file = module.sources.in_main_file
+    for decl in sorted(prototypes, key=lambda decl: (in_main_file(decl.loc), decl.loc)):
+        symbols.reference(module, decl)
 
 
 def _define(module: ModuleState, decl: ValueDecl) -> None:

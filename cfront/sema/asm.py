@@ -84,7 +84,9 @@ def _check_input(sema: Sema, asm: Asm, operand: AsmOperand, names: list[str]) ->
         output = asm.outputs[operand.tied_to]
         operand.allows_register = is_valid = output.constraint.startswith("=")
     else:
-        is_valid = "&" not in constraint and _read_constraint(sema, operand, constraint)
+        # For BPF, clang lets an input carry an output's mark, which then means nothing.
+        letters = constraint.lstrip("=+") if sema.target.is_bpf else constraint
+        is_valid = "&" not in letters and _read_constraint(sema, operand, letters)
     if not is_valid:
         sema.report(messages.BAD_CONSTRAINT, operand.loc, "input", constraint)
     elif operand.allows_register or operand.needs_constant:

@@ -11,6 +11,14 @@ int operands(int value, long slot)
 	return value;
 }
 
+// An output's mark on an input is ignored.
+// CHECK-LABEL: @marked_input(
+// CHECK: call void asm sideeffect "$0 &= 7", "r"(i64 %
+void marked_input(long size)
+{
+	asm volatile("%0 &= 7" : : "+r"(size));
+}
+
 // CHECK-LABEL: @jumps(
 // CHECK: callbr i64 asm sideeffect "if $0 > 1 goto ${2:l}", "={r3},{r3},!i"(i64 %{{.*}}) #{{.*}} to label %{{.*}} [label %{{.*}}], !srcloc
 long jumps(long start)
