@@ -117,7 +117,10 @@ def _result(module: ModuleState, type: Type) -> Passing:
     if type.proper is VOID:
         return Passing(IGNORED, [])
     if not is_aggregate(type):
-        return _scalar(type, "")
+        # A BPF caller extends a narrow result itself, since a kernel function may not have.
+        return (
+            Passing(SCALAR, [(scalar_type(type), 0)]) if module.target.is_bpf else _scalar(type, "")
+        )
     pieces = None if module.target.is_bpf else _eightbytes(type)
     if pieces is not None:
         return Passing(IN_PIECES if pieces else IGNORED, pieces)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast import expressions as nodes
-from cfront.ast.compatibility import compatible_unqualified
 from cfront.ast.declarations import RecordDecl
 from cfront.ast.expressions import (
     Assignment,
@@ -22,7 +21,7 @@ from cfront.ast.expressions import (
 )
 from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
-from cfront.ast.types import ArrayType, AtomicType, RecordType, as_record, element_of
+from cfront.ast.types import ArrayType, AtomicType, RecordType, element_of
 from cfront.codegen import (
     access,
     atomics,
@@ -139,22 +138,11 @@ def initialize(fn: FunctionState, place: Place, expr: Expr, cleared: bool = Fals
     elif isinstance(expr, BuiltinCall):
         builtins.initialize(fn, place, expr)
     elif isinstance(expr, Cast) and expr.kind == nodes.TO_UNION:
-        _braces(fn, place, union_initializer(expr), cleared)
+        _braces(fn, place, nodes.union_initializer(expr), cleared)
     elif expr.is_lvalue or isinstance(expr, (Cast, Assignment, Binary, Member)):
         copy(fn, place, emit(fn, expr))
     else:
         raise Refusal(messages.UNSUPPORTED, expr.loc, "aggregate expression")
-
-
-def union_initializer(expr: Cast) -> Initializer:
-    """The braces that a cast to a union stands for."""
-    record = as_record(expr.type)
-    assert record is not None
-    braces = Initializer(expr.loc, expr.type, None)
-    for field in record.body.fields:
-        if not braces.elements and compatible_unqualified(field.type, expr.operand.type):
-            braces.elements[field.index] = expr.operand
-    return braces
 
 
 def _is_zero(expr: Expr) -> bool:

@@ -9,7 +9,7 @@ from cfront.ast.evaluate import evaluate_integer
 from cfront.ast.expressions import BuiltinCall
 from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
-from cfront.ast.types import BOOL, LONG, VOLATILE, Type, qualified
+from cfront.ast.types import BOOL, LONG, VOLATILE, Type, pointee_of, qualified, unqualified
 from cfront.codegen import (
     access,
     aggregates,
@@ -130,6 +130,8 @@ class _Retry:
 
     def __init__(self, target: _Object) -> None:
         ir = target.fn.ir
+        if target.fn.module.target.is_bpf:
+            raise Refusal(messages.ATOMIC_RETRY, target.fn.loc)
         self._target: Final = target
         self._slot: Final = ir.alloca(target.type, target.size)
         self._head: Final = ir.new_name("retry")
@@ -194,6 +196,12 @@ def modify(fn: FunctionState, place: Place, change: Change) -> tuple[Value, Valu
         operand = fn.ir.resize(change.operand, target.size * 8, is_signed(change.operand_type))
         old = target.update(operation, operand, SEQUENTIAL)
         return old, fn.ir.binary(operation, old, operand)
+    pointee = pointee_of(type)
+    if operation is not None and pointee is not None:
+        count = fn.ir.resize(change.operand, 64, is_signed(change.operand_type))
+        distance = fn.ir.binary("mul", count, variables.variable_size(fn, pointee))
+        old = _from_bits(fn, target.update(operation, distance, SEQUENTIAL), type)
+        return old, change.applied(fn, old, type)
     retry = _Retry(target)
     old = _from_bits(fn, retry.old, type)
     new = change.applied(fn, old, type)
@@ -213,6 +221,8 @@ def builtin(fn: FunctionState, expr: BuiltinCall) -> Value:
     fn.locate(expr.loc)
     if family == table.ATOMIC_FLAG:
         place = Place(place.pointer, BOOL, 1)
+    elif expr.name.startswith("__sync"):
+        place = Place(place.pointer, unqualified(place.type), place.alignment)
     elif is_aggregate(place.type) and form != "generic":
         raise Refusal(messages.UNSUPPORTED, expr.loc, "atomic operation on a record")
     target = _Object(fn, place)

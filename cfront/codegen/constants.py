@@ -14,12 +14,13 @@ from cfront.ast.expressions import (
     Initializer,
     IntegerLiteral,
     StringLiteral,
+    union_initializer,
     unwrapped,
 )
 from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
 from cfront.ast.types import ArrayType, RecordType, Type
-from cfront.codegen import aggregates, data, floats, symbols
+from cfront.codegen import data, floats, symbols
 from cfront.codegen.types import byte_array, is_aggregate, scalar_type, without_atomic
 from cfront.ir.values import Value, escape_bytes, integer
 
@@ -104,7 +105,7 @@ def of(module: ModuleState, expr: Expr, type: Type, required: bool) -> Constant 
         return _scalar_object(module, expr, type, required)
     expr = unwrapped(expr)
     if isinstance(expr, Cast) and expr.kind == TO_UNION:
-        expr = aggregates.union_initializer(expr)
+        expr = union_initializer(expr)
     contents = expr if isinstance(expr, (Initializer, StringLiteral)) else None
     known = contents or (constant_aggregate(expr) if required else None)
     if isinstance(known, StringLiteral):

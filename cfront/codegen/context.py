@@ -56,7 +56,7 @@ class ModuleState:
         self.literals: Final[dict[object, Symbol]] = {}  # strings and static compound literals
         self.name_clashes = 0
         self.deferred: Final[list[ValueDecl]] = []  # definitions that references asked for
-        self.ahead: Final[set[Entity]] = set()  # defined further down the main file
+        self.ahead: Final[set[Entity]] = set()  # defined further down the file
         self.emitted: Final[list[ValueDecl]] = []
         self.started: Final[set[Entity]] = set()
         self.used: Final[list[Value]] = []  # what `llvm.compiler.used` keeps

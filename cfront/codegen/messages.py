@@ -13,6 +13,9 @@ ALIAS_UNDEFINED: Final = error("alias must point to a defined variable or functi
 ALIAS_CYCLE: Final = error("alias definition is part of a cycle")
 ATOMIC_SIZE: Final = error("an atomic operation on {0} bytes has no {1} instruction")
 ATOMIC_CPU: Final = error("{0} needs -mcpu={1} or later, and this is -mcpu={2}")
+ATOMIC_RETRY: Final = error(
+    "BPF has no instruction for this atomic operation; use compare-and-swap in a bounded loop"
+)
 GPL_ONLY: Final = warning(
     "helper '{0}' is for GPL-compatible programs only, and the license is \"{1}\"",
     "gpl-only-helper",

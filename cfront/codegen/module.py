@@ -16,6 +16,7 @@ from cfront.ast.node import Decl
 from cfront.ast.statements import Asm
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options
+from cfront.basic.source import NOWHERE, Sources
 from cfront.codegen import abi, data, functions, licensing, messages, symbols
 from cfront.codegen.context import ModuleState
 from cfront.codegen.core import checks
@@ -59,12 +60,7 @@ def generate(
 
 def _emit_definitions(module: ModuleState, decls: list[ValueDecl]) -> dict[Symbol, ValueDecl]:
     """Emits in clang's order: what is always needed, tentative definitions, then the rest."""
-    for decl in decls:
-        # A header's definitions are never ahead, since a cached one leaves them out of `decls`.
-        if decl.entity.definition is decl and (
-            symbols.is_always_needed(decl) or module.sources.in_main_file(decl.loc)
-        ):
-            module.ahead.add(decl.entity)
+    module.ahead.update([decl.entity for decl in decls if decl.entity.definition is decl])
     tentative: dict[ValueDecl, None] = {}
     aliases: dict[Symbol, ValueDecl] = {}
     for decl in decls:
@@ -100,17 +96,23 @@ def _emit_definitions(module: ModuleState, decls: list[ValueDecl]) -> dict[Symbo
 
 def _reference_prototyped_functions(module: ModuleState, decls: list[ValueDecl]) -> None:
     """clang does, to describe them in BTF. The order shows in names such as `f.____fmt.3`."""
-    prototypes = [
-        decl.entity.first
-        for decl in decls
-        if isinstance(decl, FunctionDecl)
-        and decl.entity.definition is decl
-        and decl.entity.first is not decl
-        and decl.entity.referenced
-    ]
-    in_main_file = module.sources.in_main_file
-    for decl in sorted(prototypes, key=lambda decl: (in_main_file(decl.loc), decl.loc)):
-        symbols.reference(module, decl)
+    prototypes: dict[tuple[int, ...], ValueDecl] = {}
+    for index, decl in enumerate(decls):
+        entity = decl.entity
+        is_prototyped = isinstance(decl, FunctionDecl) and entity.first is not entity.definition
+        if is_prototyped and entity.definition is not None and entity.referenced:
+            prototypes[(*_reading_position(module.sources, entity.first.loc), index)] = decl
+    for position in sorted(prototypes):
+        symbols.reference(module, prototypes[position])
+
+
+def _reading_position(sources: Sources, loc: int) -> list[int]:
+    """The `#include`s that lead to a location, then itself: these sort in the order of reading."""
+    steps: list[int] = []
+    while loc != NOWHERE:
+        steps.insert(0, sources.outermost(loc))
+        loc = sources.file(loc).included_at
+    return steps
 
 
 def _define(module: ModuleState, decl: ValueDecl) -> None:

@@ -17,7 +17,7 @@ from cfront.ast.types import (
     has_variable_size,
     is_variably_modified,
 )
-from cfront.codegen import aggregates, calls, constants, data, memory, padding, scalars
+from cfront.codegen import aggregates, calls, constants, data, memory, padding, scalars, symbols
 from cfront.codegen.core import copies
 from cfront.codegen.place import Place, alignment_at
 from cfront.codegen.scopes import Cleanup
@@ -157,6 +157,7 @@ def _automatic(fn: FunctionState, decl: VarDecl) -> None:
     if cleanup is not None:
         function = cleanup.arguments[0]
         assert isinstance(function, FunctionDecl)
+        symbols.reference(fn.module, function)  # here, for clang's order of definitions
         fn.scopes.push(_CallCleanup(fn, function, place.pointer))
 
 

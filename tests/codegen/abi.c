@@ -7,7 +7,7 @@ struct large { long items[3]; };
 struct empty {};
 struct __attribute__((packed)) crooked { char a; int b; };
 
-// BPF: define dso_local signext i8 @narrow(i1 noundef zeroext %{{.*}}, i16 noundef signext %
+// BPF: define dso_local i8 @narrow(i1 noundef zeroext %{{.*}}, i16 noundef signext %
 // X86: define dso_local signext i8 @narrow(i1 noundef zeroext %{{.*}}, i16 noundef signext %
 char narrow(_Bool flag, short value) { return flag + value; }
 

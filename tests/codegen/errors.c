@@ -20,6 +20,11 @@ void add(void)
 	__sync_fetch_and_add(&half, 1); // expected-error {{an atomic operation on 2 bytes has no bpfel instruction}}
 }
 
+void largest(void)
+{
+	__atomic_fetch_max(&wide, 1, __ATOMIC_SEQ_CST); // expected-error {{use compare-and-swap in a bounded loop}}
+}
+
 void *frame(void)
 {
 	return __builtin_frame_address(0); // expected-error {{'__builtin_frame_address' is not supported on BPF}}

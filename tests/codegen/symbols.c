@@ -2,8 +2,8 @@
 // RUN: %cfront -g0 -S -emit-llvm -O2 -Xclang -disable-llvm-passes %s -o - | FileCheck %s
 
 struct opaque;
-extern struct opaque runqueues __attribute__((section(".ksyms")));
-extern int version __attribute__((section(".kconfig"), weak));
+extern struct opaque runqueues __attribute__((section("elsewhere")));
+extern int version __attribute__((section("settings"), weak));
 static long (*const helper)(const void *, int) = (void *)7;
 static int late = 4, never = 5;
 int tentative;
@@ -33,11 +33,11 @@ int second(void) __attribute__((alias("first")));
 // CHECK-NEXT: @in_arena = weak dso_local addrspace(1) global i32 1, align 4
 // CHECK-NEXT: @first.count = internal global i32 0, align 4
 // CHECK-NEXT: @.str = private unnamed_addr constant [4 x i8] c"one\00", align 1
-// CHECK-NEXT: @version = extern_weak dso_local global i32, section ".kconfig", align 4
+// CHECK-NEXT: @version = extern_weak dso_local global i32, section "settings", align 4
 // CHECK-NEXT: @.str.1 = private unnamed_addr constant [4 x i8] c"two\00", align 1
 // CHECK-NEXT: @tentative = dso_local global i32 0, align 4
 // CHECK-NEXT: @first.count.2 = internal global i32 1, align 4
-// CHECK-NEXT: @runqueues = external dso_local global [0 x i8], section ".ksyms", align 1
+// CHECK-NEXT: @runqueues = external dso_local global [0 x i8], section "elsewhere", align 1
 // CHECK-NEXT: @second = dso_local alias i32 (), ptr @first
 // CHECK-NEXT: @late = internal global i32 4, align 4
 // CHECK-NEXT: @llvm.compiler.used = appending global [1 x ptr] [ptr @kept], section "llvm.metadata"

@@ -18,10 +18,12 @@ TEST atomics(void)
 	__atomic_store_n(&word, 8, __ATOMIC_RELAXED);
 	CHECK(__atomic_load_n(&word, __ATOMIC_RELAXED) == 8);
 	__sync_lock_release(&word);
-	CHECK(__atomic_fetch_max(&word, -1, __ATOMIC_SEQ_CST) == 0 && word == 0);
+	CHECK(word == 0);
 	__sync_synchronize();
+	static int *_Atomic cursor;
+	CHECK((cursor += 3) == (int *)12 && cursor-- == (int *)12 && --cursor == (int *)4);
 	shared = 6;
-	CHECK(shared++ == 6 && (shared -= 2) == 5 && (shared *= 3) == 15);
+	CHECK(shared++ == 6 && (shared -= 2) == 5);
 	return 0;
 }
 

@@ -32,7 +32,7 @@ again:;
 	GUARD(a, rounds);
 	{
 		GUARD(b, 7);
-		if (--rounds)
+		if (rounds-- == 2)
 			goto again;
 	}
 }

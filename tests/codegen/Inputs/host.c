@@ -75,6 +75,8 @@ TEST floating(void)
 	_Atomic short narrow = 3;
 	narrow <<= 2;
 	CHECK(shared == 2.5 && narrow == 12);
+	int word = 3;
+	CHECK(__atomic_max_fetch(&word, -1, __ATOMIC_SEQ_CST) == 3 && __sync_nand_and_fetch(&word, 1) == -2);
 	CHECK(__builtin_isnan(OPAQUE(0.0) / 0) && __builtin_isinf_sign(OPAQUE(-1.0f) / 0) == -1);
 	CHECK((unsigned long)OPAQUE(1e19) == 10000000000000000000UL && __builtin_signbit(OPAQUE(-0.0)));
 	return 0;
