@@ -19,6 +19,7 @@ from database import Program, add_compiler_options, first_error, read_database
 from object_facts import ObjectFacts, Relocation
 
 LINE_WIDTH = 220
+WARNING = re.compile(r"^.*?:(\d+):\d+: warning: .*?(\[-W[^]]+\])?$", re.MULTILINE)
 
 
 class CompileFailure(Exception):
@@ -32,6 +33,17 @@ def build(compiler: list[str], program: Program, output: Path) -> bytes:
     if done.returncode:
         raise CompileFailure(first_error(done.stderr))
     return done.stderr
+
+
+def false_alarms(clang: list[str], program: Program, messages: bytes) -> list[str]:
+    """cfront's warnings, less those that clang gives for the same line number and group."""
+    ours = list(WARNING.finditer(messages.decode(errors="replace")))
+    if not ours:
+        return []
+    command = [*clang, *program.flags, "-fsyntax-only", program.file]
+    said = subprocess.run(command, cwd=program.directory, capture_output=True).stderr
+    theirs = {match.groups() for match in WARNING.finditer(said.decode(errors="replace"))}
+    return [match[0] for match in ours if match.groups() not in theirs]
 
 
 def bit_field_relocations(clang: ObjectFacts, cfront: ObjectFacts) -> set[Relocation]:
@@ -135,9 +147,7 @@ def compare(program: Program, options: argparse.Namespace, kernel, tally: Counte
         notes += f"; {cfront.relocations.total()} relocations, clang {clang.relocations.total()}"
     print(f"{'DIFFERS' if found else 'same':8} {program.name}: {notes}")
     if options.warnings:
-        found["warnings"] = [
-            line for line in messages.decode(errors="replace").splitlines() if "warning:" in line
-        ]
+        found["warnings"] = false_alarms(options.clang, program, messages)
     for topic, lines in found.items():
         for line in lines[: options.lines]:
             print(f"    {topic}: {line[:LINE_WIDTH]}")
@@ -159,7 +169,7 @@ def parse_options(scratch: Path) -> argparse.Namespace:
     parser.add_argument("database", type=Path, help="compile_commands.json, or its folder")
     parser.add_argument("names", nargs="*", help="only programs whose names contain one of these")
     parser.add_argument("--load", action="store_true", help="also load the objects under QEMU")
-    parser.add_argument("--warnings", action="store_true", help="also show cfront's warnings")
+    parser.add_argument("--warnings", action="store_true", help="show warnings that clang lacks")
     parser.add_argument("--lines", type=int, default=12, help="lines to show for each topic")
     parser.add_argument(
         "--clang-objects",
