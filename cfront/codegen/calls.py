@@ -39,6 +39,8 @@ def emit(fn: FunctionState, expr: Call, target: Place | None) -> Value:
     callee = scalars.emit(fn, expr.callee)
     if module.target.is_bpf:
         licensing.note_call(module, expr, decl)
+    if decl is not None and module.debug is not None:
+        module.debug.note_call(decl)
     if type.prototyped and not type.variadic:
         signature = abi.declared_signature(module, type)
     else:

@@ -76,6 +76,8 @@ def _emit_definitions(module: ModuleState, decls: list[ValueDecl]) -> dict[Symbo
                 _define(module, decl)
             elif decl.entity in module.symbol_of:
                 module.deferred.append(decl)
+    if module.debug is not None:
+        module.debug.past_end_of_file = True
     for decl in tentative:
         module.ahead.discard(decl.entity)
         if symbols.is_always_needed(decl) or decl.entity in module.symbol_of:

@@ -207,6 +207,7 @@ def _switch(fn: FunctionState, stmt: Switch) -> None:
     fn.break_target = end
     emit(fn, stmt.body)
     fn.switch, fn.break_target = outer_switch, outer_break
+    is_left = bool(ir.block) or end.is_used or switch.default == end.label
     ir.jump(end.label)
     ir.location = location
     for case, label in switch.ranges:
@@ -219,7 +220,8 @@ def _switch(fn: FunctionState, stmt: Switch) -> None:
     ir.lines[line] = (
         f"  switch {value.typed}, label %{switch.default} [\n{''.join(switch.cases)}  ]{location}"
     )
-    ir.start(end.label)
+    if is_left:
+        ir.start(end.label)
 
 
 def _if(fn: FunctionState, first: If) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.ast.declarations import (
+    Entity,
     EnumeratorDecl,
     FunctionDecl,
     TranslationUnit,
@@ -53,6 +54,8 @@ class DebugInfo:
         self._retained_types: Final[dict[str, None]] = {}
         self._constants: Final[dict[VarDecl, int]] = {}
         self._defined: Final[set[ValueDecl]] = set()
+        self._as_called: Final[dict[Entity, FunctionDecl]] = {}
+        self.past_end_of_file = False  # only deferred definitions are left to emit
         metadata.add_named("llvm.dbg.cu", self._unit)
         for flag in ('i32 7, !"Dwarf Version", i32 5', 'i32 2, !"Debug Info Version", i32 3'):
             metadata.add_named("llvm.module.flags", metadata.group([flag]))
@@ -91,6 +94,11 @@ class DebugInfo:
         if not (isinstance(type, (RecordType, EnumType)) and type.decl.name):
             self.explicit_cast(type)
         return self.types.root(type)
+
+    def note_call(self, decl: FunctionDecl) -> None:
+        """An extern function is spelled as an optimised call sees it, or else as first declared."""
+        if self._optimized and not self.past_end_of_file:
+            self._as_called.setdefault(decl.entity, decl)
 
     def declared_function(self, decl: FunctionDecl) -> str:
         """BPF describes each one for the loader, and other targets only for optimised calls."""
@@ -210,7 +218,8 @@ class DebugInfo:
 
     def _subprogram_head(self, decl: FunctionDecl, is_definition: bool) -> str:
         self.dropped_tags.check_symbol(decl)
-        type = self.types.root(redeclared.function_type(decl))
+        spelled = decl if is_definition else self._as_called.get(decl.entity, decl.entity.first)
+        type = self.types.root(redeclared.function_type(decl, spelled))
         if self.pruned and not is_definition:
             return f"!DISubprogram({_names(decl)}, type: {type}"
         place = self.files.place(decl.loc)

@@ -19,10 +19,11 @@ def variable_type(decl: ValueDecl) -> Type:
     return _with_most_tags([type for type in written if same(type, whole)] or [whole])
 
 
-def function_type(decl: FunctionDecl) -> FunctionType:
-    """The result is the first declaration's, and the parameters are this one's."""
+def function_type(decl: FunctionDecl, spelled: ValueDecl) -> FunctionType:
+    """The result is the first declaration's, and the parameters are those of `spelled`."""
     signature = decl.signature
-    parameters = [parameter.type for parameter in decl.parameters] or list(signature.parameters)
+    written_parameters = spelled.parameters if isinstance(spelled, FunctionDecl) else []
+    parameters = [each.type for each in written_parameters] or list(signature.parameters)
     results: list[Type] = []
     for each in _declarations(decl):
         written = each.written_type.proper
