@@ -67,10 +67,8 @@ if not TYPE_CHECKING:
     def __getattr__(name):
         for home, names in _HOMES.items():
             if name in names:
-                found = globals()[name] = getattr(
-                    __import__(f"cfront.{home}", fromlist=names), name
-                )
-                return found
+                module = __import__(f"cfront.{home}", fromlist=names)
+                return globals().setdefault(name, getattr(module, name))
         raise AttributeError(f"module 'cfront' has no attribute {name!r}")
 
     def __dir__():

@@ -59,7 +59,7 @@ def parse(source: Source, **settings: Unpack[Settings]) -> Unit:
     if isinstance(source, os.PathLike):
         name = os.fspath(source)
         with open(name, "rb") as file:
-            data = file.read(FILE_BYTES + 1)
+            data = file.read(min(os.fstat(file.fileno()).st_size or FILE_BYTES, FILE_BYTES) + 1)
     elif isinstance(source, (str, bytes)):
         name, data = "<string>", _bytes(source)
     else:

@@ -96,6 +96,12 @@ class Compilation:
         whole.parse(whole_tree=True)
         return whole
 
+    def discard(self) -> None:
+        """Frees the texts at once. The rest has cycles, and the collector is blind to its size."""
+        self.preprocessor.search.contents.clear()
+        for file in self.sources.files:
+            file.data, file.text = b"", ""
+
     def ast_dump(self) -> str | None:
         from cfront.ast.dump import dump
 

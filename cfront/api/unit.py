@@ -27,10 +27,18 @@ _Result = TypeVar("_Result")
 
 
 class _Guard(RoomToWork):
-    """Lets one thread at a time work on a unit: even a look-up may parse more of a header."""
+    """Lets one thread at a time work on a unit: even a look-up may parse more of a header.
 
-    def __init__(self) -> None:
+    The unit and all its nodes and types hold this, so it lives as long as any of them.
+    """
+
+    def __init__(self, compilation: Compilation) -> None:
         self._lock = RLock()
+        self.compilations = [compilation]
+
+    def __del__(self) -> None:
+        for compilation in self.compilations:
+            compilation.discard()
 
     def __enter__(self) -> None:
         self._lock.acquire()
@@ -46,7 +54,7 @@ class Unit:
 
     def __init__(self, compilation: Compilation) -> None:
         self._compilation = compilation
-        self._guard = _Guard()
+        self._guard = _Guard(compilation)
         self._outputs: dict[str, Any] = {}
         self._whole: Compilation | None = None
         self._classes: Classes | None = None
@@ -175,7 +183,9 @@ class Unit:
 
     def _whole_tree(self) -> Compilation:
         with self._guard:
-            self._whole = self._whole or self._compilation.with_whole_tree()
+            if self._whole is None:
+                self._whole = self._compilation.with_whole_tree()
+                self._guard.compilations.append(self._whole)
             return self._whole
 
     def _origin(self, compilation: Compilation) -> Origin:

@@ -71,8 +71,26 @@ class Diagnostic:
         return f"<Diagnostic {self}>"
 
     def __reduce__(self) -> tuple[object, ...]:
-        diagnostic: object = self  # mypyc adds `__getstate__`, but cannot call it directly
-        return Diagnostic, (self.severity, self.message), diagnostic.__getstate__()
+        details = (self.group, self.promoted, self.source_line)
+        lists = (self.included_from, self.expansions, self.notes, self.fixits)
+        return _unpickled, (self.severity, self.message, self.location, details, lists)
+
+
+def _unpickled(
+    severity: str,
+    message: str,
+    location: Position | None,
+    details: tuple[str, bool, str],
+    lists: tuple[list[Position], list[Diagnostic], list[Diagnostic], list[FixIt]],
+) -> Diagnostic:
+    """Pickle's usual way would set attributes that mypyc makes read-only."""
+    result = Diagnostic(severity, message, location)
+    result.group, result.promoted, result.source_line = details
+    result.included_from.extend(lists[0])
+    result.expansions.extend(lists[1])
+    result.notes.extend(lists[2])
+    result.fixits.extend(lists[3])
+    return result
 
 
 class FatalError(Exception):

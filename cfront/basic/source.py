@@ -76,9 +76,9 @@ class SourceFile:
 
     def __init__(self, name: str, data: bytes, base: int, included_at: int, system: bool) -> None:
         self.name: Final = name
-        self.data: Final = data
+        self.data = data
         text = decode(data).removeprefix("\ufeff")
-        self.text: Final = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
         self.base: Final = base
         self.included_at: Final = included_at
         self.on_disk = False

@@ -14,7 +14,7 @@ from cfront.ast import types
 from cfront.ast.declarations import FieldDecl, RecordDecl
 from cfront.ast.layout import round_up, size_of
 from cfront.basic.target import Target
-from cfront.views.layout import LayoutError, holds_data
+from cfront.views.layout import LayoutError, data_fields
 
 ByteOrder = Literal["little", "big"]
 
@@ -114,7 +114,7 @@ class Classes:
         bits: dict[str, Bits] = {}
         anonymous: list[str] = []
         names: list[str] = []
-        for field in filter(holds_data, record.body.fields):
+        for field in data_fields(record):
             name = field.name or f"(anonymous {field.index})"
             names.append(name)
             integer = types.as_integer(field.type)

@@ -63,14 +63,18 @@ def layout_of(type: types.Type) -> Layout:
     return Layout(str(type), size, alignment_of(type), members, _holes(members, size))
 
 
-def holds_data(field: FieldDecl) -> bool:
-    """An unnamed bit-field is only padding."""
-    return bool(field.name) or not field.is_bit_field
+def data_fields(record: RecordDecl) -> list[FieldDecl]:
+    """Without unnamed bit-fields, which are only padding."""
+    fields = record.body.fields
+    for field in fields:
+        if types.is_error(field.type) or (field.width is not None and not field.is_bit_field):
+            raise LayoutError(f"{record.describe()} has an error in member '{field.name}'")
+    return [field for field in fields if field.name or not field.is_bit_field]
 
 
 def _members(record: RecordDecl, base: int) -> list[Member]:
     members = []
-    for field in filter(holds_data, record.body.fields):
+    for field in data_fields(record):
         start = base + field.bit_offset
         width = field.bit_width if field.is_bit_field else None
         size = size_of(field.type) if width is None else (start % 8 + width + 7) // 8

@@ -122,6 +122,7 @@ def test_initialisers_follow_the_c_members():
         ("struct s { long double x; };", "cannot express 'long double', in member 'x'"),
         ("struct s { __int128 x[2]; };", "cannot express '__int128', in member 'x'"),
         ("struct s { int _fields_; };", "cannot have a member named '_fields_'"),
+        ("struct s { int : 99; };", "'struct s' has an error in member"),
         ("typedef void s(void);", "cannot express 's'"),
     ],
 )

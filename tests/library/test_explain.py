@@ -20,7 +20,7 @@ PROGRAM = (
     + """\
 typedef struct [[clang::preserve_access_index]] { char on : 1; int pid D("key"); char last; } task;
 int pid_of(task T("rcu") * D("nonnull")) D("one");
-int pid_of(task T("rcu") *t) D("two") D("one") { return t->pid; }
+int pid_of(task T("rcu") *t) D("two") D("one") { return ((task *)t)->pid; }
 """
 )
 
@@ -114,7 +114,7 @@ Tagged pointers:
 
 CO-RE accesses:
   where   function  root  access  kind      offset  expression
-  line 5  pid_of    task  0:1     byte_off  4       t->pid
+  line 5  pid_of    task  0:1     byte_off  4       ((task *)t)->pid
 
 Layout of task: 12 bytes, aligned to 4, 6 bytes and 7 bits unused
   offset  size     member     type
@@ -132,7 +132,7 @@ def test_json_is_the_librarys(explain):
     report = json.loads(text)
     assert report == cfront.explain(PROGRAM, layouts=["task"], name="a.c").to_json()
     assert list(report) == ["file", "tags", "pointers", "accesses", "layouts"]
-    assert report["accesses"][0]["location"] == {"file": "a.c", "line": 5, "column": 60}
+    assert report["accesses"][0]["location"] == {"file": "a.c", "line": 5, "column": 70}
     assert report["layouts"][0]["holes"][0] == {"bit_offset": 1, "bit_width": 31}
 
 

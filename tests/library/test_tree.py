@@ -131,6 +131,12 @@ def test_the_tree_is_of_the_bytes_that_were_compiled(project):
     assert unit.diagnostics == []
 
 
+def test_a_node_outlives_its_unit(project):
+    cfront.compile(project)
+    record = cfront.compile(project).lookup("struct s7")
+    assert record.children[1].type.target.declaration.location.line == 9
+
+
 def test_threads_share_a_unit(project):
     cfront.compile(project)
     unit = cfront.compile(project)
