@@ -230,3 +230,18 @@ def test_no_builtin_exempts_only_the_named_function(cfront):
     ir = cfront("-O2", "-S", "-emit-llvm", "-fno-builtin-strlen", "-", stdin=source).output
     assert "@strlen(" in ir
     assert "@strcmp(" not in ir
+
+
+def test_objects_from_two_folders_are_equal_with_bpf2gos_flags(cfront, folder, monkeypatch):
+    objects = []
+    for place in (folder / "one", folder / "other" / "deeper"):
+        place.mkdir(parents=True)
+        monkeypatch.chdir(place)
+        source = place / "a.c"
+        source.write_text("int f(void) { return 1; }\n")
+        flags = [f"-fdebug-prefix-map={place}=.", "-fdebug-compilation-dir", ".", "-fno-ident"]
+        assert cfront("-mcpu=v1", "-c", str(source), *flags).status == 0
+        objects.append(Path("a.o").read_bytes())
+    assert objects[0] == objects[1]
+    assert b"\0./a.c\0" in objects[0]
+    assert b"././a.c" not in objects[0]

@@ -64,7 +64,7 @@ class Files:
     def _node(self, file: SourceFile, name: str) -> str:
         node = self._nodes.get(name)
         if node is None:
-            path, directory = self._split(self._remap(name))
+            path, directory = self._split(name)
             node = self._nodes[name] = self._make(file, name, path, directory)
         return node
 
@@ -83,10 +83,11 @@ class Files:
         renamed = self._moved or self._remap(path) != path or self._remap(file.name) != file.name
         return not file.on_disk or renamed or file.data.startswith(_BYTE_ORDER_MARK)
 
-    def _split(self, path: str) -> tuple[str, str]:
+    def _split(self, name: str) -> tuple[str, str]:
         """Gives (path, directory), moving into the directory what the working one shares."""
+        path = self._remap(name)
         if not os.path.isabs(path):
-            return path, self._directory
+            return path, "" if os.path.isabs(name) else self._directory
         parts = path.split(os.sep)
         shared = 0
         for ours, working in zip(parts, self._directory.split(os.sep), strict=False):
