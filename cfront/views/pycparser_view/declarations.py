@@ -58,7 +58,7 @@ def _declared(conversion: Conversion, shared: _Shared, decl: Decl) -> PyNode:
     written = decl.written_type if isinstance(decl, decls.ValueDecl) else decl.type
     if decl.has("mode"):
         written = decl.type
-    if isinstance(decl, decls.FieldDecl) and not decl.name and not decl.is_bit_field:
+    if isinstance(decl, decls.FieldDecl) and not decl.name and decl.width is None:
         declarator = _base(conversion, shared, shared.specifiers.type, None, decl.loc).type
     else:
         declarator = _declarator(conversion, shared, written, decl.name or None, decl.loc)
