@@ -33,6 +33,7 @@ from cfront.codegen import (
     messages,
     scalars,
     statements,
+    variables,
 )
 from cfront.codegen.core import copies
 from cfront.codegen.messages import Refusal
@@ -45,8 +46,7 @@ if TYPE_CHECKING:
 
 # As in clang: an object larger than this is cleared first, if three quarters of it are zero.
 _SMALL_OBJECT: Final = 16
-# A literal larger than this is built in the object that it is assigned to, to spare the BPF stack.
-_LARGE_LITERAL: Final = 128
+_LARGE_VALUE: Final = 128
 
 
 def emit(fn: FunctionState, expr: Expr) -> Place:
@@ -72,21 +72,39 @@ def copy(fn: FunctionState, target: Place, source: Place) -> None:
     copies.complete(fn, target, source)
 
 
+class _Overwritten(Place):
+    """The target of an assignment, which the arms of the value being assigned may still read."""
+
+    def __init__(self, target: Place) -> None:
+        super().__init__(target.pointer, target.type, target.alignment)
+        self.target: Final = target
+
+
 def _assign(fn: FunctionState, expr: Assignment) -> Place:
     target = lvalues.emit(fn, expr.target)
-    braces = literal_braces(expr.source)
-    is_atomic = isinstance(target.type.proper, AtomicType)
-    is_large = size_of(target.type) > _LARGE_LITERAL
-    if braces is not None and is_large and not is_atomic and _evaluate_elements(fn, braces):
-        initialize(fn, target, braces)
-        return target
-    source = emit(fn, expr.source)
-    fn.locate(expr.loc)
-    if is_atomic:
+    if isinstance(target.type.proper, AtomicType):
+        source = emit(fn, expr.source)
+        fn.locate(expr.loc)
         atomics.store_object(fn, target, source)
         return source
-    copy(fn, target, source)
+    _overwrite(fn, target, expr.source)
     return target
+
+
+def _overwrite(fn: FunctionState, target: Place, expr: Expr) -> None:
+    """A large value gets no temporary where it can do without, to spare the BPF stack."""
+    is_large = size_of(target.type) > _LARGE_VALUE
+    braces = literal_braces(expr)
+    expr = unwrapped(expr)
+    if is_large and braces is not None:
+        _evaluate_elements(fn, braces)
+        initialize(fn, target, braces)
+    elif is_large and isinstance(expr, Conditional):
+        conditions.conditional(fn, expr, _Overwritten(target))
+    elif is_large and isinstance(expr, StatementExpr):
+        statements.statement_expression(fn, expr, _Overwritten(target))
+    else:
+        copy(fn, target, emit(fn, expr))
 
 
 def literal_braces(expr: Expr) -> Initializer | None:
@@ -99,24 +117,22 @@ def literal_braces(expr: Expr) -> Initializer | None:
     return braces if isinstance(braces, Initializer) else None
 
 
-def _evaluate_elements(fn: FunctionState, braces: Initializer) -> bool:
-    """Evaluates the scalars ahead, as they may read the object that the braces will overwrite.
-
-    Does nothing, and gives False, if a whole record is among the elements.
-    """
-    leaves: dict[Expr, None] = {}
+def _evaluate_elements(fn: FunctionState, braces: Initializer) -> None:
+    """Evaluates them ahead, as they may read the object that the braces will overwrite."""
     pending: list[Expr] = [braces]
     while pending:
         expr = pending.pop()
+        if expr in fn.evaluated or expr in fn.copied or isinstance(expr, nodes.StringLiteral):
+            continue
         if not is_aggregate(expr.type):
-            leaves[expr] = None
-        elif isinstance(expr, Initializer) and expr.base is None:
+            fn.evaluated[expr] = scalars.emit(fn, expr)
+        elif isinstance(expr, Initializer):
             pending.extend([expr.elements[key] for key in sorted(expr.elements, reverse=True)])
-        elif not isinstance(expr, nodes.StringLiteral):
-            return False
-    for leaf in leaves:
-        fn.evaluated[leaf] = scalars.emit(fn, leaf)
-    return True
+            pending.extend([] if expr.base is None else [expr.base])
+        else:
+            place = variables.temporary(fn, expr.type)
+            initialize(fn, place, expr)
+            fn.copied[expr] = place
 
 
 def initialize(fn: FunctionState, place: Place, expr: Expr, cleared: bool = False) -> None:
@@ -125,8 +141,14 @@ def initialize(fn: FunctionState, place: Place, expr: Expr, cleared: bool = Fals
         if not (cleared and _is_zero(expr)):
             access.initialize(fn, place, fn.evaluated.get(expr) or scalars.emit(fn, expr))
         return
+    if isinstance(place, _Overwritten):
+        _overwrite(fn, place.target, expr)
+        return
+    earlier = fn.copied.get(expr)
     expr = literal_braces(expr) or unwrapped(expr)
-    if isinstance(expr, Initializer):
+    if earlier is not None:
+        copy(fn, place, earlier)
+    elif isinstance(expr, Initializer):
         if not copies.initialize(fn, place, expr, cleared):
             _braces(fn, place, expr, cleared)
     elif isinstance(expr, Call):

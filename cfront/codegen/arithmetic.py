@@ -157,8 +157,7 @@ def _pointer_operation(
         return _difference(fn, pointer, other, element)
     count = fn.ir.resize(other, 64, is_signed(other_type))
     backwards = operator == "-"
-    # Adding to a null pointer is an old way to make an address from a number.
-    flags = "" if pointer.text == "null" else index_flags(fn, other_type, backwards)
+    flags = index_flags(fn, other_type, backwards)
     return advance(fn, pointer, element, negated(fn, count) if backwards else count, flags)
 
 

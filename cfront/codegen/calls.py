@@ -8,7 +8,7 @@ from cfront.ast import expressions as nodes
 from cfront.ast.declarations import FunctionDecl, ValueDecl
 from cfront.ast.expressions import BuiltinCall, Call, Cast, Reference, Unary, unwrapped
 from cfront.ast.layout import alignment_of, size_of
-from cfront.ast.node import Decl, Expr
+from cfront.ast.node import Expr
 from cfront.ast.types import VOID_POINTER, FunctionType, Type, pointee_of
 from cfront.codegen import (
     abi,
@@ -120,7 +120,7 @@ def _aligned(fn: FunctionState, place: Place, alignment: int) -> Place:
 def _call(
     fn: FunctionState,
     callee: Value,
-    decl: Decl | None,
+    decl: ValueDecl | None,
     signature: Signature,
     arguments: list[str],
     result_type: Type,

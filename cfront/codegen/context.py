@@ -59,7 +59,8 @@ class ModuleState:
         self.ahead: Final[set[Entity]] = set()  # defined further down the file
         self.emitted: Final[list[ValueDecl]] = []
         self.started: Final[set[Entity]] = set()
-        self.used: Final[list[Value]] = []  # what `llvm.compiler.used` keeps
+        self.used: Final[list[Value]] = []  # kept from the optimiser
+        self.retained: Final[list[Value]] = []  # kept from the linker too
         self.function: FunctionState | None = None  # the one being emitted
         self.helper_calls: Final[dict[str, int]] = {}  # the first call of each GPL-only helper
 
@@ -82,7 +83,7 @@ class ModuleState:
         self.emitted.append(decl)
         latest = decl.entity.latest
         if not decl.entity.inline_only and (latest.has("used") or latest.has("retain")):
-            self.used.append(symbol.address)
+            (self.retained if latest.has("retain") else self.used).append(symbol.address)
 
     def declare_intrinsic(self, name: str, result: str, parameters: list[str]) -> None:
         """LLVM knows an intrinsic's attributes, so the types are enough."""
@@ -106,6 +107,7 @@ class FunctionState:
         self.variables: Final[dict[VarDecl, Place]] = {}
         # Array bounds, the condition of `?:`, and whatever else is evaluated once and used again.
         self.evaluated: Final[dict[Expr, Value]] = {}
+        self.copied: Final[dict[Expr, Place]] = {}  # the same for records
         self.unused: Expr | None = None  # the latest expression whose value is thrown away
         self.result: Place | None = None
         self.exit: Final = self.scopes.target("return")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cfront.ast.expressions import Cast
 from cfront.ast.layout import size_of
-from cfront.ast.types import BOOL, Type
+from cfront.ast.types import BOOL, Type, as_integer
 from cfront.codegen import constants, variables
 from cfront.codegen.types import is_signed, scalar_type, without_atomic
 from cfront.ir.values import FALSE, TRUE, Value
@@ -44,7 +44,7 @@ def convert(fn: FunctionState, value: Value, source: Type, target: Type) -> Valu
     type = scalar_type(target)
     if type == value.type:
         return value
-    if without_atomic(target).proper is BOOL:
+    if as_integer(without_atomic(target)) is BOOL:
         return to_boolean(fn, value)
     old, new = value.type[0], type[0]
     if old == "i":

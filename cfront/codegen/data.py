@@ -118,11 +118,17 @@ def _define(
     debug = ""
     if module.debug is not None and not decl.has("nodebug"):
         debug = module.debug.global_variable(definition)
+    linkage = symbols.linkage(module, decl)
+    if decl.has("common") and definition.initializer is None and _may_be_common(decl):
+        linkage = "common " + linkage
     symbol.decl = decl
-    symbol.definition = _line(
-        module, symbol, decl, symbols.linkage(module, decl), value.typed, debug
-    )
+    symbol.definition = _line(module, symbol, decl, linkage, value.typed, debug)
     module.note_definition(definition, symbol)
+
+
+def _may_be_common(decl: ValueDecl) -> bool:
+    is_special = any([decl.has(name) for name in ("section", "weak", "thread_local")])
+    return decl.entity.linkage == "external" and not is_special and not decl.type.qualifiers & CONST
 
 
 def _kind(type: Type) -> str:

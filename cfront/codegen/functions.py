@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from cfront.ast.declarations import FunctionDecl, VarDecl
+from cfront.ast.declarations import FunctionDecl, ValueDecl, VarDecl
 from cfront.ast.layout import alignment_of
 from cfront.ast.node import Decl
 from cfront.ast.types import INT, RESTRICT, PointerType, Type
@@ -39,12 +39,12 @@ _RESULT: Final = {"malloc": "noalias ", "returns_nonnull": "nonnull "}
 _RETURN_TWICE: Final = ("setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "vfork", "getcontext")
 
 
-def behaviour(decl: Decl, signature: Signature) -> list[str]:
+def behaviour(decl: ValueDecl, signature: Signature) -> list[str]:
     words = [_BEHAVIOUR[each.name] for each in decl.attributes if each.name in _BEHAVIOUR]
     for attribute in decl.attributes:
         if attribute.name in _FORBIDDEN:
             words.append(f'"{_FORBIDDEN[attribute.name]}"={quote(attribute.text)}')
-    if decl.name in _RETURN_TWICE:
+    if decl.name in _RETURN_TWICE and decl.entity.definition is None:
         words.append("returns_twice")
     # Even a `const` function reads its arguments and writes its result.
     if any([each.kind == abi.IN_MEMORY for each in (signature.result, *signature.parameters)]):

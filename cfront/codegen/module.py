@@ -23,7 +23,7 @@ from cfront.codegen.core import checks
 from cfront.codegen.core.state import CoreState
 from cfront.codegen.messages import Refusal
 from cfront.codegen.symbols import Symbol
-from cfront.ir.values import escape_bytes, quote
+from cfront.ir.values import Value, escape_bytes, quote
 
 _DEFAULT_PRIORITY: Final = 65535
 
@@ -167,7 +167,7 @@ def _check_aliases(module: ModuleState, aliases: dict[Symbol, ValueDecl]) -> Non
         assert attribute is not None
         if symbol in seen:
             module.diagnostics.report(messages.ALIAS_CYCLE, attribute.loc)
-        elif not symbol.definition or " available_externally " in symbol.definition[:40]:
+        elif not symbol.definition or (symbol.decl is not None and symbol.decl.entity.inline_only):
             module.diagnostics.report(messages.ALIAS_UNDEFINED, attribute.loc)
 
 
@@ -181,21 +181,13 @@ def _text(module: ModuleState, unit: TranslationUnit, renumber: bool) -> str:
         elif not line and symbol.decl is not None:
             line = data.declaration(module, symbol, symbol.decl)
         (code if symbol.is_function else variables).append(line or symbol.library_declaration)
-    used = [
-        address.typed if address.type == "ptr" else f"ptr addrspacecast ({address.typed} to ptr)"
-        for address in module.used
-    ]
     if module.debug is not None:
         for name, line in module.debug.finish(unit):
             variables.append(line)
-            used.append(f"ptr {symbols.unique(module, name).address.text}")
+            module.used.append(symbols.unique(module, name).address)
     variables += _structors(module, "constructor", "llvm.global_ctors")
     variables += _structors(module, "destructor", "llvm.global_dtors")
-    if used:
-        variables.append(
-            f"@llvm.compiler.used = appending global [{len(used)} x ptr] [{', '.join(used)}], "
-            'section "llvm.metadata"'
-        )
+    variables += _kept(module.retained, "llvm.used") + _kept(module.used, "llvm.compiler.used")
     code += module.declarations.values()
     groups = [f"attributes {ref} = {{ {text} }}" for text, ref in module.attribute_groups.items()]
     module.aliasing.finish()
@@ -234,6 +226,15 @@ def _file_scope_assembly(unit: TranslationUnit) -> list[str]:
         if isinstance(item, Asm)
         for line in item.template.data.splitlines()
     ]
+
+
+def _kept(addresses: list[Value], name: str) -> list[str]:
+    items = [
+        address.typed if address.type == "ptr" else f"ptr addrspacecast ({address.typed} to ptr)"
+        for address in addresses
+    ]
+    array = f"[{len(items)} x ptr] [{', '.join(items)}]"
+    return [f'@{name} = appending global {array}, section "llvm.metadata"'] if items else []
 
 
 def _structors(module: ModuleState, attribute_name: str, name: str) -> list[str]:

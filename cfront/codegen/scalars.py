@@ -233,7 +233,7 @@ def _increment(fn: FunctionState, expr: Increment) -> Value:
         change = Change("+", type, integer(32, step), INT)
     elif lowered[0] != "i":
         change = Change("+", type, floats.constant(lowered, step), type)
-    elif type.proper is BOOL:
+    elif lowered == "i1":
         change = Change("+", INT, integer(32, step), INT)
     else:
         change = Change("+", type, integer(int(lowered[1:]), step), type)

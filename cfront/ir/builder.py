@@ -129,6 +129,8 @@ class Builder:
 
     def element(self, flags: str, type: str, pointer: Value, index: Value) -> Value:
         """The address `index` elements on; `flags` is empty or ends with a space."""
+        if pointer.text == "null":
+            flags = ""  # old code makes offsets and addresses from a null pointer
         return self.compute(
             pointer.type,
             f"getelementptr {flags}{type}, {pointer.type} {pointer.text}, i64 {index.text}",

@@ -26,6 +26,7 @@ int first(void)
 		unreached();
 	return reached() + borrowed();
 }
+int shared __attribute__((common));
 int second(void) __attribute__((alias("first")));
 
 // CHECK:      @setting = hidden constant i32 3, align 4
@@ -39,6 +40,7 @@ int second(void) __attribute__((alias("first")));
 // CHECK-NEXT: @first.count.2 = internal global i32 1, align 4
 // CHECK-NEXT: @runqueues = external dso_local global [0 x i8], section "elsewhere", align 1
 // CHECK-NEXT: @second = dso_local alias i32 (), ptr @first
+// CHECK-NEXT: @shared = common dso_local global i32 0, align 4
 // CHECK-NEXT: @late = internal global i32 4, align 4
 // CHECK-NEXT: @llvm.compiler.used = appending global [1 x ptr] [ptr @kept], section "llvm.metadata"
 

@@ -36,6 +36,14 @@ TEST records(void)
 	*pointer = (struct record){ .length = pointer->tail, .tail = pointer->length };
 	other = *pointer;
 	CHECK(other.length == 5 && other.tail == 4 && other.text[1999] == 0);
+	other.length = 6;
+	*pointer = OPAQUE(0) ? *pointer : ({ other.tail++; other; });
+	CHECK(pointer->length == 6 && pointer->tail == 5);
+	struct outer { struct half { long a; } first, second; char rest[1000]; };
+	static struct outer outer = { { 1 }, { 2 } };
+	outer = (struct outer){ outer.second, outer.first };
+	CHECK(outer.first.a == 2 && outer.second.a == 1);
+	CHECK((long)&((struct record *)0)->text[OPAQUE(3)] == 7);
 	return 0;
 }
 
