@@ -166,7 +166,26 @@ _ROWS: Final = [
         "annotate noderef noescape uninitialized flag_enum enum_extensibility availability "
         "counted_by counted_by_or_null sized_by sized_by_or_null no_sanitize_memory "
         "disable_sanitizer_instrumentation randomize_layout no_randomize_layout analyzer_noreturn "
-        "callback nouwtable not_tail_called",
+        "callback nouwtable not_tail_called align_value lifetimebound maybe_undef format_matches "
+        "ownership_holds ownership_returns ownership_takes acquire_handle release_handle "
+        "use_handle argument_with_type_tag pointer_with_type_tag type_tag_for_datatype "
+        "nonblocking nonallocating blocking allocating enforce_tcb enforce_tcb_leaf "
+        "no_address_safety_analysis speculative_load_hardening no_speculative_load_hardening "
+        "xray_always_instrument xray_never_instrument cfi_canonical_jump_table "
+        "cfi_unchecked_callee zero_call_used_regs",
+        DECLARATION,
+        UNREAD,
+        "clang",
+    ),
+    *_each("suppress", DECLARATION | STATEMENT, UNREAD, "clang"),
+    # For -Wthread-safety, which the kernel's lock annotations use.
+    *_each(
+        "capability shared_capability reentrant_capability lockable scoped_lockable guarded_by "
+        "guarded_var pt_guarded_by pt_guarded_var acquired_after acquired_before lock_returned "
+        "locks_excluded acquire_capability acquire_shared_capability try_acquire_capability "
+        "try_acquire_shared_capability release_capability release_shared_capability "
+        "release_generic_capability requires_capability requires_shared_capability "
+        "assert_capability assert_shared_capability no_thread_safety_analysis",
         DECLARATION,
         UNREAD,
         "clang",

@@ -66,7 +66,8 @@ FRAME: Final = "frame"  # return_address, frame_address
 # is not evaluated; va_arg has its type in `types`.
 VARIADIC: Final = "variadic"
 # (integer[, count]): `operation` is bswap, bitreverse, rotateleft, rotateright, clz, ctz, clrsb,
-# ffs, popcount, parity or abs; the width is the argument's.
+# ffs, popcount, parity or abs; the width is the argument's. A second argument of clz or ctz is
+# the answer for zero.
 BITS: Final = "bits"
 # (a, b, result pointer): `operation` is add, sub or mul. The three may be of any integer types.
 OVERFLOW: Final = "overflow"
@@ -168,6 +169,11 @@ _ROWS: Final[_Rows] = {
     "__builtin_va_arg": (VARIADIC, "", ""),
     "__builtin_labs": (BITS, "abs", "ll"),
     "__builtin_llabs": (BITS, "abs", "qq"),
+    "__builtin_clzs": (BITS, "clz", "iH"),
+    "__builtin_ctzs": (BITS, "ctz", "iH"),
+    "__builtin_clzg": (BITS, "clz", ""),
+    "__builtin_ctzg": (BITS, "ctz", ""),
+    "__builtin_popcountg": (BITS, "popcount", ""),
     "__builtin_constant_p": (CONSTANT_P, "", ""),
     "__builtin_choose_expr": (QUERY, "", ""),
     "__builtin_types_compatible_p": (QUERY, "", ""),

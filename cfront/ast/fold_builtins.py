@@ -30,6 +30,8 @@ def fold_pure_builtin(call: BuiltinCall, operands: list[int | float | bytes]) ->
         return first
     integer = as_integer(call.arguments[0].type)
     if family == builtins.BITS and isinstance(first, int) and isinstance(last, int) and integer:
+        if first == 0 and len(operands) == 2 and operation in ("clz", "ctz"):
+            return last
         return bit_operation(operation, first, last, integer)
     return None
 

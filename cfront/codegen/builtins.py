@@ -177,6 +177,9 @@ def _bits(fn: FunctionState, expr: BuiltinCall) -> Value:
         name = {"clz": "ctlz", "ctz": "cttz", "abs": "abs"}[operation]
         is_undefined = FALSE if operation == "abs" and fn.module.options.wrapv else TRUE
         result = fn.intrinsic(f"llvm.{name}.{type}", type, [value, is_undefined])
+        if rest:
+            is_zero = ir.compare("icmp eq", value, constants.zero_value(type))
+            return ir.select(is_zero, rest[0], ir.resize(result, 32, False))
     elif operation == "ffs":
         position = ir.with_number("add", fn.intrinsic(f"llvm.cttz.{type}", type, [value, TRUE]), 1)
         zero = constants.zero_value(type)

@@ -221,6 +221,25 @@ def _lock_free(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
     return _answer(call, BOOL, int(call.arguments[0].value in (1, 2, 4, 8)))
 
 
+def _bits(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
+    """`__builtin_clzg` and its kin count in the width of their argument, which is not promoted."""
+    if call.builtin.signature:
+        return _by_signature(sema, call, closing_loc)
+    has_fallback = call.builtin.operation != "popcount" and len(call.arguments) > 1
+    if not check_count(sema, call.arguments, closing_loc, 1 + has_fallback):
+        return None
+    operand = call.arguments[0] = value_of(sema, call.arguments[0])
+    integer = types.as_integer(operand.type)
+    if integer is None or integer.signed:
+        return failed(sema, messages.BIT_COUNT_OPERAND, start_of(operand), operand.type)
+    if has_fallback:
+        fallback = call.arguments[1] = promoted(sema, call.arguments[1])
+        if fallback.type.proper is not INT:
+            return failed(sema, messages.BIT_COUNT_FALLBACK, start_of(fallback), fallback.type)
+    call.type = INT
+    return _folded(call)
+
+
 def _overflow(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
     if call.builtin.signature:
         type = letter_type(sema, call.builtin.signature)
@@ -313,6 +332,7 @@ _BY_FAMILY: Final[dict[str, _Check]] = {
     builtins.ATOMIC_COMPARE: atomics.operation,
     builtins.ATOMIC_FLAG: atomics.operation,
     builtins.CONSTANT_P: _constant_p,
+    builtins.BITS: _bits,
     builtins.OVERFLOW: _overflow,
     builtins.FLOATING: _floating,
     builtins.VARIADIC: _variadic,

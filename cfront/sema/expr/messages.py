@@ -226,6 +226,8 @@ NOT_FLOATING: Final = error(
 NOT_FLOATING_PAIR: Final = error(
     "ordered compare requires two args of floating point type ({0} and {1})"
 )
+BIT_COUNT_OPERAND: Final = error("1st argument must be a scalar unsigned integer type (was {0})")
+BIT_COUNT_FALLBACK: Final = error("2nd argument must be a scalar 'int' type (was {0})")
 OVERFLOW_OPERAND: Final = error(
     "operand argument to overflow builtin must be an integer type ({0} invalid)"
 )
