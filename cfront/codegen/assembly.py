@@ -30,7 +30,6 @@ class _Operands:
         self.arguments: Final[list[str]] = []
         self.results: Final[dict[int, Place]] = {}  # by output number
         self.result_types: Final[dict[int, str]] = {}
-        self.touches_memory = False
 
 
 def emit(fn: FunctionState, stmt: Asm) -> None:
@@ -50,8 +49,10 @@ def emit(fn: FunctionState, stmt: Asm) -> None:
     type = "void" if not types else types[0] if len(types) == 1 else f"{{ {', '.join(types)} }}"
     has_effects = stmt.is_volatile or not stmt.outputs or bool(stmt.labels)
     words = ["nounwind"]
-    if not has_effects and not operands.touches_memory and "memory" not in stmt.clobbers:
-        words.append("memory(none)")
+    writes_memory = "memory" in stmt.clobbers or any([each.allows_memory for each in stmt.outputs])
+    if not has_effects and not writes_memory:
+        reads_memory = any([each.allows_memory for each in stmt.inputs])
+        words.append("memory(read)" if reads_memory else "memory(none)")
     call = (
         f"{type} asm {'sideeffect ' if has_effects else ''}{quote(_template(stmt, len(shared)))}, "
         f"{quote(','.join(operands.constraints))}({', '.join(operands.arguments)})"
@@ -111,8 +112,7 @@ def _constraint(fn: FunctionState, operand: AsmOperand) -> str:
     return "".join(letters)
 
 
-def _in_memory(fn: FunctionState, place: Place, operands: _Operands) -> str:
-    operands.touches_memory = True
+def _in_memory(fn: FunctionState, place: Place) -> str:
     return f"{place.pointer.type} elementtype({fn.types.memory(place.type)}) {place.pointer.text}"
 
 
@@ -139,7 +139,7 @@ def _outputs(fn: FunctionState, stmt: Asm, operands: _Operands) -> list[tuple[st
         constraint = _constraint(fn, operand)
         is_read = "+" in operand.constraint
         if operand.allows_memory:
-            argument = _in_memory(fn, place, operands)
+            argument = _in_memory(fn, place)
             operands.constraints.append("=*" + constraint)
             operands.arguments.append(argument)
             if is_read and operand.allows_register:
@@ -166,9 +166,8 @@ def _input(fn: FunctionState, operand: AsmOperand, operands: _Operands) -> None:
     constraint = _constraint(fn, operand)
     if operand.allows_memory and not operand.allows_register and expr.is_lvalue:
         operands.constraints.append("*" + constraint)
-        operands.arguments.append(_in_memory(fn, lvalues.emit(fn, expr), operands))
+        operands.arguments.append(_in_memory(fn, lvalues.emit(fn, expr)))
         return
-    operands.touches_memory = operands.touches_memory or operand.allows_memory
     folded = None if operand.allows_register else evaluate(expr)
     value = None if folded is None else constants.scalar(fn.module, expr.type, folded)
     if value is None and is_aggregate(expr.type):
