@@ -39,7 +39,7 @@ def emit(fn: FunctionState, expr: Call, target: Place | None) -> Value:
     callee = scalars.emit(fn, expr.callee)
     if module.target.is_bpf:
         licensing.note_call(module, expr, decl)
-    if decl is not None and module.debug is not None:
+    if isinstance(decl, FunctionDecl) and module.debug is not None:
         module.debug.note_call(decl)
     if type.prototyped and not type.variadic:
         signature = abi.declared_signature(module, type)
