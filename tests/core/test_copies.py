@@ -42,6 +42,9 @@ BODIES = {
     "escaping initialiser": "struct quota mine = {1, 22}; return hard_of(&mine) * mine.soft;",
     "escaping literal": "return hard_of(&(struct quota){.hard = 22});",
     "copy of an escaping copy": "struct quota a = *q; hard_of(&a); return hard_in(a);",
+    "constant copied": "const struct quota a = {1, 22}; struct quota b = a; return hard_of(&b);",
+    "escaping own record": "struct own o = {1, (struct quota){22, 0}}; hard_of(&o.quota);"
+    " return o.quota.soft;",
     "escaping zero": "struct quota mine = {.soft = 22}; return hard_of(&mine) + mine.soft;",
     "stored": "*q = (struct quota){2, 11}; return q->soft * q->hard;",
     "stored variable": "struct quota mine = {2, 11}; *q = mine; return q->soft * q->hard;",
@@ -70,6 +73,18 @@ def test_variable_filled_by_a_helper_has_the_targets_layout(kernel, layout):
               struct quota again; read_kernel(&again, sizeof again, &filled);
               struct quota copy = again; return copy.hard;"""
     assert run(kernel, body, LAYOUTS[layout]) == 22
+
+
+@pytest.mark.parametrize("value", ["{22}", "*q"])
+def test_record_that_lists_one_member_of_the_targets(kernel, value):
+    source = f"""
+    struct quota {{ long hard; }} {RELOCATABLE};
+    static __attribute__((noinline)) long hard_of(struct quota *q) {{ return q->hard; }}"""
+    body = f"struct quota mine = {value}; return hard_of(&mine);"
+    unit = cfront.compile(source + packet_program("run", "struct quota *q", body))
+    data = bytes(16) + struct.pack("<6q", 11, 22, 0, 0, 0, 0)
+    btf = target_btf("struct quota { long soft, hard; }")
+    assert kernel.run(unit.object, "run", data, btf=btf) == 22
 
 
 def test_a_member_beyond_a_variable_stops_the_load(kernel):

@@ -49,8 +49,7 @@ def _check_sections(module: ModuleState) -> None:
 
 def _check_static(module: ModuleState, owner: VarDecl | Expr, value: Expr, name: str) -> None:
     """Data cannot be relocated, which matters if code reaches it at the kernel's offsets."""
-    placed = module.core.holders.placed_values(value)
-    records = {field.parent for field in placed if len(field.parent.body.fields) > 1}
+    records = module.core.placed_records(value)
     if not records:
         return
     layouts = module.core.layouts

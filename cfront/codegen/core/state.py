@@ -4,7 +4,13 @@ from __future__ import annotations
 
 from typing import Final
 
-from cfront.ast.declarations import Declaration, FieldDecl, FunctionDecl, TranslationUnit
+from cfront.ast.declarations import (
+    Declaration,
+    FieldDecl,
+    FunctionDecl,
+    RecordDecl,
+    TranslationUnit,
+)
 from cfront.ast.facts import Access
 from cfront.ast.node import Expr
 from cfront.ast.types import VOID, Type, as_record, pointee_of
@@ -59,6 +65,20 @@ class CoreState:
             for index, each in enumerate(described_fields(field.parent)):
                 self._indices[each] = index
         return self._indices[field]
+
+    def is_wrapper(self, record: RecordDecl) -> bool:
+        """A header's record with one member, such as `atomic_t`, is the same in every kernel.
+
+        One in the main file, or with a `___flavor`, more likely lists a part of a larger record.
+        """
+        if len(record.body.fields) > 1 or "___" in record.name:
+            return False
+        return not self._sources.in_main_file(record.loc)
+
+    def placed_records(self, value: Expr) -> set[RecordDecl]:
+        """The records whose layout in the kernel decides the bytes of a constant initialiser."""
+        records = {field.parent for field in self.holders.placed_values(value)}
+        return {record for record in records if not self.is_wrapper(record)}
 
     def is_context(self, root: Type) -> bool:
         """Whether a pointer to this record is likely to be what the kernel passes a program."""
