@@ -110,6 +110,8 @@ class FunctionState:
         self.copied: Final[dict[Expr, Place]] = {}  # the same for records
         self.unused: Expr | None = None  # the latest expression whose value is thrown away
         self.result: Place | None = None
+        self.result_variable: VarDecl | None = None  # a local that lives in `result`
+        self.call_results: Final[list[Value]] = []  # temporaries that end with their statement
         self.exit: Final = self.scopes.target("return")
         self.labels: Final[dict[LabelDecl, Target]] = {}
         self.addressed_labels: Final[dict[str, None]] = {}

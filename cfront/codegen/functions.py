@@ -5,11 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast.declarations import FunctionDecl, ValueDecl, VarDecl
-from cfront.ast.layout import alignment_of
-from cfront.ast.node import Decl
-from cfront.ast.types import INT, RESTRICT, PointerType, Type
+from cfront.ast.expressions import Reference, as_written
+from cfront.ast.layout import alignment_of, declared_alignment
+from cfront.ast.node import Decl, Node, descendants
+from cfront.ast.statements import Label, Return
+from cfront.ast.types import INT, RESTRICT, VOLATILE, PointerType, Type
 from cfront.codegen import abi, access, calls, conversions, statements, symbols, variables
 from cfront.codegen.context import FunctionState
+from cfront.codegen.core import copies
 from cfront.codegen.place import Place
 from cfront.codegen.types import is_aggregate
 from cfront.ir.values import Value, integer, quote
@@ -157,6 +160,7 @@ def _prologue(fn: FunctionState, signature: Signature) -> list[str]:
     if signature.result.kind == abi.IN_MEMORY:
         listed.append(f"ptr noalias {signature.result.attributes}%result")
         fn.result = Place(Value("ptr", "%result"), type.result, alignment_of(type.result))
+        fn.result_variable = _result_variable(fn)
     elif signature.result.kind != abi.IGNORED or is_aggregate(type.result):
         fn.result = variables.temporary(fn, type.result)
         fn.result.may_alias = True
@@ -174,6 +178,31 @@ def _prologue(fn: FunctionState, signature: Signature) -> list[str]:
         fn.locate(parameter.loc)
         variables.bind_lengths(fn, parameter.written_type)
     return listed
+
+
+def _result_variable(fn: FunctionState) -> VarDecl | None:
+    """A local that every later `return` names. Building it in the caller's object saves stack."""
+    assert fn.decl.body is not None
+    result = fn.decl.signature.result
+    candidates: list[VarDecl] = []
+    in_returns: set[Node] = set()  # these are evaluated while the result is being written
+    for node in descendants(fn.decl.body):
+        if isinstance(node, Label) or (isinstance(node, VarDecl) and node.has("cleanup")):
+            return None
+        if isinstance(node, VarDecl) and node.type.proper is result.proper:
+            is_plain = not node.has_static_storage and not node.type.qualifiers & VOLATILE
+            if (
+                is_plain
+                and node not in in_returns
+                and declared_alignment(node) <= alignment_of(result)
+            ):
+                candidates.append(node)
+        elif isinstance(node, Return):
+            in_returns.update(descendants(node))
+            named = None if node.result is None else as_written(node.result)
+            returned = named.decl if isinstance(named, Reference) else None
+            candidates = [each for each in candidates if each is returned]
+    return candidates[0] if candidates and not copies.can_outgrow(fn, result) else None
 
 
 def _pointer_promises(fn: FunctionState, parameter: VarDecl, index: int) -> str:

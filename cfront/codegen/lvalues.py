@@ -58,6 +58,8 @@ def emit(fn: FunctionState, expr: Expr) -> Place:
     if isinstance(expr, CompoundLiteral):
         variables.bind_lengths(fn, expr.type)
     place = copies.allocate(fn, expr.type, alignment_of(expr.type), expr)
+    if isinstance(expr, nodes.Call):
+        variables.begin_call_result(fn, place)
     source = expr.initializer if isinstance(expr, CompoundLiteral) else expr
     aggregates.initialize(fn, place, source)
     return place

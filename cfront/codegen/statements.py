@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast.declarations import Declaration, LabelDecl
-from cfront.ast.evaluate import evaluate_condition
+from cfront.ast.evaluate import evaluate_condition, evaluate_integer
 from cfront.ast.expressions import StatementExpr
 from cfront.ast.node import Node, Stmt
 from cfront.ast.statements import (
@@ -44,6 +44,8 @@ class SwitchState:
         self.bits: Final = bits
         self.time: Final = time
         self.default = default
+        self.is_constant = False  # then only the `chosen` case gets a block
+        self.chosen: Case | None = None
         self.cases: Final[list[str]] = []
         self.ranges: Final[list[tuple[Case, str]]] = []
 
@@ -55,15 +57,23 @@ def emit_all(fn: FunctionState, items: list[Stmt]) -> None:
 
 def emit(fn: FunctionState, stmt: Stmt) -> None:
     stmt = _after_labels(fn, stmt)
+    call_results = len(fn.call_results)
     if isinstance(stmt, Declaration):
         variables.declare(fn, stmt)
-    elif isinstance(stmt, Block):
+    elif isinstance(stmt, Block) and not _is_folded_away(fn, stmt):
         outer, label_seen = fn.scopes.innermost, _open_block(fn, stmt.loc)
         emit_all(fn, stmt.items)
         _close_block(fn, stmt.end, outer, label_seen)
     elif fn.ir.block or _has_label(stmt):
         fn.locate(stmt.loc)
         _emit_reached(fn, stmt)
+    variables.end_call_results(fn, call_results)
+
+
+def _is_folded_away(fn: FunctionState, block: Block) -> bool:
+    """Other unreached blocks are walked all the same, since clang names their static locals."""
+    in_constant_switch = fn.switch is not None and fn.switch.is_constant
+    return in_constant_switch and not fn.ir.block and not _has_label(block)
 
 
 def _emit_reached(fn: FunctionState, stmt: Stmt) -> None:
@@ -173,13 +183,17 @@ def _after_labels(fn: FunctionState, stmt: Stmt) -> Stmt:
             fn.label_seen = True
             if fn.debug is not None:
                 ir.lines.append(fn.debug.label(stmt.decl, stmt.loc))
-        elif isinstance(stmt, Case):
+        elif isinstance(stmt, Case) and _is_reachable(fn, stmt):
             if not case_block or ir.block != case_block:
                 case_block = ir.new_name("case")
                 ir.start(case_block)
             _add_case(fn, stmt, case_block)
         stmt = stmt.body
     return stmt
+
+
+def _is_reachable(fn: FunctionState, case: Case) -> bool:
+    return fn.switch is not None and (not fn.switch.is_constant or case is fn.switch.chosen)
 
 
 def _add_case(fn: FunctionState, case: Case, label: str) -> None:
@@ -191,7 +205,7 @@ def _add_case(fn: FunctionState, case: Case, label: str) -> None:
     elif case.high - case.low >= _LONG_RANGE:
         switch.ranges.append((case, label))
     else:
-        for number in range(case.low, (case.low if case.last is None else case.high) + 1):
+        for number in range(case.low, case.high + 1):
             switch.cases.append(f"    {integer(switch.bits, number).typed}, label %{label}\n")
 
 
@@ -204,6 +218,11 @@ def _switch(fn: FunctionState, stmt: Switch) -> None:
     ir.terminate("")
     outer_switch, outer_break = fn.switch, fn.break_target
     switch = fn.switch = SwitchState(width_of(value), fn.scopes.now(), end.label)
+    known = evaluate_integer(stmt.condition)
+    if known is not None:
+        switch.is_constant = True
+        matching = [case for case in stmt.cases if case.low <= known <= case.high]
+        switch.chosen = matching[0] if matching else stmt.default
     fn.break_target = end
     emit(fn, stmt.body)
     fn.switch, fn.break_target = outer_switch, outer_break

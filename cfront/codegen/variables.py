@@ -74,6 +74,20 @@ def temporary(fn: FunctionState, type: Type) -> Place:
     return copies.allocate(fn, type, alignment_of(type), None)
 
 
+def begin_call_result(fn: FunctionState, place: Place) -> None:
+    """Lets the temporary share its stack slot once `end_call_results` has been called."""
+    if fn.module.optimizing:
+        fn.intrinsic("llvm.lifetime.start.p0", "void", [place.pointer])
+        fn.call_results.append(place.pointer)
+
+
+def end_call_results(fn: FunctionState, kept: int) -> None:
+    while len(fn.call_results) > kept:
+        pointer = fn.call_results.pop()
+        if fn.ir.block:
+            fn.intrinsic("llvm.lifetime.end.p0", "void", [pointer])
+
+
 def allocate(fn: FunctionState, decl: VarDecl) -> Place:
     alignment = data.variable_alignment(fn.module, decl)
     return copies.allocate(fn, decl.type, alignment, None if decl.is_parameter else decl)
@@ -143,6 +157,8 @@ def _automatic(fn: FunctionState, decl: VarDecl) -> None:
     fn.locate(decl.loc)
     if has_variable_size(decl.type):
         place = _allocate_variable_length(fn, decl)
+    elif decl is fn.result_variable and fn.result is not None:
+        place = Place(fn.result.pointer, decl.type, fn.result.alignment)
     else:
         place = allocate(fn, decl)
         # After a label, a jump back can reach the declaration while the variable still lives.

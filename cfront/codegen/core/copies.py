@@ -30,7 +30,7 @@ _NO_SUCH_HELPER: Final = 0xBAD2311
 def allocate(fn: FunctionState, type: Type, alignment: int, owner: VarDecl | Expr | None) -> Place:
     """The stack slot of a variable or a temporary."""
     stored = fn.types.memory(type)
-    if not _can_outgrow(fn, type):
+    if not can_outgrow(fn, type):
         return Place(fn.ir.alloca(stored, alignment), type, alignment)
     room = size_of(type)
     group = None if owner is None else fn.module.core.layouts.group(owner)
@@ -60,7 +60,7 @@ def loaded(fn: FunctionState, cast: Cast, source: Place) -> Place:
         return copy
     size = size_of(cast.type)
     room = fn.core.rooms.get(source.pointer, size if layouts.group(cast.operand) else 0)
-    if _can_outgrow(fn, cast.type) and room != size:
+    if can_outgrow(fn, cast.type) and room != size:
         paths = fn.core.may_lie_beyond[source] = _paths(fn, cast.type, _used(fn, group))
         if cast in layouts.passed:
             _require_room(fn, cast.type, paths, size)
@@ -98,7 +98,7 @@ def initialize(fn: FunctionState, place: Place, braces: Initializer, cleared: bo
         return False
     fn.core.expr = braces
     room = _room(fn, place)
-    if _can_outgrow(fn, place.type):
+    if can_outgrow(fn, place.type):
         _require_room(fn, place.type, _paths(fn, place.type, _used(fn, group)), room)
     if braces.base is not None:
         aggregates.initialize(fn, place, braces.base, cleared)
@@ -128,7 +128,7 @@ def _initialize_member(fn: FunctionState, member: Place, value: Expr, cleared: b
                 aggregates.copy(fn, element, first)
 
 
-def _can_outgrow(fn: FunctionState, type: Type) -> bool:
+def can_outgrow(fn: FunctionState, type: Type) -> bool:
     record = as_record(type)
     if record is None or not record.is_defined or not record.is_relocatable:
         return False

@@ -81,6 +81,14 @@ static int checks(void)
 	LEAVES(cases(OPAQUE(1)), 1324);
 	LEAVES(cases(OPAQUE(200)), 2);
 	LEAVES(cases(OPAQUE(201)), 4);
+	trail = 0;
+	switch (sizeof(int)) {
+	case 1: { GUARD(a, 1); }
+	{ case 4: trail = 4; }
+	case 8: { GUARD(b, 8); break; }
+	default: trail = 0;
+	}
+	CHECK(trail == 48);
 	CHECK(bypass(OPAQUE(1)) == 6);
 	return 0;
 }

@@ -30,6 +30,13 @@ static inline __attribute__((always_inline)) struct pair swapped(struct pair p, 
 	return (struct pair){ p.b + t.c, p.a };
 }
 
+struct triple { long a, b, c; };
+
+static inline __attribute__((always_inline)) struct triple nested(void)
+{
+	return (struct triple){ 1, ({ struct triple inner = { 5, 6 }; inner.b; }), 3 };
+}
+
 TEST values(void)
 {
 	struct pair p = { OPAQUE(1), 2 };
@@ -38,6 +45,7 @@ TEST values(void)
 	p = swapped(p, (struct three){ .c = 10 });
 	CHECK(p.a == 11 && p.b == 2);
 	CHECK((OPAQUE(0) ? p : (struct pair){ 7 }).a == 7);
+	CHECK(nested().a == 1 && nested().b == 6);
 	CHECK(((union either)OPAQUE(77L)).large == 77);
 	return 0;
 }
@@ -55,10 +63,41 @@ TEST initializers(void)
 	return 0;
 }
 
+struct block { long words[25]; };
+
+static inline __attribute__((always_inline)) struct block filled(long word)
+{
+	if (word < 0)
+		return (struct block){ { 9 } };
+	struct block block = {};
+	OPAQUE(&block)->words[24] = word;
+	return block;
+}
+
+/* These fit the BPF stack only if results are built in place and temporaries share a slot. */
+TEST results_in_place(void)
+{
+	struct block first = filled(1), second = filled(OPAQUE(-1));
+	CHECK(OPAQUE(&first)->words[24] == 1 && OPAQUE(&second)->words[0] == 9);
+	return 0;
+}
+
+TEST shared_temporaries(void)
+{
+	static struct block blocks[3];
+	blocks[0] = filled(1);
+	blocks[1] = filled(2);
+	blocks[2] = filled(3);
+	CHECK(OPAQUE(&blocks[0])[1].words[24] == 2);
+	return 0;
+}
+
 static int checks(void)
 {
 	RUN(bit_fields);
 	RUN(values);
+	RUN(results_in_place);
+	RUN(shared_temporaries);
 	RUN(initializers);
 	return 0;
 }
