@@ -26,7 +26,7 @@ class Expr(Node):
 
 
 class Stmt(Node):
-    pass
+    call_attributes: tuple[str, ...] = ()  # noinline, always_inline or nomerge, for its calls
 
 
 class Attribute:

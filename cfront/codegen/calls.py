@@ -134,8 +134,7 @@ def _call(
             returned = variables.temporary(fn, result_type)
         arguments.insert(0, f"ptr {result.attributes}{returned.pointer.text}")
     words = functions.behaviour(decl, signature) if decl is not None else []
-    if fn.decl.has("flatten") and (decl is None or not decl.has("noinline")):
-        words.append("alwaysinline")
+    words += _inlining(fn, decl)
     origin = ""
     if decl is not None and (decl.has("error") or decl.has("warning")):
         origin = fn.module.source_location(fn.loc)
@@ -158,6 +157,16 @@ def _call(
     elif returned is not None and returned is not target:
         aggregates.copy(fn, target, returned)
     return NOTHING
+
+
+def _inlining(fn: FunctionState, callee: ValueDecl | None) -> list[str]:
+    """The innermost statement that says whether to inline decides, or else `flatten`."""
+    flattened = fn.decl.has("flatten") and (callee is None or not callee.has("noinline"))
+    choice = ["alwaysinline"] if flattened else []
+    for name in fn.call_attributes:
+        if name != "nomerge":
+            choice = [name.replace("_", "")]
+    return [*choice, "nomerge"] if "nomerge" in fn.call_attributes else choice
 
 
 def _is_plain_object(place: Place) -> bool:

@@ -109,6 +109,7 @@ class FunctionState:
         self.evaluated: Final[dict[Expr, Value]] = {}
         self.copied: Final[dict[Expr, Place]] = {}  # the same for records
         self.unused: Expr | None = None  # the latest expression whose value is thrown away
+        self.call_attributes: tuple[str, ...] = ()  # of the statements around, outermost first
         self.result: Place | None = None
         self.result_variable: VarDecl | None = None  # a local that lives in `result`
         self.call_results: Final[list[Value]] = []  # temporaries that end with their statement

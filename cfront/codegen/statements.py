@@ -57,7 +57,9 @@ def emit_all(fn: FunctionState, items: list[Stmt]) -> None:
 
 def emit(fn: FunctionState, stmt: Stmt) -> None:
     stmt = _after_labels(fn, stmt)
-    call_results = len(fn.call_results)
+    call_results, outer_attributes = len(fn.call_results), fn.call_attributes
+    if stmt.call_attributes:
+        fn.call_attributes += stmt.call_attributes
     if isinstance(stmt, Declaration):
         variables.declare(fn, stmt)
     elif isinstance(stmt, Block) and not _is_folded_away(fn, stmt):
@@ -67,6 +69,7 @@ def emit(fn: FunctionState, stmt: Stmt) -> None:
     elif fn.ir.block or _has_label(stmt):
         fn.locate(stmt.loc)
         _emit_reached(fn, stmt)
+    fn.call_attributes = outer_attributes
     variables.end_call_results(fn, call_results)
 
 
@@ -248,7 +251,7 @@ def _if(fn: FunctionState, first: If) -> None:
     end = ir.new_name("endif")
     joined = False
     stmt: Stmt | None = first
-    while isinstance(stmt, If):
+    while isinstance(stmt, If) and (stmt is first or not stmt.call_attributes):
         otherwise = stmt.otherwise
         known = evaluate_condition(stmt.condition)
         skipped = None if known is None else otherwise if known else stmt.then
