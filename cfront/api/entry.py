@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from typing import TypedDict, Unpack
 
@@ -45,6 +46,10 @@ _EXPECTED: dict[str, tuple[type, str]] = {
 
 def compile(source: Source, **settings: Unpack[Settings]) -> Unit:
     """Compiles C text, or the file at a `Path`. Raises `CompileError` if there is an error."""
+    if "cfront.backend.client" in sys.modules:  # LLVM has been wanted before, so let it warm up
+        from cfront.backend.client import default_backend
+
+        default_backend().prepare(may_start=False)
     try:
         return checked(parse(source, **settings))
     except CompileError as error:

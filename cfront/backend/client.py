@@ -25,11 +25,12 @@ class Backend:
     def adopt(self, worker: Worker) -> None:
         self._idle.append(worker)
 
-    def prepare(self) -> None:
+    def prepare(self, may_start: bool = True) -> None:
         """Gets a worker ready for the next `run`, without waiting for it."""
-        worker = self._take_idle() or _spawn()
-        worker.get_ready()
-        self.adopt(worker)
+        worker = self._take_idle() or (_spawn() if may_start else None)
+        if worker is not None:
+            worker.get_ready()
+            self.adopt(worker)
 
     def run(
         self,
