@@ -23,7 +23,7 @@ def compile_all(
     argv: list[str], stdin: BinaryIO, stdout: BinaryIO, stderr: TextIO, may_fork: bool
 ) -> int:
     try:
-        call = parse_flags(argv)
+        call = _parse(argv)
         if call.question or call.verbose:
             from cfront.cli import about
 
@@ -40,6 +40,18 @@ def compile_all(
 
         stderr.write(f"cfront: error: {printable(str(problem))}\n")
         return failures.FAILED
+
+
+def _parse(argv: list[str]) -> Invocation:
+    call = parse_flags(argv)
+    call.options.include_paths += _folders_in("CPATH")
+    call.options.system_paths += _folders_in("C_INCLUDE_PATH")
+    return call
+
+
+def _folders_in(variable: str) -> list[str]:
+    listed = os.environ.get(variable)
+    return [folder or os.curdir for folder in listed.split(os.pathsep)] if listed else []
 
 
 def _tasks(call: Invocation, directory: str | None = None) -> list[Task]:
@@ -75,7 +87,7 @@ def _database_tasks(call: Invocation, argv: list[str]) -> list[Task]:
         try:
             with chdir(command.directory):
                 own = parse_flags(command.arguments)
-                merged = parse_flags(command.arguments + extra)
+                merged = _parse(command.arguments + extra)
             merged.inputs = own.inputs
             if call.output is not None:
                 merged.output = call.output if call.output == "-" else os.path.abspath(call.output)

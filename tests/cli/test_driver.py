@@ -245,3 +245,12 @@ def test_objects_from_two_folders_are_equal_with_bpf2gos_flags(cfront, folder, m
     assert objects[0] == objects[1]
     assert b"\0./a.c\0" in objects[0]
     assert b"././a.c" not in objects[0]
+
+
+def test_header_folders_from_the_environment(cfront, monkeypatch):
+    for name in "abcd":
+        os.mkdir(name)
+    monkeypatch.setenv("CPATH", "b" + os.pathsep)
+    monkeypatch.setenv("C_INCLUDE_PATH", "d")
+    report = cfront("-nostdinc", "-isystem", "c", "-Ia", "-v", "-E", "-").errors
+    assert "here:\n a\n b\n .\n c\n d\nEnd of search list." in report
