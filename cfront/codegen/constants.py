@@ -42,6 +42,7 @@ class Constant:
         self.size: Final = size
         self.parts: Final[list[tuple[int, Constant]]] = []
         self.data = b""
+        self.reshaped = False  # clang gives it a type other than the object's own
 
     @property
     def is_zero(self) -> bool:
@@ -221,14 +222,19 @@ def _record(
             size = max(size, offset + part.size)
     for offset, byte in bit_bytes.items():
         parts[offset] = Constant("i8", integer(8, byte).text, 1)
-    if size == decl.body.size and all([part.is_zero for part in parts.values()]):
-        return zero(module, decl.type)
     placed = [(offset, parts[offset]) for offset in sorted(parts)]
     items = _with_padding(placed, size)
     layout = module.types.record(decl)
-    if size != decl.body.size or [item.type for item in items] != layout.elements:
-        return _packed(placed, size)
-    return _aggregate(layout.name, layout.enclose([item.typed for item in items]), size, placed)
+    fits = size == decl.body.size and [item.type for item in items] == layout.elements
+    if size == decl.body.size and all([item.is_zero for item in items]):
+        result = zero(module, decl.type)
+    elif fits:
+        text = layout.enclose([item.typed for item in items])
+        result = _aggregate(layout.name, text, size, placed)
+    else:
+        result = _packed(placed, size)
+    result.reshaped = not fits or any([item.reshaped for item in items])
+    return result
 
 
 def _place_bits(bit_bytes: dict[int, int], field: FieldDecl, number: int, big_endian: bool) -> None:
@@ -268,7 +274,11 @@ def _array(
         runs[-1][1].extend([blank] * (count - end))
     pieces = [(first * blank.size, _run(items)) for first, items in runs]
     whole = pieces[0][1]
-    return whole if whole.size == count * blank.size else _packed(pieces, count * blank.size)
+    result = whole if whole.size == count * blank.size else _packed(pieces, count * blank.size)
+    result.reshaped = count - end >= _LONG_TAIL or any(
+        [item.reshaped for _, items in runs for item in items]
+    )
+    return result
 
 
 def _run(items: list[Constant]) -> Constant:

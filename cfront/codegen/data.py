@@ -37,7 +37,7 @@ def define_variable(module: ModuleState, decl: VarDecl) -> None:
     value = _initial_value(module, decl.initializer, latest.type)
     symbol = symbols.reference(module, decl)
     # Here clang replaces the global that earlier references made with a new one.
-    if value.type != module.types.memory(latest.type):
+    if value.reshaped or (symbol.was_unsized and decl.initializer is not None):
         symbols.move_to_end(module, symbol)
     _define(module, symbol, latest, value, decl)
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Final
 from cfront.ast.declarations import FunctionDecl, ValueDecl, VarDecl
 from cfront.ast.expressions import Reference, as_written
 from cfront.ast.layout import alignment_of, declared_alignment
-from cfront.ast.node import Decl, Node, descendants
+from cfront.ast.node import Decl, Node, Stmt, descendants
 from cfront.ast.statements import Label, Return
 from cfront.ast.types import INT, RESTRICT, VOLATILE, PointerType, Type
-from cfront.codegen import abi, access, calls, conversions, statements, symbols, variables
+from cfront.codegen import abi, access, calls, conversions, scalars, statements, symbols, variables
 from cfront.codegen.context import FunctionState
 from cfront.codegen.core import copies
 from cfront.codegen.place import Place
@@ -85,8 +85,7 @@ def define(module: ModuleState, decl: FunctionDecl) -> None:
     fn = module.function = FunctionState(module, decl, symbol.name, scope)
     try:
         parameters = _prologue(fn, signature)
-        statements.emit_all(fn, decl.body.items)
-        _epilogue(fn, signature, decl.body.end)
+        _epilogue(fn, signature, _body(fn, signature, decl.body.items), decl.body.end)
     finally:
         module.function = None
         if module.debug is not None and scope is not None:
@@ -231,16 +230,38 @@ def _receive(
     variables.bind(fn, parameter, place)
 
 
-def _epilogue(fn: FunctionState, signature: Signature, loc: int) -> None:
+def _body(fn: FunctionState, signature: Signature, items: list[Stmt]) -> Value | None:
+    """Gives the result if the last statement is the only way out, since it then needs no slot."""
+    last = items[-1] if items and signature.result.kind == abi.SCALAR else None
+    if not isinstance(last, Return) or last.result is None or fn.decl.name == "main":
+        statements.emit_all(fn, items)
+        return None
+    statements.emit_all(fn, items[:-1])
+    if not fn.ir.block:
+        return None
+    assert fn.result is not None
+    fn.locate(last.loc)
+    value = scalars.emit(fn, last.result)
+    fn.locate(last.loc)
+    if fn.exit.is_used or fn.scopes.has_jumps(None):
+        access.initialize(fn, fn.result, value)
+        fn.scopes.jump(fn.exit)
+        return None
+    fn.ir.release(fn.result.pointer)
+    return value
+
+
+def _epilogue(fn: FunctionState, signature: Signature, result: Value | None, loc: int) -> None:
     ir = fn.ir
-    fn.locate(loc)
+    if result is None:
+        fn.locate(loc)
     if fn.decl.entity.latest.has("naked"):
         ir.terminate("unreachable")
     fn.scopes.leave(None)
     if fn.exit.is_used:
         ir.start(fn.exit.label)
     if ir.block:
-        ir.terminate("ret " + _returned(fn, signature))
+        ir.terminate("ret " + (_returned(fn, signature) if result is None else result.typed))
     statements.finish_computed_gotos(fn)
     fn.scopes.finish(bool(fn.computed_gotos))
 

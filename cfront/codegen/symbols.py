@@ -9,6 +9,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast.declarations import FunctionDecl, ValueDecl
+from cfront.ast.types import ArrayType
+from cfront.codegen import messages
 from cfront.codegen.types import pointer_to
 from cfront.ir.values import Value, identifier, quote
 
@@ -27,6 +29,7 @@ class Symbol:
         self.decl = decl
         self.is_function = isinstance(decl, FunctionDecl)
         self.definition = ""
+        self.was_unsized = False  # it was first referred to as `[]`
         self.is_weakref = False  # nothing but a `weakref` has named it
         self.library_declaration = ""  # stands in for `decl` if only a builtin calls the function
 
@@ -62,6 +65,8 @@ def unique(module: ModuleState, stem: str, pointer_type: str = "ptr") -> Symbol:
 
 def reference(module: ModuleState, decl: ValueDecl) -> Symbol:
     """The symbol of a function or a variable with static storage, whose definition will follow."""
+    if decl.is_global_register:
+        raise messages.Refusal(messages.UNSUPPORTED, decl.loc, "global register variable")
     entity = decl.entity
     symbol = module.symbol_of.get(entity)
     if symbol is not None:
@@ -71,6 +76,8 @@ def reference(module: ModuleState, decl: ValueDecl) -> Symbol:
     is_new = (target or name_of(decl)) not in module.symbols
     symbol = module.symbol_of[entity] = by_name(module, target or name_of(decl), latest)
     symbol.is_weakref = bool(target) and (is_new or symbol.is_weakref)
+    array = decl.type.proper
+    symbol.was_unsized = isinstance(array, ArrayType) and array.count is None
     if not target and not symbol.definition:
         symbol.decl = latest
     if entity.definition is not None and entity not in module.ahead:

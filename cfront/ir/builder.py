@@ -34,6 +34,10 @@ class Builder:
         self._slots.add(slot)
         return slot
 
+    def release(self, pointer: Value) -> None:
+        """Drops an `alloca` that was never used."""
+        self.allocas[:] = [line for line in self.allocas if f" {pointer.text} = " not in line]
+
     def is_alloca(self, pointer: Value) -> bool:
         return pointer in self._slots
 
