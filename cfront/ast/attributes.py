@@ -147,7 +147,9 @@ _ROWS: Final = [
     AttributeSpec("nonnull", DECLARATION, "i", optional=1, repeats=True, merge=KEEP_DISTINCT),
     AttributeSpec("no_builtin", FUNCTION, "s", optional=1, repeats=True, scope="clang"),
     AttributeSpec("warn_unused_result", DECLARATION, "s", optional=1),
+    AttributeSpec("format", DECLARATION, "wii"),
     AttributeSpec("fallthrough", STATEMENT),
+    *_each("likely unlikely assume code_align opencl_unroll_hint", STATEMENT, UNREAD, "clang"),
     *_each("naked flatten gnu_inline returns_twice returns_nonnull leaf artificial", FUNCTION),
     *_each("cold hot", FUNCTION | LABEL),
     *_each("optnone minsize noduplicate convergent disable_tail_calls", FUNCTION, scope="clang"),
@@ -155,10 +157,10 @@ _ROWS: Final = [
     *_each("common nocommon", VARIABLE),
     # These only feed checks, sanitisers and optimisations that cfront does not have.
     *_each(
-        "malloc format format_arg sentinel alloc_size alloc_align assume_aligned nonstring "
+        "malloc format_arg sentinel alloc_size alloc_align assume_aligned nonstring "
         "no_instrument_function no_profile_instrument_function no_sanitize no_sanitize_address "
         "no_sanitize_thread no_split_stack no_stack_protector tls_model warn_unused cdecl sysv_abi "
-        "patchable_function_entry gcc_struct",
+        "patchable_function_entry gcc_struct regparm nocf_check",
         DECLARATION,
         UNREAD,
     ),

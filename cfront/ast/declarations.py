@@ -115,6 +115,11 @@ class ValueDecl(Decl):
         self.asm_label = ""
         self.warnings: WarningState | None = None  # for diagnostics that come after parsing
 
+    @property
+    def is_global_register(self) -> bool:
+        """As in `register long sp asm("rsp")`, which the kernel's headers declare."""
+        return self.at_file_scope and self.specifiers.storage == "register" and self.asm_label != ""
+
 
 class VarDecl(ValueDecl):
     def __init__(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 from cfront.ast.compatibility import same_unqualified
 from cfront.ast.declarations import EnumeratorDecl, FieldDecl, LabelDecl, TypeName
 from cfront.ast.node import Decl, Expr, Node, present
-from cfront.ast.types import ERROR, VOID, VOID_POINTER, EnumType, PointerType, Type, as_record
+from cfront.ast.types import BOOL, ERROR, VOID, VOID_POINTER, EnumType, PointerType, Type, as_record
 
 if TYPE_CHECKING:
     from cfront.ast.builtins import Builtin
@@ -457,3 +457,10 @@ def union_initializer(cast: Cast) -> Initializer:
             braces.elements[field.index] = cast.operand
             break
     return braces
+
+
+def is_boolean(expr: Expr) -> bool:
+    """Whether it is written as a truth value, whatever type C gives it."""
+    expr = as_written(expr)
+    operator = expr.operator if isinstance(expr, (Binary, Unary)) else ""
+    return operator in COMPARISONS or operator in ("&&", "||", "!") or expr.type.proper is BOOL

@@ -38,6 +38,7 @@ class If(Stmt):
         self.condition: Final = condition
         self.then: Final = then
         self.otherwise: Stmt | None = None
+        self.else_loc = loc
 
     def children(self) -> list[Node]:
         return present(self.condition, self.then, self.otherwise)
@@ -105,6 +106,7 @@ class Switch(Stmt):
         self.body: Stmt = Empty(loc)
         self.cases: Final[list[Case]] = []
         self.default: Case | None = None
+        self.covers_enum = False  # the condition is an enumeration, and each value has a case
 
     def children(self) -> list[Node]:
         return [self.condition, self.body]

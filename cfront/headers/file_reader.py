@@ -141,7 +141,7 @@ class FileReader(Observer):
         if not self._uses_cache:
             return
         tokens = parser.tokens[start : parser.index]
-        is_watched = self._watch(tokens, item, in_main_file)
+        is_watched = self._watch(tokens, item, in_main_file, matters)
         if not is_fresh:
             return
         text = " ".join([token.text for token in tokens]) + ("." if in_main_file else "")
@@ -153,13 +153,15 @@ class FileReader(Observer):
             after = (sema.pragmas, diagnostics.state, len(diagnostics.reported))
             self._recorder.add(tokens, journal, matters or is_watched or before != after)
 
-    def _watch(self, tokens: list[Token], item: Stmt | None, in_main_file: bool) -> bool:
+    def _watch(
+        self, tokens: list[Token], item: Stmt | None, in_main_file: bool, matters: bool
+    ) -> bool:
         """Whether the item declares or mentions a static that the main file may define."""
         watched = self._watched
         found = bool(watched) and not in_main_file and any(t.text in watched for t in tokens)
         for decl in item.decls if isinstance(item, Declaration) else []:
             if isinstance(decl, ValueDecl) and decl.entity.linkage == "internal":
-                if in_main_file or decl.entity.definition is None:
+                if in_main_file or matters or decl.entity.definition is None:
                     watched.add(decl.name)
                     found = True
                 elif decl.entity.definition is decl:

@@ -32,6 +32,8 @@ def parse_statement(parser: Parser) -> Asm:
     keyword = parser.advance()
     qualifiers: list[str] = []
     while parser.token.kind in ("volatile", "inline", "goto"):
+        if parser.token.kind in qualifiers:
+            sema.report(messages.DUPLICATE_ASM_QUALIFIER, parser.token.loc, parser.token.kind)
         qualifiers.append(parser.advance().kind)
     if parser.token.kind != "(":
         what = "'volatile', 'inline', 'goto', or '('"

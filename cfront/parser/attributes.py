@@ -68,7 +68,7 @@ def _parse_attribute(parser: Parser, is_gnu: bool, found: list[ParsedAttribute])
 def _parse_arguments(parser: Parser, spec: AttributeSpec) -> list[Expr | Word]:
     arguments: list[Expr | Word] = []
     while parser.token.kind != ")" or arguments:
-        if spec.arguments == "w" and parser.token.kind == IDENTIFIER:
+        if spec.arguments[:1] == "w" and not arguments and parser.token.kind == IDENTIFIER:
             word: Token = parser.advance()
             arguments.append(Word(word.loc, word.text))
         else:

@@ -43,6 +43,8 @@ class Parser:
         self.held_pragmas: list[list[Token]] = []
         self.depth = 0
 
+        self.errors_before_statement = 0
+
     def resume(self, tokens: list[Token]) -> None:
         self.tokens = tokens
         self.index = 0
@@ -112,21 +114,38 @@ class Parser:
 
     def close(self, opening: Token) -> Token:
         """Consumes the bracket that matches `opening`."""
-        if self.token.kind != _CLOSERS[opening.kind]:
+        closer = _CLOSERS[opening.kind]
+        if self.token.kind == closer:
+            return self.advance()
+        if self.token.kind == ";" and closer in ")]" and self.peek().kind == closer:
+            self.sema.report(messages.UNEXPECTED_SEMICOLON, self.token.loc, closer)
+            self.sema.diagnostics.fix(self.advance().loc, 1, "")
+            return self.advance()
+        self.report_unclosed(opening)
+        raise SyntaxFailure
+
+    def report_unclosed(self, opening: Token) -> None:
+        if self.token.kind == END or not self._follows_error():
             self.sema.report(messages.EXPECTED, self.token.loc, f"'{_CLOSERS[opening.kind]}'")
             self.sema.report(messages.TO_MATCH, opening.loc, opening.kind)
-            raise SyntaxFailure
-        return self.advance()
+
+    def _follows_error(self) -> bool:
+        """After an unknown name, say, the rest of a statement seldom parses as it was meant."""
+        sema = self.sema
+        in_statement = sema.function is not None and sema.record is None
+        return in_statement and sema.diagnostics.error_count > self.errors_before_statement
 
     def expect_semicolon(self, context: str) -> None:
         if self.token.kind == ";":
             self.advance()
         elif self.token.kind in (")", "]") and self.peek().kind == ";":
             self.sema.report(messages.EXTRANEOUS, self.token.loc, self.token.kind)
+            self.sema.diagnostics.fix(self.token.loc, 1, "")
             self.advance()
             self.advance()
         else:
-            self.report_missing_semicolon(context)
+            if self.token.flags & LINE_START or not self._follows_error():
+                self.report_missing_semicolon(context)
             if not self.token.flags & LINE_START and self.token.kind != "}":
                 raise SyntaxFailure
 
@@ -145,6 +164,8 @@ class Parser:
         return token.loc if from_macro(token.loc) else token.loc + len(token.text)
 
     def fail(self, message: Message, loc: int, *values: object) -> SyntaxFailure:
+        if self.token.kind == "<<" and self.token.flags & LINE_START and self.peek().kind == "<<":
+            message = messages.CONFLICT_MARKER
         self.sema.report(message, loc, *values)
         return SyntaxFailure()
 

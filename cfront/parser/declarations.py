@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from cfront.ast.declarations import Declaration, StaticAssert, VarDecl
 from cfront.ast.expressions import BracedList, Designator
 from cfront.ast.node import Decl, Expr
 from cfront.ast.types import ERROR
-from cfront.lex.tokens import END, IDENTIFIER
+from cfront.lex.tokens import END, IDENTIFIER, NUMBER
 from cfront.parser import (
     asm,
     attributes,
@@ -24,6 +26,8 @@ from cfront.sema import functions, variables
 from cfront.sema import messages as sema_messages
 from cfront.sema.specifiers import DEDUCED
 from cfront.sema.syntax import Attributes, Declarator, FunctionReturning, ParsedSpecifiers
+
+_MISTAKEN_FOR_EQUALS: Final = frozenset("== != <= >= += -= *= /= %= &= |= ^= <<= >>=".split())
 
 
 def parse_declaration(parser: Parser, leading: Attributes = ()) -> Declaration:
@@ -83,12 +87,17 @@ def parse_braces(parser: Parser) -> BracedList:
             braces.designators[len(braces.items)] = _parse_designation(parser)
         elif kind == IDENTIFIER and parser.peek().kind == ":":  # GNU's old `name: value`
             name = parser.advance()
+            parser.sema.report(messages.OLD_FIELD_DESIGNATOR, name.loc)
             braces.designators[len(braces.items)] = [Designator(name.loc, name.text)]
             parser.advance()
         braces.items.append(parse_initializer(parser))
         if not parser.accept(","):
             break
-    braces.end = parser.close(opening).loc
+    braces.end = parser.token.loc
+    if parser.token.kind == ";" and parser.peek().kind not in (".", "[", "}", NUMBER):
+        parser.report_unclosed(opening)  # skipping to a `}` would take the block's own
+    else:
+        parser.close(opening)
     parser.depth -= 1
     return braces
 
@@ -113,8 +122,10 @@ def parse_designators(parser: Parser, found: list[Designator]) -> None:
 def _parse_designation(parser: Parser) -> list[Designator]:
     path: list[Designator] = []
     parse_designators(parser, path)
-    if not parser.accept("=") and (len(path) > 1 or path[0].name):
-        raise parser.fail(messages.EXPECTED, parser.token.loc, "'=' or another designator")
+    if not parser.accept("="):
+        if len(path) > 1 or path[0].name:
+            raise parser.fail(messages.EXPECTED, parser.token.loc, "'=' or another designator")
+        parser.sema.report(messages.DESIGNATOR_WITHOUT_EQUALS, parser.token.loc)
     return path
 
 
@@ -124,7 +135,11 @@ def _parse_initialized(parser: Parser, shared: ParsedSpecifiers, declarator: Dec
         source = parse_initializer(parser) if parser.accept("=") else None
         return variables.declare_deduced(sema, shared, declarator, source)
     decl = rules.declare(sema, shared, declarator)
-    if not parser.accept("="):
+    if parser.token.kind in _MISTAKEN_FOR_EQUALS:
+        sema.report(messages.NOT_AN_INITIALIZER, parser.token.loc, parser.token.kind)
+        sema.diagnostics.fix(parser.token.loc, len(parser.token.text), "=")
+        parser.advance()
+    elif not parser.accept("="):
         if isinstance(decl, VarDecl):
             variables.leave_uninitialized(sema, decl)
         return decl

@@ -54,6 +54,8 @@ def _parse_level(parser: Parser, declarator: Declarator, naming: str) -> None:
         if group.attributes:
             declarator.derivations = (group, *declarator.derivations)
     elif naming in (NAMED, MEMBER):
+        if token.kind == "[" and IDENTIFIER in (parser.peek(2).kind, parser.peek(3).kind):
+            raise parser.fail(messages.BRACKETS_BEFORE_NAME, token.loc)
         raise parser.fail(messages.EXPECTED, token.loc, naming)
     # The suffix nearest the name applies last.
     while parser.token.kind == "[" or parser.token.kind == "(":
@@ -98,10 +100,13 @@ def _parse_array(parser: Parser) -> Derivation:
     while parser.token.kind in ("static", "_Atomic") or parser.token.kind in QUALIFIERS:
         array.qualifiers |= QUALIFIERS.get(parser.token.kind, 0)
         array.words += (parser.advance().kind,)
+    parser.accept("_Nullable")
     if parser.token.kind == "*" and parser.peek().kind == "]":
         array.words += (parser.advance().kind,)
     elif parser.token.kind != "]":
         array.length = expressions.parse_assignment(parser)
+    elif "static" in array.words:
+        parser.sema.report(messages.STATIC_WITHOUT_SIZE, parser.previous.loc)
     parser.close(opening)
     return array
 
@@ -149,5 +154,8 @@ def _parse_parameters(parser: Parser, function: FunctionReturning) -> None:
         declarator = parse_declarator(parser, EITHER)
         declarator.attributes += attributes.parse_attributes(parser)
         function.parameters.append(rules.parameter(sema, shared, declarator))
+        if parser.accept("="):
+            sema.report(messages.DEFAULT_ARGUMENT, parser.previous.loc)
+            expressions.parse_assignment(parser)
         if not parser.accept(","):
             return

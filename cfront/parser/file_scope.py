@@ -35,6 +35,7 @@ def parse_item(parser: Parser) -> Stmt | None:
         parser.advance_to_rest()
         return None
     start = parser.index
+    parser.errors_before_statement = parser.sema.diagnostics.error_count
     checkpoint = Checkpoint(parser)
     item = None
     try:

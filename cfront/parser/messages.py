@@ -9,6 +9,30 @@ from cfront.basic.messages import error, fatal, note, warning
 EXPECTED: Final = error("expected {0}")
 TO_MATCH: Final = note("to match this '{0}'")
 EXTRANEOUS: Final = error("extraneous '{0}' before ';'")
+UNEXPECTED_SEMICOLON: Final = error("unexpected ';' before '{0}'")
+NOT_AN_INITIALIZER: Final = error("invalid '{0}' at end of declaration; did you mean '='?")
+BRACKETS_BEFORE_NAME: Final = error(
+    "brackets are not allowed here; to declare an array, place the brackets after the identifier"
+)
+DEFAULT_ARGUMENT: Final = error("C does not support default arguments")
+STATIC_WITHOUT_SIZE: Final = error("'static' may not be used without an array size")
+DUPLICATE_ASM_QUALIFIER: Final = error("duplicate asm qualifier '{0}'")
+CONFLICT_MARKER: Final = fatal("version control conflict marker in file")
+OLD_FIELD_DESIGNATOR: Final = warning(
+    "use of GNU old-style field designator extension", "gnu-designator"
+)
+DESIGNATOR_WITHOUT_EQUALS: Final = warning(
+    "use of GNU 'missing =' extension in designator", "gnu-designator"
+)
+EMPTY_BODY: Final = warning("{0} has empty body", "empty-body")
+SEMICOLON_ON_OWN_LINE: Final = note("put the semicolon on a separate line to silence this warning")
+DANGLING_ELSE: Final = warning("add explicit braces to avoid dangling else", "dangling-else")
+MISLEADING_INDENTATION: Final = warning(
+    "misleading indentation; statement is not part of the previous '{0}'",
+    "misleading-indentation",
+    off=True,
+)
+PREVIOUS_STATEMENT: Final = note("previous statement is here")
 EXTRANEOUS_BRACE: Final = error("extraneous closing brace ('}}')")
 TOO_DEEP: Final = fatal("nesting level exceeded maximum of {0}")
 TYPE_NAME_IN_EXPRESSION: Final = error("unexpected type name '{0}': expected expression")
@@ -42,7 +66,3 @@ BAD_DIAGNOSTIC_OPTION: Final = warning(
     'pragma diagnostic expected option name (e.g. "-Wundef")', "unknown-pragmas"
 )
 UNKNOWN_SUBJECT_RULE: Final = error("unknown attribute subject rule '{0}'")
-UNSUPPORTED_WEAK_ALIAS: Final = error(
-    "cfront does not support '#pragma weak NAME = OTHER'; "
-    'use __attribute__((weak, alias("OTHER")))'
-)

@@ -139,9 +139,12 @@ def _parse_weak(parser: Parser, word: Token) -> None:
     if parser.token.kind != IDENTIFIER:
         raise _malformed(parser, word)
     name = parser.advance()
-    if parser.token.kind == "=":
-        raise parser.fail(messages.UNSUPPORTED_WEAK_ALIAS, word.loc)
-    rules.weak(parser.sema, name.loc, name.text)
+    if not parser.accept("="):
+        rules.weak(parser.sema, name.loc, name.text)
+    elif parser.token.kind == IDENTIFIER:
+        rules.weak_alias(parser.sema, name.loc, name.text, parser.token.text)
+    else:
+        raise _malformed(parser, word)
 
 
 def _parse_attribute(parser: Parser, word: Token) -> None:

@@ -62,7 +62,9 @@ def parse_specifiers(
             specifiers.attributes += attributes.parse_attributes(parser)
         elif not _parse_rare_specifier(parser, specifiers):
             break
-    rules.finish(sema, specifiers, parser.token.loc)
+    # Attributes with nothing after them but `;` declare nothing, not even an `int`.
+    if specifiers.base or specifiers.words or parser.token.kind != ";":
+        rules.finish(sema, specifiers, parser.token.loc)
     return specifiers
 
 
@@ -99,13 +101,29 @@ def _parse_typedef_name(parser: Parser, specifiers: ParsedSpecifiers, type_is_du
         type = decl.named_type
         rules.set_base(sema, specifiers, rules.TYPEDEF_NAME, type, token.loc)
     elif type_is_due or _is_meant_as_type(parser, specifiers):
-        guessed = rules.unknown_type_name(sema, token.text, token.loc)
-        rules.set_base(sema, specifiers, rules.TYPEDEF_NAME, guessed, token.loc)
+        _parse_unknown_type(parser, specifiers)
+        return True
     else:
         return False
     specifiers.words.append(token.text)
     parser.advance()
     return True
+
+
+def _parse_unknown_type(parser: Parser, specifiers: ParsedSpecifiers) -> None:
+    sema = parser.sema
+    token = parser.token
+    is_first = not specifiers.words
+    if is_first and sema.record is not None and not _is_meant_as_type(parser, specifiers):
+        raise parser.fail(messages.SPECIFIER_REQUIRED, token.loc)
+    starts_statement = is_first and sema.function is not None and sema.record is None
+    starts_statement = starts_statement and parser.previous.kind in (";", "{", "}", ":")
+    guessed = rules.unknown_type_name(sema, token.text, token.loc, starts_statement)
+    rules.set_base(sema, specifiers, rules.TYPEDEF_NAME, guessed, token.loc)
+    specifiers.words.append(parser.advance().text)
+    # The unknown name stood for a macro or a keyword, and the type itself comes next.
+    if parser.token.kind == IDENTIFIER and parser.peek().kind in (IDENTIFIER, "*"):
+        parser.advance()
 
 
 def _is_meant_as_type(parser: Parser, specifiers: ParsedSpecifiers) -> bool:

@@ -8,12 +8,19 @@ from typing import Final
 from cfront.ast.expressions import ErrorExpr
 from cfront.ast.node import Expr, Stmt
 from cfront.ast.statements import Block, Empty, ExprStmt, Goto, If, Labelled, Loop
-from cfront.basic.source import from_macro
-from cfront.lex.tokens import END, IDENTIFIER, LINE_START
-from cfront.parser import asm, attributes, declarations, expressions, messages, pragmas, specifiers
+from cfront.lex.tokens import END, IDENTIFIER, LINE_START, Token
+from cfront.parser import (
+    asm,
+    attributes,
+    declarations,
+    expressions,
+    layout_checks,
+    messages,
+    pragmas,
+    specifiers,
+)
 from cfront.parser.cursor import Checkpoint, Parser, SyntaxFailure
 from cfront.sema import jumps, switches
-from cfront.sema import messages as sema_messages
 from cfront.sema import statements as rules
 from cfront.sema.expr import conversions
 from cfront.sema.syntax import Attributes
@@ -95,7 +102,11 @@ def _parse_label(parser: Parser) -> Labelled | None:
     first = expressions.parse_conditional(parser) if token.kind == "case" else None
     last = expressions.parse_conditional(parser) if first and parser.accept("...") else None
     if not parser.accept(":"):
-        sema.report(messages.EXPECTED, parser.end_of_previous(), f"':' after '{token.kind}'")
+        place = parser.end_of_previous()
+        sema.report(messages.EXPECTED, place, f"':' after '{token.kind}'")
+        sema.diagnostics.fix(
+            place, int(parser.token.loc == place and parser.token.kind == ";"), ":"
+        )
         parser.accept(";")
     return switches.case_label(sema, token.loc, first, last)
 
@@ -105,6 +116,7 @@ def _attribute_is_statement(parser: Parser) -> bool:
 
 
 def _parse_unlabelled(parser: Parser, may_declare: bool) -> Stmt:
+    parser.errors_before_statement = parser.sema.diagnostics.error_count
     hints = pragmas.take_loop_hints(parser) if parser.held_pragmas else None
     rule = _RULES.get(parser.token.kind)
     if rule is not None:
@@ -187,36 +199,43 @@ def _parse_condition(parser: Parser) -> Expr:
 def _parse_if(parser: Parser) -> Stmt:
     """if: 'if' '(' expression ')' statement ('else' statement)?"""
     scope = parser.sema.scopes.enter()
-    first = last = _parse_if_arm(parser)
-    while last.otherwise is None and parser.accept("else"):
+    first = last = _parse_if_arm(parser, parser.token)
+    while last.otherwise is None and parser.token.kind == "else":
+        keyword = parser.advance()
+        last.else_loc = keyword.loc
         if parser.token.kind == "if":
-            arm = _parse_if_arm(parser)
+            arm = _parse_if_arm(parser, keyword)
             last.otherwise = arm
             last = arm
         else:
-            last.otherwise = _parse_substatement(parser)
+            last.otherwise = _parse_body(parser, "else", keyword)
+    if last.otherwise is None:
+        layout_checks.check_dangling_else(parser, last.then)
     parser.sema.scopes.leave(scope)
     return first
 
 
-def _parse_if_arm(parser: Parser) -> If:
+def _parse_if_arm(parser: Parser, header: Token) -> If:
     keyword = parser.advance()
     condition = _parse_condition(parser)
-    closing, token = parser.previous, parser.token
-    # Only where nothing, not even an empty macro, can stand between the two.
-    is_slip = token.kind == ";" and 0 < token.loc - closing.loc <= 2
-    is_slip = is_slip and not token.flags & LINE_START and not from_macro(token.loc)
-    if is_slip and parser.peek().kind != "else":
-        parser.sema.report(sema_messages.EMPTY_BODY, token.loc)
-        parser.sema.report(sema_messages.SEMICOLON_ON_OWN_LINE, token.loc)
-    return If(keyword.loc, condition, _parse_substatement(parser))
+    layout_checks.check_empty_body(parser, keyword)
+    return If(keyword.loc, condition, _parse_body(parser, "if", header))
+
+
+def _parse_body(parser: Parser, word: str, header: Token) -> Stmt:
+    first = parser.token
+    body = _parse_substatement(parser)
+    layout_checks.check_indentation(parser, word, header, first)
+    return body
 
 
 def _parse_switch(parser: Parser) -> Stmt:
     """switch: 'switch' '(' expression ')' statement"""
     sema = parser.sema
     scope = sema.scopes.enter()
-    switch = switches.open_switch(sema, parser.advance().loc, _parse_parenthesized(parser))
+    keyword = parser.advance()
+    switch = switches.open_switch(sema, keyword.loc, _parse_parenthesized(parser))
+    layout_checks.check_empty_body(parser, keyword)
     switches.close_switch(sema, switch, _parse_substatement(parser))
     sema.scopes.leave(scope)
     return switch
@@ -234,10 +253,16 @@ def _parse_loop(parser: Parser) -> Stmt:
         loop.condition = _parse_condition(parser)
     assert sema.function is not None
     sema.function.loop_depth += 1
-    loop.body = _parse_substatement(parser)
+    if keyword.kind == "do":
+        loop.body = _parse_substatement(parser)
+    else:
+        layout_checks.check_empty_body(parser, keyword)
+        loop.body = _parse_body(parser, keyword.kind, keyword)
     sema.function.loop_depth -= 1
     if keyword.kind == "do":
-        parser.expect("while", " in do/while loop")
+        if not parser.accept("while"):
+            sema.report(messages.EXPECTED, parser.token.loc, "'while' in do/while loop")
+            raise parser.fail(messages.TO_MATCH, keyword.loc, "do")
         loop.condition = _parse_condition(parser)
         parser.expect_semicolon(" after do/while statement")
     sema.scopes.leave(scope)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from cfront.ast.declarations import Declaration, EnumDecl, RecordDecl, TagDecl, TypeName
 from cfront.ast.node import Decl, Expr, Stmt
 from cfront.ast.types import ERROR
-from cfront.lex.tokens import END, IDENTIFIER, LINE_START, Token
+from cfront.lex.tokens import END, IDENTIFIER
 from cfront.parser import attributes, declarations, declarators, expressions, messages, specifiers
 from cfront.parser.cursor import Checkpoint, Parser, SyntaxFailure
 from cfront.sema import enums, records, tags
@@ -63,18 +63,32 @@ def _parse_body(parser: Parser, tag: TagDecl) -> TagDecl:
         closing = parser.close(opening)
         tag = enums.close_body(parser.sema, tag, _parse_trailing_attributes(parser), closing.loc)
     parser.depth -= 1
-    if parser.token.flags & LINE_START and _starts_another_type(parser, parser.token):
+    if parser.token.kind != ";" and _starts_another_declaration(parser):
         parser.report_missing_semicolon(f" after {tag.keyword}")
         parser.insert_semicolon()
     return tag
 
 
-def _starts_another_type(parser: Parser, token: Token) -> bool:
-    if token.kind == IDENTIFIER:
-        return parser.peek().kind in (IDENTIFIER, "*") and specifiers.starts_type_name(
-            parser, token
+def _starts_another_declaration(parser: Parser) -> bool:
+    distance = 0
+    while parser.peek(distance).kind in ("static", "extern", "typedef", "inline", "const"):
+        distance += 1
+    token = parser.peek(distance)
+    if token.kind != IDENTIFIER:
+        return token.kind in (
+            END,
+            "struct",
+            "union",
+            "enum",
+            "void",
+            "char",
+            "int",
+            "long",
+            "unsigned",
         )
-    return token.kind in ("struct", "union", "enum", "void", "char", "int", "long", "unsigned")
+    if parser.peek(distance + 1).kind not in (IDENTIFIER, "*"):
+        return False
+    return specifiers.starts_type_name(parser, token)
 
 
 def _parse_trailing_attributes(parser: Parser) -> Attributes:
@@ -150,6 +164,7 @@ def _parse_enumerators(parser: Parser, enum: EnumDecl) -> None:
             enums.add_enumerator(parser.sema, enum, name.loc, name.text, value, written)
             if parser.token.kind == IDENTIFIER:
                 parser.sema.report(messages.MISSING_ENUM_COMMA, parser.end_of_previous())
+                parser.sema.diagnostics.fix(parser.end_of_previous(), 0, ",")
             elif parser.token.kind != "}" and not parser.accept(","):
                 what = (
                     "'}' or ','"

@@ -38,6 +38,8 @@ def check(sema: Sema, parsed: ParsedAttribute) -> Attribute | None:
 
 def _count(parsed: ParsedAttribute) -> str:
     most = len(parsed.spec.arguments)
+    if most > 1 and not parsed.spec.optional:
+        return f"exactly {most} arguments"
     if parsed.spec.optional:
         return f"no more than {most} argument{'' if most == 1 else 's'}"
     return "one argument" if most else "no arguments"
@@ -60,6 +62,9 @@ def _value(
         return decode(written.data)
     if kind == "i" and argument.value is not None:
         return argument.value
+    if kind == "s" and not parsed.spec.name.startswith("btf_"):
+        sema.report(messages.STRING_ARGUMENT, argument.loc, parsed.spelling)
+        return None
     loc = argument.loc if kind == "s" else parsed.loc
     sema.report(messages.ARGUMENT_KIND, loc, parsed.spelling, _KIND_NAMES[kind])
     return None

@@ -66,8 +66,8 @@ def apply_declared(
             apply(sema, decl, derivation.attributes)
     if declarator.attributes:
         apply(sema, decl, declarator.attributes)
-    for operand in specifiers.alignments:
-        _apply_alignas(sema, decl, operand)
+    if specifiers.alignments:
+        _apply_alignas(sema, decl, specifiers.alignments)
     apply_pushed(sema, decl)
 
 
@@ -187,21 +187,22 @@ def _check_agreement(sema: Sema, new: Attribute | None, old: Attribute) -> None:
         sema.report(messages.PREVIOUS_ATTRIBUTE, old.loc)
 
 
-def _apply_alignas(sema: Sema, decl: Decl, operand: Expr | TypeName) -> None:
-    if isinstance(operand, TypeName):
-        requested: int | None = alignment_of(operand.type)
-    else:
-        requested = constants.integer_constant(sema, operand)
-    allowed = table.GLOBAL | table.LOCAL | table.FIELD
-    if not _subject_of(decl) & allowed:
-        sema.report(messages.ALIGNAS_MISPLACED, operand.loc)
-    elif requested:
-        attribute = _aligned(sema, decl, Attribute("aligned", operand.loc, (requested,)))
-        if attribute is not None:
-            add(decl, attribute)
-            natural = alignment_of(decl.type)
-            if decl.requested_alignment < natural:
-                sema.report(messages.ALIGNMENT_TOO_SMALL, operand.loc, natural, decl.type)
+def _apply_alignas(sema: Sema, decl: Decl, operands: tuple[Expr | TypeName, ...]) -> None:
+    loc = operands[-1].loc
+    if not _subject_of(decl) & (table.GLOBAL | table.LOCAL | table.FIELD):
+        sema.report(messages.ALIGNAS_MISPLACED, loc)
+        return
+    for operand in operands:
+        if isinstance(operand, TypeName):
+            requested: int | None = alignment_of(operand.type)
+        else:
+            requested = constants.integer_constant(sema, operand)
+        if requested:
+            attribute = _aligned(sema, decl, Attribute("aligned", operand.loc, (requested,)))
+            if attribute is not None:
+                add(decl, attribute)
+    if decl.requested_alignment and decl.requested_alignment < alignment_of(decl.type):
+        sema.report(messages.ALIGNMENT_TOO_SMALL, loc, alignment_of(decl.type), decl.type)
 
 
 def _aligned(sema: Sema, decl: Decl, attribute: Attribute) -> Attribute | None:
@@ -259,6 +260,35 @@ def _cleanup(sema: Sema, decl: Decl, attribute: Attribute) -> Attribute | None:
     return attribute
 
 
+def _parameter_at(
+    sema: Sema, decl: FunctionDecl, attribute: Attribute, at: int
+) -> types.Type | None:
+    """The type of the parameter that the attribute's argument at that index counts to."""
+    number, parameters = attribute.arguments[at], decl.signature.parameters
+    assert isinstance(number, int)
+    if 1 <= number <= len(parameters):
+        return parameters[number - 1]
+    if number < 1 or not decl.signature.variadic or attribute.name == "format":
+        sema.report(messages.NO_SUCH_POSITION, attribute.loc, attribute.name, at + 1)
+    return None
+
+
+def _nonnull(sema: Sema, decl: Decl, attribute: Attribute) -> Attribute | None:
+    if isinstance(decl, FunctionDecl) and decl.signature.prototyped:
+        for at in range(len(attribute.arguments)):
+            _parameter_at(sema, decl, attribute, at)
+    return attribute
+
+
+def _format(sema: Sema, decl: Decl, attribute: Attribute) -> Attribute | None:
+    if not isinstance(decl, FunctionDecl) or not decl.signature.prototyped:
+        return attribute
+    text = _parameter_at(sema, decl, attribute, 1)
+    if text is not None and types.pointee_of(text) is None:
+        sema.report(messages.FORMAT_NOT_STRING, attribute.loc)
+    return attribute
+
+
 _HANDLERS: Final[dict[str, Callable[[Sema, Decl, Attribute], Attribute | None]]] = {
     "aligned": _aligned,
     "mode": _mode,
@@ -266,4 +296,6 @@ _HANDLERS: Final[dict[str, Callable[[Sema, Decl, Attribute], Attribute | None]]]
     "section": _section,
     "visibility": _visibility,
     "cleanup": _cleanup,
+    "nonnull": _nonnull,
+    "format": _format,
 }

@@ -27,6 +27,7 @@ class Sema:
         self.pragmas = PragmaState()
         self.function: FunctionState | None = None
         self.deferred_warnings: Final[list[DeferredWarning]] = []
+        self.undeclared_library_functions: Final[set[str]] = set()  # each is reported once
         self.record: RecordDecl | None = None  # the innermost one being defined
         # How many `sizeof`, `typeof` or `_Generic` operands the parser is inside.
         self.unevaluated = 0

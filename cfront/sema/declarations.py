@@ -19,7 +19,15 @@ from cfront.ast.expression_text import expression_text
 from cfront.ast.expressions import IntegerLiteral, StringLiteral, as_written, start_of
 from cfront.ast.node import Attribute, Decl, Expr
 from cfront.basic.source import decode
-from cfront.sema import attributes, declarators, messages, redeclarations, repeats, variables
+from cfront.sema import (
+    attributes,
+    declaration_checks,
+    declarators,
+    messages,
+    redeclarations,
+    repeats,
+    variables,
+)
 from cfront.sema import specifiers as specifier_rules
 from cfront.sema.expr import constants
 from cfront.sema.scopes import Guard
@@ -68,6 +76,7 @@ def declare_function(sema: Sema, decl: FunctionDecl) -> None:
         redeclarations.merge_function(sema, decl, earlier)
     if decl.at_file_scope:
         decl.entity.inline_only = _is_inline_only(sema, decl)
+    declaration_checks.check_function(sema, decl)
     enter(sema, decl)
 
 
@@ -176,6 +185,9 @@ def _declare_typedef(
     tag = specifiers.tag
     if tag is not None and type is tag.type and not tag.name and not tag.typedef_name:
         tag.typedef_name = decl.name
+    transparency = decl.attribute("transparent_union") if decl.own_attributes else None
+    if transparency is not None and tag is not None and specifiers.defines_tag:
+        attributes.add(tag, transparency)
     earlier = sema.scopes.lookup_here(decl.name)
     if earlier is not None:
         if repeats.repeats_typedef(sema, decl, earlier):

@@ -12,6 +12,7 @@ from cfront.ast.layout import alignment_of, size_of
 from cfront.ast.node import Expr
 from cfront.ast.types import Type
 from cfront.basic import limits
+from cfront.basic.source import from_macro
 from cfront.sema import attributes, messages, type_attributes
 from cfront.sema import specifiers as specifier_rules
 from cfront.sema.expr import conversions
@@ -116,8 +117,7 @@ def _array(sema: Sema, element: Type, derivation: ArrayOf, declarator: Declarato
             messages.MISALIGNED_ELEMENT, loc, element, size_of(element), alignment_of(element)
         )
         return types.ERROR
-    if derivation.words and not sema.scopes.current.is_prototype:
-        _report_bracket_word(sema, derivation)
+    if derivation.words and not _check_bracket_words(sema, derivation, declarator):
         return types.ERROR
     if derivation.length is None:
         array: Type = types.ArrayType(element, None, None, "*" in derivation.words)
@@ -147,12 +147,18 @@ def _bounded_array(sema: Sema, element: Type, length: Expr, name: str) -> Type:
     return types.ERROR
 
 
-def _report_bracket_word(sema: Sema, derivation: ArrayOf) -> None:
-    if "*" in derivation.words:
+def _check_bracket_words(sema: Sema, derivation: ArrayOf, declarator: Declarator) -> bool:
+    in_prototype = sema.scopes.current.is_prototype
+    what = "'static'" if "static" in derivation.words else "type qualifier"
+    if in_prototype and (derivation.words == ("*",) or derivation is declarator.outermost):
+        return True
+    if in_prototype:
+        sema.report(messages.BRACKET_WORD_INSIDE, derivation.loc, what)
+    elif "*" in derivation.words:
         sema.report(messages.STAR_OUTSIDE_PROTOTYPE, derivation.loc)
     else:
-        what = "'static'" if "static" in derivation.words else "type qualifier"
         sema.report(messages.BRACKET_WORD_MISPLACED, derivation.loc, what)
+    return False
 
 
 def _function(sema: Sema, result: Type, derivation: FunctionReturning) -> Type:
@@ -160,6 +166,8 @@ def _function(sema: Sema, result: Type, derivation: FunctionReturning) -> Type:
         what = "array" if isinstance(result.proper, types.ArrayType) else "function"
         sema.report(messages.BAD_RESULT_TYPE, derivation.loc, what, result)
         result = types.ERROR
+    if result.qualifiers and isinstance(result, types.QualifiedType):
+        _warn_qualified_result(sema, result.added, derivation.loc)
     if derivation.identifiers:
         sema.report(messages.NAMES_OUTSIDE_DEFINITION, derivation.identifiers[0].loc)
     declared = derivation.parameters
@@ -180,3 +188,10 @@ def _function(sema: Sema, result: Type, derivation: FunctionReturning) -> Type:
     function = types.FunctionType(result, parameters, derivation.variadic, derivation.prototyped)
     function.declared = declared
     return function
+
+
+def _warn_qualified_result(sema: Sema, qualifiers: int, loc: int) -> None:
+    words = [word for word, bit in specifier_rules.QUALIFIERS.items() if qualifiers & bit]
+    if words and not from_macro(loc):
+        plural = ("s", "have") if len(words) > 1 else ("", "has")
+        sema.report(messages.RESULT_QUALIFIER, loc, " ".join(words), *plural)

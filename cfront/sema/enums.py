@@ -40,7 +40,7 @@ def add_enumerator(
         type = enum.enumerators[-1].type if enum.enumerators else types.INT
     fixed = enum.integer_type
     if fixed is not None:
-        if not fixed.minimum <= value <= fixed.maximum:
+        if not -(1 << (fixed.bits - 1)) <= value <= fixed.maximum:
             sema.report(messages.ENUMERATOR_TOO_LARGE, loc, enum.fixed_type)
         value, type = fixed.wrap(value), enum.fixed_type or fixed
     elif _holds(types.INT, value):

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from cfront.ast.attributes import ATTRIBUTES
 from cfront.ast.declarations import Declaration, TypedefDecl, ValueDecl, VarDecl
+from cfront.ast.node import Expr
 from cfront.basic.source import NOWHERE
-from cfront.sema import messages, unused, variables
+from cfront.sema import declaration_checks, declarations, messages, unused, variables
+from cfront.sema.syntax import Declarator, ParsedAttribute, ParsedSpecifiers, Word
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -16,6 +19,8 @@ def finish(sema: Sema) -> None:
     for pushed in sema.pragmas.attributes:
         if pushed.opens:
             sema.report(messages.ATTRIBUTE_NEVER_POPPED, pushed.loc)
+    for loc, name, target in sema.pragmas.weak_aliases:
+        _define_weak_alias(sema, loc, name, target)
     definitions = [
         decl
         for item in sema.unit.items
@@ -27,6 +32,7 @@ def finish(sema: Sema) -> None:
         if isinstance(decl, VarDecl) and decl.initializer is None:
             variables.finish_tentative(sema, decl)
         _resolve_alias(sema, decl)
+    declaration_checks.check_sections(sema, definitions)
     for name in sema.options.keep_types:
         _keep_type(sema, name)
     if sema.diagnostics.error_count == 0:
@@ -56,3 +62,21 @@ def _resolve_alias(sema: Sema, decl: ValueDecl) -> None:
     target = sema.scopes.lookup_global(alias.text)
     if isinstance(target, ValueDecl):
         target.entity.referenced = True
+
+
+def _define_weak_alias(sema: Sema, loc: int, name: str, target_name: str) -> None:
+    """`#pragma weak name = target`, where the target may be declared after the pragma."""
+    target = sema.scopes.lookup_global(target_name)
+    if not isinstance(target, ValueDecl):
+        sema.report(messages.WEAK_NEVER_DECLARED, loc, target_name)
+        return
+    specifiers = ParsedSpecifiers(loc)
+    specifiers.type, specifiers.storage = target.type, "extern"
+    for spelling, text in (("weak", None), ("alias", target_name)):
+        arguments: list[Expr | Word] = [] if text is None else [Word(loc, text)]
+        specifiers.attributes += (ParsedAttribute(ATTRIBUTES[spelling], spelling, loc, arguments),)
+    declarator = Declarator(loc)
+    declarator.name = name
+    sema.unit.items.append(
+        Declaration(specifiers, [declarations.declare(sema, specifiers, declarator)])
+    )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from cfront.ast.declarations import FunctionDecl, LabelDecl
+from cfront.ast.declarations import FunctionDecl, LabelDecl, VarDecl
 from cfront.ast.node import Decl
 from cfront.ast.statements import Switch
 from cfront.basic.warning_state import WarningState
@@ -31,3 +31,7 @@ class FunctionState:
         # Locals, parameters and labels, each with the warnings in force where it was declared.
         self.locals: Final[list[tuple[Decl, WarningState]]] = []
         self.mentions: Final[dict[Decl, int]] = {}  # how often each name is used, in types too
+        self.assignments: Final[dict[Decl, int]] = {}  # the mentions that only store a value
+        self.addressed: Final[set[Decl]] = set()
+        # Locals with no initialiser, or one that a jump may pass or that names the variable.
+        self.may_start_unset: Final[list[VarDecl]] = []

@@ -6,9 +6,18 @@ from typing import TYPE_CHECKING
 
 from cfront.ast import types
 from cfront.ast.declarations import Declaration, FunctionDecl, Specifiers, VarDecl
-from cfront.ast.statements import Asm, Block, Empty
-from cfront.sema import declarations, declarators, flow, jumps, messages, unused
+from cfront.ast.statements import Asm, Block, Empty, Return
+from cfront.sema import (
+    declaration_checks,
+    declarations,
+    declarators,
+    jumps,
+    messages,
+    uninitialized,
+    unused,
+)
 from cfront.sema.expr import conversions, deferred, portability
+from cfront.sema.flow_graph import FlowGraph, never_returns
 from cfront.sema.function_state import FunctionState
 from cfront.sema.syntax import Declarator, FunctionReturning, ParsedSpecifiers
 
@@ -38,6 +47,8 @@ def open_definition(
         decl.parameters, decl.old_style = parameters, old_style
     declarations.declare_function(sema, decl)
     declarations.define(sema, decl)
+    declaration_checks.check_definition(sema, decl)
+    unused.note_definition(sema, decl)
     if len(decl.parameters) != len(decl.signature.parameters):
         sema.report(messages.CONFLICTING_TYPES, decl.loc, decl.name)
     result = decl.signature.result
@@ -62,9 +73,9 @@ def close_definition(sema: Sema, body: Block) -> None:
     if naked is not None:
         _check_naked(sema, body, naked.loc)
     elif sema.diagnostics.error_count == function.errors_before and not sema.diagnostics.muted:
-        flow.check_ending(sema, decl, body)
-        flow.check_uninitialized(sema, body)
-        unused.check_locals(sema, function, body)
+        _check_ending(sema, decl, body)
+        uninitialized.check(sema, function, body)
+        unused.check_locals(sema, function)
         portability.warn_frozen(sema, decl)
     sema.function = None
     sema.scopes.current = sema.scopes.file
@@ -80,6 +91,7 @@ def _admit_parameter(sema: Sema, parameter: VarDecl, function: FunctionState) ->
         sema.report(messages.STAR_IN_DEFINITION, loc)
     if parameter.name:
         function.locals.append((parameter, sema.diagnostics.state))
+        declaration_checks.check_shadowing(sema, parameter)
     elif sema.options.standard < 2023:
         sema.report(messages.UNNAMED_PARAMETER, loc)
 
@@ -96,7 +108,8 @@ def _old_style_parameters(
     for word in signature.identifiers:
         found = signature.scope.names.get(word.text)
         if not isinstance(found, VarDecl):
-            sema.report(messages.PARAMETER_NOT_DECLARED, word.loc, word.text)
+            if sema.options.standard >= 1999:
+                sema.report(messages.PARAMETER_NOT_DECLARED, word.loc, word.text)
             found = VarDecl(word.loc, word.text, types.INT, Specifiers(word.loc))
             found.is_parameter = True
             signature.scope.names[word.text] = found
@@ -130,3 +143,21 @@ def _check_naked(sema: Sema, body: Block, attribute_loc: int) -> None:
             sema.report(messages.NOT_ASM_IN_NAKED, item.loc)
             sema.report(messages.ATTRIBUTE_IS_HERE, attribute_loc)
             return
+
+
+def _check_ending(sema: Sema, function: FunctionDecl, body: Block) -> None:
+    has_result = not types.is_void(function.signature.result) and function.name != "main"
+    if not (has_result or function.has("noreturn")):
+        return
+    if body.items and isinstance(body.items[-1], Return):
+        return
+    graph = FlowGraph(body)
+    if not graph.reaches_end:
+        return
+    last_nodes = [stretch.nodes[-1] for stretch in graph.live if stretch.nodes]
+    if function.has("noreturn"):
+        sema.report(messages.NORETURN_ENDS, body.end)
+    elif any(isinstance(node, Return) or never_returns(node) for node in last_nodes):
+        sema.report(messages.MAY_NOT_RETURN_VALUE, body.end)
+    else:
+        sema.report(messages.NEVER_RETURNS_VALUE, body.end)

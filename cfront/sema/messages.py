@@ -18,9 +18,12 @@ IMPLICIT_INT: Final = error(
     "type specifier missing, defaults to 'int'; ISO C99 and later do not support implicit int",
     "implicit-int",
 )
+IMPLICIT_INT_C89: Final = warning(
+    "type specifier missing, defaults to 'int'", "implicit-int", off=True
+)
 TYPE_REQUIRED: Final = error("a type specifier is required for all declarations")
-UNKNOWN_TYPE: Final = error("unknown type name '{0}'")
-UNKNOWN_TYPE_SUGGESTION: Final = error("unknown type name '{0}'; did you mean '{1}'?")
+UNKNOWN_TYPE: Final = error("unknown type name '{0}'{1}")
+UNDECLARED_TYPE: Final = error("use of undeclared identifier '{0}'{1}")
 MUST_USE_TAG: Final = error("must use '{0}' tag to refer to type '{1}'")
 NO_BIT_INT: Final = error("_BitInt is not supported on this target")
 BIT_INT_TOO_NARROW: Final = error("{0} _BitInt must have a bit size of at least {1}")
@@ -61,6 +64,10 @@ FOLDED_LENGTH: Final = warning(
 )
 STAR_OUTSIDE_PROTOTYPE: Final = error("star modifier used outside of function prototype")
 BRACKET_WORD_MISPLACED: Final = error("{0} used in array declarator outside of function prototype")
+BRACKET_WORD_INSIDE: Final = error("{0} used in non-outermost array type derivation")
+RESULT_QUALIFIER: Final = warning(
+    "'{0}' type qualifier{1} on return type {2} no effect", "ignored-qualifiers", off=True
+)
 BAD_RESULT_TYPE: Final = error("function cannot return {0} type {1}")
 VOID_NOT_ALONE: Final = error("'void' must be the first and only parameter if specified")
 VOID_QUALIFIED: Final = error("'void' as parameter must not have type qualifiers")
@@ -84,6 +91,13 @@ REDEFINED_WITH_OTHER_TYPE: Final = error("{0} of '{1}' with a different type: {2
 TYPEDEF_REDEFINED: Final = error("typedef redefinition with different types ({0} vs {1})")
 CONFLICTING_TYPES: Final = error("conflicting types for '{0}'")
 LINKAGE_CHANGED: Final = error("{0} declaration of '{1}' follows {2} declaration")
+SHADOWS: Final = warning("declaration shadows a {0}", "shadow", off=True)
+SECTION_CONFLICT: Final = error("{0} causes a section type conflict with {1}")
+HERE: Final = note("declared here")
+CONSTEXPR_INEXACT: Final = error(
+    "constexpr initializer evaluates to {0} which is not exactly representable in type {1}"
+)
+CONSTEXPR_TYPE: Final = error("constexpr initializer for type {0} is of type {1}")
 CONFLICTING_ASM_LABEL: Final = error("conflicting asm label")
 DECLARES_NOTHING: Final = warning("declaration does not declare anything", "missing-declarations")
 TYPEDEF_WITHOUT_NAME: Final = warning("typedef requires a name", "missing-declarations")
@@ -140,12 +154,31 @@ OLD_STYLE_DEFINITION: Final = warning(
     "and is not supported in C23",
     "deprecated-non-prototype",
 )
+MAIN_STATIC: Final = warning("'main' should not be declared static", "main")
+MAIN_INLINE: Final = error("'main' is not allowed to be declared inline")
+MAIN_RESULT: Final = warning("return type of 'main' is not 'int'", "main-return-type")
+MAIN_RESULT_FIX: Final = note("change return type to 'int'")
+MAIN_PARAMETER_COUNT: Final = error("too many parameters ({0}) for 'main': must be 0, 2, or 3")
+MAIN_PARAMETER: Final = error("{0} parameter of 'main' ({1}) must be of type '{2}'")
+MAIN_ONE_PARAMETER: Final = warning("only one parameter on 'main' declaration", "main")
+LIBRARY_REDECLARED: Final = warning(
+    "incompatible redeclaration of library function {0}", "incompatible-library-redeclaration"
+)
+BUILTIN_TYPE: Final = note("{0} is a builtin with type {1}")
+BUILTIN_DEFINED: Final = error("definition of builtin function {0}")
+MISSING_PROTOTYPE: Final = warning(
+    "no previous prototype for function {0}", "missing-prototypes", off=True
+)
+DECLARE_STATIC: Final = note(
+    "declare 'static' if the function is not intended to be used outside of this translation unit"
+)
 NOT_ASM_IN_NAKED: Final = error("non-ASM statement in naked function is not supported")
 ATTRIBUTE_IS_HERE: Final = note("attribute is here")
 NEVER_RETURNS_VALUE: Final = warning("non-void function does not return a value", "return-type")
 MAY_NOT_RETURN_VALUE: Final = warning(
     "non-void function does not return a value in all control paths", "return-type"
 )
+NORETURN_ENDS: Final = warning("function declared 'noreturn' should not return", "invalid-noreturn")
 NORETURN_RETURNS: Final = warning(
     "function {0} declared 'noreturn' should not return", "invalid-noreturn"
 )
@@ -155,12 +188,26 @@ UNUSED_PARAMETER: Final = warning("unused parameter {0}", "unused-parameter", of
 UNUSED_FUNCTION: Final = warning("unused function {0}", "unused-function", off=True)
 UNUSED_LABEL: Final = warning("unused label {0}", "unused-label", off=True)
 UNUSED_TYPEDEF: Final = warning("unused typedef {0}", "unused-local-typedef", off=True)
-SET_BUT_UNUSED: Final = warning(
+PARAMETER_ONLY_SET: Final = warning(
+    "parameter {0} set but not used", "unused-but-set-parameter", off=True
+)
+VARIABLE_ONLY_SET: Final = warning(
     "variable {0} set but not used", "unused-but-set-variable", off=True
 )
 UNINITIALIZED: Final = warning(
     "variable {0} is uninitialized when used here", "uninitialized", off=True
 )
+UNINITIALIZED_IN_OWN: Final = warning(
+    "variable {0} is uninitialized when used within its own initialization",
+    "uninitialized",
+    off=True,
+)
+SOMETIMES_UNINITIALIZED: Final = warning(
+    "variable {0} is used uninitialized whenever {1}", "sometimes-uninitialized", off=True
+)
+UNINITIALIZED_USE: Final = note("uninitialized use occurs here")
+REMOVE_CONDITION: Final = note("remove the {0} is always {1}")
+VARIABLE_HERE: Final = note("variable {0} is declared here")
 INITIALIZE_TO_SILENCE: Final = note("initialize the variable {0} to silence this warning")
 
 # Records and enumerations
@@ -218,9 +265,9 @@ ATTRIBUTE_IGNORED: Final = warning("'{0}' attribute ignored", "ignored-attribute
 NOT_FOR_DECLARATIONS: Final = error("'{0}' attribute cannot be applied to a declaration")
 NOT_FOR_STATEMENTS: Final = error("'{0}' attribute cannot be applied to a statement")
 STATEMENT_ATTRIBUTE_IGNORED: Final = warning(
-    "cfront ignores '{0}' on a statement; put it on the function that is called",
+    "attribute is ignored on this statement as it only applies to functions; use "
+    "'[[clang::{0}]]' on statements",
     "ignored-attributes",
-    own=True,
 )
 ATTRIBUTE_BEFORE_TAG: Final = warning(
     "attribute '{0}' is ignored, place it after \"{1}\" to apply attribute to type declaration",
@@ -231,6 +278,9 @@ ATTRIBUTE_AFTER_DEFINITION: Final = warning(
 )
 ARGUMENT_COUNT: Final = error("'{0}' attribute takes {1}")
 ARGUMENT_KIND: Final = error("'{0}' attribute requires {1}")
+STRING_ARGUMENT: Final = error("expected string literal as argument of '{0}' attribute")
+NO_SUCH_POSITION: Final = error("'{0}' attribute parameter {1} is out of bounds")
+FORMAT_NOT_STRING: Final = error("format argument not a string type")
 ALIGNMENT_NOT_POWER: Final = error("requested alignment is not a power of 2")
 ALIGNMENT_TOO_LARGE: Final = error("requested alignment must be {0} bytes or smaller")
 ALIGNMENT_TOO_SMALL: Final = error(
@@ -274,6 +324,7 @@ ATTRIBUTE_POP_FAILED: Final = error(
 ATTRIBUTE_WITHOUT_PUSH: Final = error(
     "'#pragma clang attribute' attribute with no matching '#pragma clang attribute push'"
 )
+WEAK_NEVER_DECLARED: Final = warning("weak identifier '{0}' never declared", "ignored-pragmas")
 NO_TYPE_TO_KEEP: Final = error("--keep-type: no type '{0}' is defined at file scope")
 ATTRIBUTE_NEVER_POPPED: Final = error("unterminated '#pragma clang attribute push' at end of file")
 ATTRIBUTE_RULE_MISMATCH: Final = error("attribute '{0}' cannot be applied to '{1}'")
@@ -291,6 +342,11 @@ DUPLICATE_CASE_SPELLED_APART: Final = error(
 PREVIOUS_CASE: Final = note("previous case defined here")
 TWO_DEFAULTS: Final = error("multiple default labels in one switch")
 EMPTY_CASE_RANGE: Final = warning("empty case range specified", "switch")
+CASE_NOT_IN_ENUM: Final = warning("case value not in enumerated type {0}", "switch")
+CASE_OVERFLOWS: Final = warning(
+    "overflow converting case value to switch condition type ({0} to {1})", "switch"
+)
+SWITCH_ON_BOOLEAN: Final = warning("switch condition has boolean value", "switch-bool")
 UNHANDLED_ENUMERATORS: Final = warning("{0} not handled in switch{1}", "switch")
 LABEL_REDEFINED: Final = error("redefinition of label '{0}'")
 UNDECLARED_LABEL: Final = error("use of undeclared label '{0}'")
@@ -313,8 +369,6 @@ RETURN_WITHOUT_VALUE: Final = error(
 RETURNS_STACK_ADDRESS: Final = warning(
     "address of stack memory associated with {0} {1} returned", "return-stack-address"
 )
-EMPTY_BODY: Final = warning("if statement has empty body", "empty-body")
-SEMICOLON_ON_OWN_LINE: Final = note("put the semicolon on a separate line to silence this warning")
 FALLTHROUGH_OUTSIDE_SWITCH: Final = error("fallthrough annotation is outside switch statement")
 FALLTHROUGH_NOT_EMPTY: Final = error("'fallthrough' attribute only applies to empty statements")
 

@@ -29,6 +29,7 @@ class PragmaState:
         self.visibilities: tuple[str, ...] = ()
         self.pushed_warnings: tuple[WarningState, ...] = ()
         self.weak_names: frozenset[str] = frozenset()
+        self.weak_aliases: tuple[tuple[int, str, str], ...] = ()  # place, name and target
 
     def copy(self) -> PragmaState:
         """For a pragma to amend before it becomes the state in force."""
@@ -39,6 +40,7 @@ class PragmaState:
         state.visibilities = self.visibilities
         state.pushed_warnings = self.pushed_warnings
         state.weak_names = self.weak_names
+        state.weak_aliases = self.weak_aliases
         return state
 
     @property

@@ -71,6 +71,11 @@ def weak(sema: Sema, loc: int, name: str) -> None:
         state.weak_names = state.weak_names | {name}
 
 
+def weak_alias(sema: Sema, loc: int, name: str, target: str) -> None:
+    state = _amend(sema)
+    state.weak_aliases = (*state.weak_aliases, (loc, name, target))
+
+
 def push_attribute(sema: Sema, pushed: PushedAttribute) -> None:
     state = _amend(sema)
     if pushed.opens or state.attributes:

@@ -1,4 +1,4 @@
-"""Lets a header define again, identically, a type that came from the kernel's BTF."""
+"""Lets the source define again, identically, a type from the kernel's BTF, or any tag in C23."""
 
 from __future__ import annotations
 
@@ -12,6 +12,12 @@ from cfront.ast.node import Decl
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
+
+
+def may_repeat(sema: Sema, earlier: TagDecl) -> bool:
+    if sema.options.standard >= 2023 and not earlier.being_defined:
+        return True
+    return sema.scopes.lazy.accepts_repeat(earlier)
 
 
 def repeats_typedef(sema: Sema, decl: TypedefDecl, earlier: Decl) -> bool:
@@ -28,6 +34,13 @@ def repeats_typedef(sema: Sema, decl: TypedefDecl, earlier: Decl) -> bool:
 def repeats_enumerator(sema: Sema, decl: EnumeratorDecl, earlier: Decl) -> bool:
     if not isinstance(earlier, EnumeratorDecl) or earlier.value != decl.value:
         return False
+    if (
+        sema.options.standard >= 2023
+        and earlier.parent is not decl.parent
+        and decl.parent.name
+        and decl.parent.name == earlier.parent.name
+    ):
+        return True
     return sema.scopes.lazy.accepts_repeat(earlier)
 
 

@@ -37,6 +37,10 @@ _OTHERS: Final[dict[str, Type]] = {
     "double": types.DOUBLE,
 }
 _WIDEST_BIT_INT: Final = 128
+_OFTEN_MISTYPED: Final = (
+    "char const double enum extern float inline int long short signed static struct typedef "
+    "union unsigned void volatile"
+).split()
 
 
 def add_keyword(sema: Sema, specifiers: ParsedSpecifiers, word: str, loc: int) -> None:
@@ -77,21 +81,22 @@ def set_base(
         sema.report(messages.CANNOT_COMBINE, loc, specifiers.base)
 
 
-def unknown_type_name(sema: Sema, name: str, loc: int) -> Type:
+def unknown_type_name(sema: Sema, name: str, loc: int, starts_statement: bool) -> Type:
     tag = sema.scopes.lookup_tag(name)
     if tag is not None:
         sema.report(messages.MUST_USE_TAG, loc, tag.keyword, name)
         sema.diagnostics.fix(loc, 0, tag.keyword + " ")
         return tag.type
-    guess = nearest(name, sema.scopes.visible_names())
+    guess = nearest(name, [*_OFTEN_MISTYPED, *sema.scopes.visible_names()])
     meant = None if guess is None else sema.lookup(guess)
-    if isinstance(meant, TypedefDecl):
-        sema.report(messages.UNKNOWN_TYPE_SUGGESTION, loc, name, meant.name)
-        sema.diagnostics.fix(loc, len(name), meant.name)
-        if meant.loc:
+    message = messages.UNDECLARED_TYPE if starts_statement else messages.UNKNOWN_TYPE
+    if guess is not None and (guess in _OFTEN_MISTYPED or isinstance(meant, TypedefDecl)):
+        sema.report(message, loc, name, f"; did you mean '{guess}'?")
+        sema.diagnostics.fix(loc, len(name), guess)
+        if meant is not None and meant.loc:
             sema.report(messages.DECLARED_HERE, meant.loc, meant)
     else:
-        sema.report(messages.UNKNOWN_TYPE, loc, name)
+        sema.report(message, loc, name, "")
     return types.ERROR
 
 
@@ -175,6 +180,8 @@ def _base_type(sema: Sema, specifiers: ParsedSpecifiers, next_loc: int) -> Type:
             sema.report(messages.TYPE_REQUIRED, next_loc)
         elif sema.options.standard >= 1999:
             sema.report(messages.IMPLICIT_INT, next_loc)
+        else:
+            sema.report(messages.IMPLICIT_INT_C89, next_loc)
     base = specifiers.base or ("double" if is_complex and not specifiers.sign else "int")
     type = _real_type(sema, specifiers, base)
     if not is_complex:

@@ -7,10 +7,21 @@ from typing import TYPE_CHECKING
 from cfront.ast import types
 from cfront.ast.attributes import STATEMENT
 from cfront.ast.declarations import VarDecl
-from cfront.ast.expressions import ARRAY_DECAY, Cast, Reference, Unary, start_of, unwrapped
+from cfront.ast.expressions import (
+    ARRAY_DECAY,
+    NO_OP,
+    POINTER,
+    Binary,
+    Cast,
+    Member,
+    Reference,
+    Subscript,
+    Unary,
+    unwrapped,
+)
 from cfront.ast.node import Expr, Stmt
 from cfront.ast.statements import Break, Continue, Empty, ExprStmt, Labelled, Return
-from cfront.sema import messages
+from cfront.sema import messages, unused
 from cfront.sema.expr import conversions, lints
 from cfront.sema.syntax import Attributes
 
@@ -28,6 +39,7 @@ def drop_value(sema: Sema, statement: Stmt) -> None:
 
 def for_effect(sema: Sema, expr: Expr) -> Expr:
     lints.warn_if_unused(sema, expr)
+    unused.note_dropped(sema, expr)
     return conversions.discarded(sema, expr)
 
 
@@ -69,10 +81,15 @@ def return_statement(sema: Sema, loc: int, result: Expr | None) -> Return:
 
 def with_attributes(sema: Sema, statement: Stmt, written: Attributes) -> Stmt:
     for parsed in written:
+        name = parsed.spec.name
         if not parsed.spec.subjects & STATEMENT:
             sema.report(messages.NOT_FOR_STATEMENTS, parsed.loc, parsed.spelling)
-        elif parsed.spec.name != "fallthrough":
-            sema.report(messages.STATEMENT_ATTRIBUTE_IGNORED, parsed.loc, parsed.spelling)
+        elif name in ("noinline", "always_inline") and "clang" not in parsed.spelling:
+            sema.report(messages.STATEMENT_ATTRIBUTE_IGNORED, parsed.loc, name)
+        elif name in ("noinline", "always_inline", "nomerge"):
+            statement.call_attributes += (name,)
+        elif name != "fallthrough":
+            continue
         elif not isinstance(statement, Empty):
             sema.report(messages.FALLTHROUGH_NOT_EMPTY, parsed.loc)
         elif sema.function is not None and not sema.function.switches:
@@ -81,15 +98,22 @@ def with_attributes(sema: Sema, statement: Stmt, written: Attributes) -> Stmt:
 
 
 def _warn_if_stack_address(sema: Sema, result: Expr) -> None:
+    """Follows a pointer back through casts, offsets, members and elements to its object."""
     expr = unwrapped(result)
-    while isinstance(expr, Cast) and expr.kind != ARRAY_DECAY and expr.written is None:
-        expr = unwrapped(expr.operand)
-    if not isinstance(expr, (Unary, Cast)):
-        return
-    if (expr.operator if isinstance(expr, Unary) else expr.kind) not in ("&", ARRAY_DECAY):
-        return
-    target = unwrapped(expr.operand)
-    decl = target.decl if isinstance(target, Reference) else None
+    while not isinstance(expr, Reference):
+        if isinstance(expr, (Cast, Unary)):
+            step = expr.kind if isinstance(expr, Cast) else expr.operator
+            if step not in ("&", ARRAY_DECAY, NO_OP, POINTER):
+                return
+            expr = expr.operand
+        elif isinstance(expr, Binary) and expr.operator in ("+", "-"):
+            expr = expr.left
+        elif isinstance(expr, Subscript) or (isinstance(expr, Member) and not expr.arrow):
+            expr = expr.base
+        else:
+            return
+        expr = unwrapped(expr)
+    decl = expr.decl
     if isinstance(decl, VarDecl) and not decl.has_static_storage:
         what = "parameter" if decl.is_parameter else "local variable"
-        sema.report(messages.RETURNS_STACK_ADDRESS, start_of(target), what, decl)
+        sema.report(messages.RETURNS_STACK_ADDRESS, expr.loc, what, decl)

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from cfront.ast import types
 from cfront.ast.declarations import EnumDecl
-from cfront.ast.expressions import ErrorExpr, Reference, as_written, start_of
+from cfront.ast.expressions import ErrorExpr, Reference, as_written, is_boolean, start_of
 from cfront.ast.node import Expr, Stmt
 from cfront.ast.statements import Case, Switch
 from cfront.sema import jumps, messages
 from cfront.sema.expr import constants, conversions
+from cfront.sema.expr.value_checks import value_width
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -21,6 +22,8 @@ def open_switch(sema: Sema, loc: int, condition: Expr) -> Switch:
     if types.as_integer(condition.type) is None and not types.is_error(condition.type):
         sema.report(messages.SWITCH_NEEDS_INTEGER, loc, condition.type)
         condition = ErrorExpr(loc)
+    if is_boolean(condition):
+        sema.report(messages.SWITCH_ON_BOOLEAN, loc)
     switch = Switch(loc, condition)
     assert sema.function is not None
     sema.function.switches.append((switch, sema.scopes.current.guard))
@@ -46,6 +49,9 @@ def case_label(sema: Sema, loc: int, first: Expr | None, last: Expr | None) -> C
     integer = types.as_integer(switch.condition.type)
     if low is not None and high is not None and integer is not None:
         case.low, case.high = integer.wrap(low), integer.wrap(high)
+        narrow = types.as_integer(as_written(switch.condition).type) or integer
+        if value_width(low) > narrow.bits and narrow is not types.BOOL:
+            sema.report(messages.CASE_OVERFLOWS, start_of(first), low, narrow.wrap(low))
         if case.low > case.high:
             sema.report(messages.EMPTY_CASE_RANGE, start_of(first))
         switch.cases.append(case)
@@ -65,9 +71,10 @@ def close_switch(sema: Sema, switch: Switch, body: Stmt) -> None:
         if reach is None or case.high > reach.high:
             reach = case
     enum = as_written(switch.condition).type.proper
-    is_open = switch.default is None and switch.condition.value is None
-    if is_open and isinstance(enum, types.EnumType) and sema.diagnostics.error_count == 0:
-        _check_coverage(sema, switch, enum.decl)
+    if switch.condition.value is None and isinstance(enum, types.EnumType):
+        _check_strangers(sema, switch, enum.decl)
+        if switch.default is None and sema.diagnostics.error_count == 0:
+            _check_coverage(sema, switch, enum.decl)
 
 
 def _lowest(case: Case) -> int:
@@ -100,6 +107,7 @@ def _check_coverage(sema: Sema, switch: Switch, enum: EnumDecl) -> None:
         if not (is_handled or enumerator.has("unused") or enumerator.has("unavailable")):
             missing.setdefault(value, f"'{enumerator.name}'")
     names = [missing[value] for value in sorted(missing)]
+    switch.covers_enum = not names
     if not names:
         return
     rest = ""
@@ -111,3 +119,14 @@ def _check_coverage(sema: Sema, switch: Switch, enum: EnumDecl) -> None:
     else:
         what, rest = f"{len(names)} enumeration values", f": {', '.join(names[:3])}..."
     sema.report(messages.UNHANDLED_ENUMERATORS, as_written(switch.condition).loc, what, rest)
+
+
+def _check_strangers(sema: Sema, switch: Switch, enum: EnumDecl) -> None:
+    if enum.has("flag_enum") or enum.has("enum_extensibility"):
+        return
+    values = {enumerator.value for enumerator in enum.enumerators}
+    for case in switch.cases:
+        # A constant variable of the enumeration's own type is a way to add a value to it.
+        if values and case.low not in values and case.first and case.first.value is not None:
+            type = as_written(switch.condition).type
+            sema.report(messages.CASE_NOT_IN_ENUM, as_written(case.first).loc, type)

@@ -22,7 +22,8 @@ def mention(
         tag = _declare(sema, loc, keyword, name)
         attributes.apply_pushed(sema, tag)
     elif not _keyword_matches(sema, tag, keyword, loc):
-        return _new(sema, loc, keyword, name)
+        tag = _new(sema, loc, keyword, name)
+        tag.invalid = True
     if written and not _has_body(tag):
         attributes.apply(sema, tag, written)
         scopes.note_shaped(tag)
@@ -39,7 +40,7 @@ def open_definition(sema: Sema, loc: int, keyword: str, name: str, written: Attr
     elif _has_body(tag):
         earlier = tag
         tag = _new(sema, loc, keyword, name)
-        if not sema.scopes.lazy.accepts_repeat(earlier):
+        if not repeats.may_repeat(sema, earlier):
             _report_redefinition(sema, tag, earlier)
     tag.loc = loc
     tag.is_defined = False

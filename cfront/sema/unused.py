@@ -6,12 +6,8 @@ from typing import TYPE_CHECKING
 
 from cfront.ast import types
 from cfront.ast.declarations import FunctionDecl, LabelDecl, TypedefDecl, ValueDecl, VarDecl
-from cfront.ast.expressions import Assignment, Reference, StatementExpr
-from cfront.ast.node import Decl, Expr, descendants
-from cfront.ast.statements import Block, ExprStmt
-from cfront.basic.messages import Message
-from cfront.basic.source import from_macro
-from cfront.basic.warning_state import WarningState
+from cfront.ast.expressions import Assignment, Increment, Reference
+from cfront.ast.node import Decl, Expr
 from cfront.sema import messages
 from cfront.sema.function_state import FunctionState
 
@@ -19,21 +15,32 @@ if TYPE_CHECKING:
     from cfront.sema.context import Sema
 
 
-def check_locals(sema: Sema, function: FunctionState, body: Block) -> None:
-    only_set: set[Decl] = set()
-    if sema.diagnostics.enabled(messages.SET_BUT_UNUSED):
-        only_set = _only_assigned(function, body)
+def note_dropped(sema: Sema, expr: Expr) -> None:
+    """Counts the mention of a variable that an expression, whose value is dropped, only changes."""
+    function = sema.function
+    if function is None or not isinstance(expr, (Assignment, Increment)):
+        return
+    target = expr.target if isinstance(expr, Assignment) else expr.operand
+    is_store = isinstance(expr, Assignment) and not expr.operator
+    if isinstance(target, Reference) and (is_store or not target.type.qualifiers & types.VOLATILE):
+        function.assignments[target.decl] = function.assignments.get(target.decl, 0) + 1
+
+
+def check_locals(sema: Sema, function: FunctionState) -> None:
     for decl, state in function.locals:
-        if (decl.referenced and decl not in only_set) or _is_excused(decl):
+        if decl.referenced and function.assignments.get(decl, 0) != function.mentions.get(decl):
             continue
-        message = messages.SET_BUT_UNUSED if decl.referenced else messages.UNUSED_VARIABLE
+        is_parameter = isinstance(decl, VarDecl) and decl.is_parameter
         if isinstance(decl, LabelDecl):
             message = messages.UNUSED_LABEL
         elif isinstance(decl, TypedefDecl):
             message = messages.UNUSED_TYPEDEF
-        elif isinstance(decl, VarDecl) and decl.is_parameter:
-            message = messages.UNUSED_PARAMETER
-        _report(sema, message, decl, state)
+        elif decl.referenced:
+            message = messages.PARAMETER_ONLY_SET if is_parameter else messages.VARIABLE_ONLY_SET
+        else:
+            message = messages.UNUSED_PARAMETER if is_parameter else messages.UNUSED_VARIABLE
+        if not _is_excused(decl):
+            sema.diagnostics.report_under(state, message, decl.loc, decl)
 
 
 def check_global(sema: Sema, decl: ValueDecl) -> None:
@@ -41,21 +48,13 @@ def check_global(sema: Sema, decl: ValueDecl) -> None:
     entity = decl.entity
     if entity.referenced or entity.linkage != "internal" or _is_excused(entity.latest):
         return
-    if decl.warnings is None or not sema.sources.in_main_file(decl.loc):
+    if not _is_in_main_text(sema, decl.loc) and not _is_plain_static_function(decl):
         return
-    if isinstance(decl, FunctionDecl):
-        _report(sema, messages.UNUSED_FUNCTION, decl, decl.warnings)
-    elif not from_macro(decl.loc):
+    message = messages.UNUSED_FUNCTION
+    if isinstance(decl, VarDecl):
         is_const = decl.type.qualifiers & types.CONST
         message = messages.UNUSED_CONSTANT if is_const else messages.UNUSED_VARIABLE
-        _report(sema, message, decl, decl.warnings)
-
-
-def _report(sema: Sema, message: Message, decl: Decl, state: WarningState) -> None:
-    current = sema.diagnostics.state
-    sema.diagnostics.state = state
-    sema.report(message, decl.loc, decl)
-    sema.diagnostics.state = current
+    sema.diagnostics.report_under(decl.warnings, message, decl.loc, decl)
 
 
 def _is_excused(decl: Decl) -> bool:
@@ -72,26 +71,23 @@ def _is_excused(decl: Decl) -> bool:
     return decl.invalid
 
 
-def _only_assigned(function: FunctionState, body: Block) -> set[Decl]:
-    """The scalar locals whose every mention is the target of an assignment statement."""
-    results: set[Expr | None] = set()
-    assignments: dict[Decl, int] = {}
-    for node in descendants(body):
-        if isinstance(node, StatementExpr):
-            results.add(node.result)
-        elif isinstance(node, ExprStmt) and node.expr not in results:
-            expr = node.expr
-            if isinstance(expr, Assignment) and not expr.operator:
-                target = expr.target
-                if isinstance(target, Reference):
-                    assignments[target.decl] = assignments.get(target.decl, 0) + 1
-    return {
-        decl
-        for decl, count in assignments.items()
-        if count == function.mentions.get(decl)
-        and isinstance(decl, VarDecl)
-        and not decl.is_parameter
-        and not decl.has_static_storage
-        and not decl.type.qualifiers
-        and types.is_scalar(decl.type)
-    }
+def note_definition(sema: Sema, decl: FunctionDecl) -> None:
+    """Keeps a header's function in view of `check_global`, which a cached header would not be."""
+    if _is_plain_static_function(decl) and sema.diagnostics.enabled(messages.UNUSED_FUNCTION):
+        sema.scopes.note_other_effect()
+
+
+def _is_plain_static_function(decl: ValueDecl) -> bool:
+    return (
+        isinstance(decl, FunctionDecl) and not decl.is_inline and decl.entity.linkage == "internal"
+    )
+
+
+def _is_in_main_text(sema: Sema, loc: int) -> bool:
+    """Preprocessed source has its headers' text too, under line markers that name them."""
+    sources = sema.sources
+    file = sources.file(loc)
+    return (
+        sources.in_main_file(loc)
+        and sources.position(loc).file == file.position(len(file.text)).file
+    )

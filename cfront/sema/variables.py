@@ -6,12 +6,19 @@ from typing import TYPE_CHECKING
 
 from cfront.ast import types
 from cfront.ast.declarations import VarDecl
-from cfront.ast.expressions import BracedList, Member, unwrapped
+from cfront.ast.expressions import BracedList, Member, Reference, as_written, unwrapped
 from cfront.ast.layout import size_of
 from cfront.ast.node import Attribute, Expr
 from cfront.ast.types import Type
 from cfront.basic import limits
-from cfront.sema import attributes, declarations, declarators, messages, redeclarations
+from cfront.sema import (
+    attributes,
+    declaration_checks,
+    declarations,
+    declarators,
+    messages,
+    redeclarations,
+)
 from cfront.sema import specifiers as specifier_rules
 from cfront.sema.expr import conversions, initializers, portability
 from cfront.sema.scopes import Guard
@@ -44,6 +51,8 @@ def declare(
     declarations.enter(sema, decl)
     if not linkage:
         declarations.note_local(sema, decl)
+        if earlier is None:
+            declaration_checks.check_shadowing(sema, decl)
         if decl.has("cleanup"):
             scope = sema.scopes.current
             scope.guard = Guard(scope.guard, messages.BYPASSES_CLEANUP, decl.loc)
@@ -88,8 +97,18 @@ def initialize(sema: Sema, decl: VarDecl, source: Expr) -> None:
     elif not isinstance(decl.type.proper, types.ArrayType) and not _require_complete(sema, decl):
         return
     declarations.define(sema, decl)
+    function = sema.function
+    if function is not None and (decl.referenced or function.jumps):
+        written = as_written(source)
+        # `int x = x` is how C asks for no warning.
+        if not (
+            decl.has_static_storage or (isinstance(written, Reference) and written.decl is decl)
+        ):
+            function.may_start_unset.append(decl)
     is_constant = decl.has_static_storage or "constexpr" in decl.specifiers.words
     decl.initializer = initializers.initialize(sema, decl.type, source, is_constant, decl.loc)
+    if "constexpr" in decl.specifiers.words:
+        _check_exact(sema, decl.type, decl.initializer)
     if not types.is_complete(decl.type):
         decl.type = decl.initializer.type
     _check_size(sema, decl)
@@ -98,7 +117,7 @@ def initialize(sema: Sema, decl: VarDecl, source: Expr) -> None:
 
 
 def leave_uninitialized(sema: Sema, decl: VarDecl) -> None:
-    if decl.invalid or decl.specifiers.storage == "extern":
+    if decl.invalid or decl.specifiers.storage == "extern" or decl.is_global_register:
         return
     if "constexpr" in decl.specifiers.words:
         sema.report(messages.CONSTEXPR_UNINITIALIZED, decl.loc, decl.name)
@@ -112,6 +131,8 @@ def leave_uninitialized(sema: Sema, decl: VarDecl) -> None:
         decl.type = types.ERROR
     elif _require_complete(sema, decl):
         _check_size(sema, decl)
+        if sema.function is not None and not decl.has_static_storage:
+            sema.function.may_start_unset.append(decl)
 
 
 def finish_tentative(sema: Sema, decl: VarDecl) -> None:
@@ -161,7 +182,8 @@ def _deduce(sema: Sema, declarator: Declarator, source: Expr) -> Type:
 def _check_storage(sema: Sema, decl: VarDecl, specifiers: ParsedSpecifiers) -> None:
     specifier_rules.refuse_function_specifiers(sema, specifiers)
     is_deduced = specifiers.base == specifier_rules.DEDUCED
-    if decl.at_file_scope and specifiers.storage in ("auto", "register") and not is_deduced:
+    is_automatic = specifiers.storage in ("auto", "register") and not decl.is_global_register
+    if decl.at_file_scope and is_automatic and not is_deduced:
         sema.report(messages.FILE_SCOPE_STORAGE, decl.loc)
     if "_Thread_local" in specifiers.words:
         if not decl.has_static_storage:
@@ -184,3 +206,14 @@ def _check_size(sema: Sema, decl: VarDecl) -> None:
     size = size_of(decl.type)
     if size > limits.OBJECT_BYTES:
         sema.report(messages.OBJECT_TOO_LARGE, decl.loc, decl, size, limits.OBJECT_BYTES)
+
+
+def _check_exact(sema: Sema, type: Type, converted: Expr) -> None:
+    """The initialiser of a `constexpr` integer may not change on the way."""
+    written = as_written(converted)
+    if types.as_integer(type) is None or types.is_error(converted.type):
+        return
+    if isinstance(written.type.proper, types.FloatType):
+        sema.report(messages.CONSTEXPR_TYPE, written.loc, type, written.type)
+    elif written.value is not None and written.value != converted.value:
+        sema.report(messages.CONSTEXPR_INEXACT, written.loc, written.value, type)

@@ -11,7 +11,7 @@ from cfront.ast.node import Expr
 from cfront.ast.types import FunctionType, RecordType, Type, as_integer, as_record, pointee_of
 from cfront.basic.messages import Message
 from cfront.basic.suggest import nearest
-from cfront.sema.expr import messages
+from cfront.sema.expr import messages, slips
 from cfront.sema.expr.availability import check_availability
 from cfront.sema.expr.conversions import failed, require_complete, value_of
 
@@ -99,4 +99,5 @@ def subscript(sema: Sema, loc: int, left: Expr, right: Expr) -> Expr:
     is_void = types.is_void(element)
     if not is_void and not require_complete(sema, element, loc, messages.SUBSCRIPT_OF_INCOMPLETE):
         return ErrorExpr(loc)
+    slips.check_subscript(sema, loc, index)
     return Subscript(base.loc, element, base, index, swapped)

@@ -75,7 +75,8 @@ def repair_hint(value: Expr, type: Type) -> str:
     written = as_written(value)
     operator = written.operator if isinstance(written, Unary) else ""
     source, target = pointee_of(value.type), pointee_of(type)
-    if source is not None and same_unqualified(source, type) and not is_null_pointer(value):
+    is_pointer = pointee_of(written.type) is not None and not is_null_pointer(value)
+    if source is not None and is_pointer and same_unqualified(source, type):
         return "; remove &" if operator == "&" else "; dereference with *"
     if target is not None and written.is_lvalue and _can_point_to(target, written.type):
         return "; remove *" if operator == "*" else "; take the address with &"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from cfront.ast.expressions import Assignment, ErrorExpr, Member, Reference, unwrapped
 from cfront.ast.node import Expr
+from cfront.ast.side_effects import has_side_effects
 from cfront.ast.types import Type, as_integer, is_error, pointee_of
 from cfront.sema.expr import lints, messages, type_tag_checks, value_checks
 from cfront.sema.expr.conversions import (
@@ -19,7 +20,7 @@ from cfront.sema.expr.conversions import (
     value_type,
 )
 from cfront.sema.expr.modifiable import require_modifiable
-from cfront.sema.expr.operators import can_step, computation_type
+from cfront.sema.expr.operators import binary, can_step, computation_type
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -52,6 +53,14 @@ def _compound(sema: Sema, loc: int, operator: str, type: Type, target: Expr, sou
     computation = computation_type(operator, promoted_type(target, type), operand.type)
     if computation is None:
         steps = operator in ("+", "-") and as_integer(operand.type) is not None
+        if (
+            operator == "+"
+            and as_integer(type)
+            and pointee_of(operand.type)
+            and not has_side_effects(target)
+        ):
+            # The sum is a pointer, which -Wno-int-conversion lets the integer take.
+            return assign(sema, loc, "", target, binary(sema, loc, "+", target, operand))
         if not steps or pointee_of(type) is None:
             return failed(sema, messages.INVALID_OPERANDS, loc, target.type, source.type)
         if not can_step(sema, loc, type):

@@ -31,7 +31,7 @@ from cfront.ast.types import (
     RecordType,
     Type,
 )
-from cfront.sema.expr import atomics, messages, relocations, value_checks
+from cfront.sema.expr import atomics, call_checks, messages, relocations
 from cfront.sema.expr.arguments import check_count, convert_arguments
 from cfront.sema.expr.constants import integer_constant
 from cfront.sema.expr.conversions import (
@@ -91,7 +91,8 @@ def builtin_call(
 def _by_signature(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
     function = function_type(sema, call.builtin.signature)
     header = builtins.header_of(call.name)
-    if header is not None:
+    if header is not None and call.name not in sema.undeclared_library_functions:
+        sema.undeclared_library_functions.add(call.name)
         modern = sema.options.standard >= 1999
         message = (
             messages.UNDECLARED_LIBRARY_FUNCTION
@@ -109,7 +110,7 @@ def _by_signature(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | Non
             return None
     if call.builtin.family == builtins.OBJECT_SIZE:
         call.value = known_object_size(call.arguments[0], call.arguments[1].value or 0)
-    value_checks.check_memory_call(sema, call)
+    call_checks.check_builtin(sema, call)
     return _folded(call)
 
 

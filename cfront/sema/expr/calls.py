@@ -11,7 +11,7 @@ from cfront.ast.evaluate import evaluate_integer
 from cfront.ast.expressions import BuiltinCall, Call, ErrorExpr, Reference, start_of, unwrapped
 from cfront.ast.node import Expr
 from cfront.ast.types import FunctionType
-from cfront.sema.expr import messages, value_checks
+from cfront.sema.expr import call_checks, messages
 from cfront.sema.expr.arguments import convert_arguments
 from cfront.sema.expr.conversions import (
     failed,
@@ -48,6 +48,8 @@ def call(sema: Sema, loc: int, callee: Expr, arguments: list[Expr], closing_loc:
     if converted and not function.prototyped and (decl is None or not decl.is_implicit):
         sema.report(messages.CALL_WITHOUT_PROTOTYPE, loc, "a function" if decl is None else decl)
     result = Call(start, value_type(function.result), pointer, converted)
+    if decl is not None and decl.own_attributes:
+        call_checks.check_attributes(sema, result, decl)
     if decl is not None and builtins.header_of(decl.name) is not None:
         return _as_builtin(sema, result, decl) or result
     return result
@@ -66,8 +68,9 @@ def _as_builtin(sema: Sema, call: Call, decl: FunctionDecl) -> Expr | None:
         return None
 
     result = BuiltinCall(call.loc, call.type, builtin, decl.name, call.arguments)
+    if not decl.has("format"):
+        call_checks.check_builtin(sema, result)
     if builtin.family in (builtins.MEMORY, builtins.ALLOCA):
-        value_checks.check_memory_call(sema, result)
         return result
     result.value = evaluate_integer(result)
     return None if result.value is None else result

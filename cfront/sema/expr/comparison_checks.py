@@ -24,7 +24,7 @@ from cfront.ast.expressions import (
 from cfront.ast.node import Expr
 from cfront.ast.types import BOOL, IntType, TypeofType, as_integer
 from cfront.basic.source import from_macro
-from cfront.sema.expr import messages
+from cfront.sema.expr import messages, slips
 from cfront.sema.expr.deferred import warn_if_reached
 from cfront.sema.expr.lints import names_same_variable
 from cfront.sema.expr.value_checks import decay_kind, never_null, value_width
@@ -38,6 +38,7 @@ _RANGE_DEPTH: Final = 24
 def check_integers(sema: Sema, comparison: Binary, type: IntType) -> None:
     """For a comparison, done in `type`, that is not a constant."""
     left, right = as_written(comparison.left), as_written(comparison.right)
+    slips.check_enum_comparison(sema, comparison.loc, left, right)
     if not from_macro(comparison.loc):
         if right.value is not None:
             _check_range(sema, comparison, type, left, right)

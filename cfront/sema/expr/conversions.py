@@ -41,7 +41,14 @@ from cfront.ast.types import (
 )
 from cfront.basic.messages import Message
 from cfront.basic.source import NOWHERE
-from cfront.sema.expr import assignability, messages, precedence, type_tag_checks, value_checks
+from cfront.sema.expr import (
+    assignability,
+    messages,
+    precedence,
+    slips,
+    type_tag_checks,
+    value_checks,
+)
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -240,6 +247,8 @@ def convert_for(
     if types.is_arithmetic(source) and types.is_arithmetic(wanted):
         result = convert(expr, wanted)
         value_checks.check_constant_conversion(sema, expr, result)
+        if isinstance(target, EnumType):
+            slips.check_enum_conversion(sema, expr, wanted)
         return result
     problem = assignability.problem_with(expr, wanted)
     if problem is not None:
@@ -252,6 +261,8 @@ def convert_for(
     elif isinstance(source, PointerType) and isinstance(target, PointerType):
         type_tag_checks.check_conversion(sema, expr, type, purpose)
         value_checks.check_packed_address(sema, expr, target.pointee)
+    elif expr.value is not None and isinstance(target, PointerType):
+        slips.check_null(sema, expr, wanted)
     return convert(expr, wanted)
 
 

@@ -109,6 +109,7 @@ def _report_comparison(sema: Sema, comparison: Binary) -> None:
     if kind != "relational" and as_written(comparison.left).is_lvalue:
         hint = messages.USE_ASSIGNMENT if operator == "==" else messages.USE_OR_ASSIGNMENT
         sema.report(hint, comparison.loc)
+        sema.diagnostics.fix(comparison.loc, 2, "=" if operator == "==" else "|=")
 
 
 def check_self_assignment(sema: Sema, loc: int, target: Expr, source: Expr) -> None:

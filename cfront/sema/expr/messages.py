@@ -427,6 +427,70 @@ PACKED_MEMBER_ADDRESS: Final = warning(
     "pointer value",
     "address-of-packed-member",
 )
+ENUMERATOR_AS_TRUTH: Final = warning(
+    "converting the enum constant to a boolean", "int-in-bool-context", off=True
+)
+SHIFT_AS_TRUTH: Final = warning(
+    "converting the result of '<<' to a boolean; did you mean to compare with '0'?",
+    "int-in-bool-context",
+    off=True,
+)
+CONSTANT_LOGICAL_OPERAND: Final = warning(
+    "use of logical '{0}' with constant operand", "constant-logical-operand"
+)
+USE_BITWISE: Final = note("use '{0}' for a bitwise operation")
+REMOVE_CONSTANT: Final = note("remove constant to silence this warning")
+COMPLEMENT_OF_BOOLEAN: Final = warning(
+    "bitwise negation of a boolean expression; did you mean logical negation?",
+    "bool-operation",
+    off=True,
+)
+STRING_PLUS_INTEGER: Final = warning(
+    "adding {0} to a string does not append to the string", "string-plus-int"
+)
+USE_INDEXING: Final = note("use array indexing to silence this warning")
+CHAR_SUBSCRIPT: Final = warning("array subscript is of type 'char'", "char-subscripts", off=True)
+ZERO_AS_NULL: Final = warning(
+    "expression which evaluates to zero treated as a null pointer constant of type {0}",
+    "non-literal-null-conversion",
+)
+NUL_COMPARED_TO_POINTER: Final = warning(
+    "comparing a pointer to a null character constant; did you mean to compare to NULL?",
+    "pointer-compare",
+)
+ENUMS_COMPARED: Final = warning(
+    "comparison of different enumeration types ({0} and {1})", "enum-compare"
+)
+ENUM_CONVERTED: Final = warning(
+    "implicit conversion from enumeration type {0} to different enumeration type {1}",
+    "implicit-enum-enum-cast",
+    off=True,
+)
+SIZE_OF_POINTER_DIVIDED: Final = warning(
+    "'sizeof {0}' will return the size of the pointer, not the array itself", "sizeof-pointer-div"
+)
+POINTER_HERE: Final = note("pointer {0} declared here")
+SIZE_OF_POINTER_ACCESS: Final = warning(
+    "'{0}' call operates on objects of type {1} while the size is based on a different type {2}",
+    "sizeof-pointer-memaccess",
+)
+GIVE_LENGTH: Final = note("did you mean to provide an explicit length?")
+MEASURE_OBJECT: Final = note(
+    "did you mean to {0} the argument to 'sizeof' (and multiply it by the number of elements)?"
+)
+MEMSET_TRANSPOSED: Final = warning(
+    "'size' argument to memset is '0'; did you mean to transpose the last two arguments?",
+    "memset-transposed-args",
+)
+PARENTHESIZE_THIRD: Final = note("parenthesize the third argument to silence")
+NULL_ARGUMENT: Final = warning(
+    "null passed to a callee that requires a non-null argument", "nonnull"
+)
+FORMAT_TYPE: Final = warning("format specifies type {0} but the argument has type {1}", "format")
+FORMAT_TOO_FEW: Final = warning(
+    "more '%' conversions than data arguments", "format-insufficient-args"
+)
+FORMAT_TOO_MANY: Final = warning("data argument not used by format string", "format-extra-args")
 
 # cfront's own
 TAGGED_DEREFERENCE: Final = warning(

@@ -15,7 +15,9 @@ from cfront.ast.expressions import (
     Increment,
     Member,
     Reference,
+    TypeQuery,
     Unary,
+    as_written,
     is_null_pointer,
     unwrapped,
 )
@@ -32,7 +34,7 @@ from cfront.ast.types import (
     is_scalar,
     pointee_of,
 )
-from cfront.sema.expr import comparison_checks, lints, messages, precedence, value_checks
+from cfront.sema.expr import comparison_checks, lints, messages, precedence, slips, value_checks
 from cfront.sema.expr.conversions import (
     common_type,
     convert,
@@ -64,6 +66,8 @@ def unary(sema: Sema, loc: int, operator: str, operand: Expr) -> Expr:
         value_checks.check_truth_test(sema, operand)
     else:
         operand = promoted(sema, operand)
+        if operator == "~":
+            slips.check_complement(sema, loc, operand)
         valid = isinstance(operand.type.proper, IntType)
         valid = valid or (operator != "~" and is_arithmetic(operand.type))
     if not valid:
@@ -88,6 +92,8 @@ def _address_of(sema: Sema, loc: int, operand: Expr) -> Expr:
     decl = whole.decl if isinstance(whole, Reference) else None
     if isinstance(decl, VarDecl) and decl.specifiers.storage == "register":
         return failed(sema, messages.ADDRESS_OF, loc, "register variable")
+    if decl is not None and sema.function is not None:
+        sema.function.addressed.add(decl)
     return Unary(loc, PointerType(operand.type), "&", operand)
 
 
@@ -141,6 +147,8 @@ def binary(sema: Sema, loc: int, operator: str, left: Expr, right: Expr) -> Expr
     if operator in COMPARISONS:
         result = _compare_pointers(sema, loc, operator, first, second)
     elif operator == "+" or operator == "-":
+        if operator == "+":
+            slips.check_string_sum(sema, loc, left, right)
         result = _pointer_arithmetic(sema, loc, operator, first, second)
     if result is None:
         return failed(sema, messages.INVALID_OPERANDS, loc, left.type, right.type)
@@ -166,6 +174,8 @@ def _arithmetic(sema: Sema, loc: int, operator: str, type: Type, left: Expr, rig
         return result
     if left.value is not None and right.value is not None:
         result.value = integer_operation(operator, left.value, right.value, integer)
+        if operator == "/" and isinstance(left, TypeQuery) and isinstance(right, TypeQuery):
+            slips.check_size_division(sema, loc, left, right)
     elif compares:
         comparison_checks.check_integers(sema, result, integer)
     if right.value is not None:
@@ -178,6 +188,8 @@ def _logical(sema: Sema, loc: int, operator: str, left: Expr, right: Expr) -> Ex
         return failed(sema, messages.INVALID_OPERANDS, loc, left.type, right.type)
     value_checks.check_truth_test(sema, left)
     value_checks.check_truth_test(sema, right)
+    if right.value is not None or left.value is not None:
+        slips.check_logical(sema, loc, operator, left, right)
     result = Binary(loc, INT, operator, left, right)
     if left.value is not None and right.value is not None:
         truths = (left.value != 0, right.value != 0)
@@ -221,7 +233,12 @@ def _compare_pointers(sema: Sema, loc: int, operator: str, left: Expr, right: Ex
             return None
         if other.value != 0:
             kind = "" if equality else "ordered "
-            sema.report(messages.POINTER_AND_INTEGER, loc, kind, left.type, right.type)
+            written = [
+                each.type if each is pointer else as_written(each).type for each in (left, right)
+            ]
+            sema.report(messages.POINTER_AND_INTEGER, loc, kind, *written)
+        elif equality:
+            slips.check_compared_null(sema, other)
         type = pointer.type
     result = Binary(loc, INT, operator, convert(left, type), convert(right, type))
     comparison_checks.check_pointers(sema, result, left, right)

@@ -15,6 +15,7 @@ from cfront.ast.expressions import (
     Unary,
     as_written,
     bit_field_of,
+    is_boolean,
 )
 from cfront.ast.node import Expr
 from cfront.basic.source import from_macro
@@ -33,6 +34,7 @@ def check_condition(sema: Sema, expr: Expr) -> None:
         sema.report(messages.ASSIGNMENT_AS_CONDITION, expr.loc)
         sema.report(messages.PARENTHESIZE, expr.loc, "assignment")
         sema.report(messages.USE_INEQUALITY if expr.operator else messages.USE_EQUALITY, expr.loc)
+        sema.diagnostics.fix(expr.loc, len(expr.operator) + 1, "!=" if expr.operator else "==")
     elif isinstance(expr, Paren) and not from_macro(expr.loc):
         inner = expr.inner
         if isinstance(inner, Binary) and inner.operator == "==":
@@ -107,22 +109,14 @@ def _may_be_boolean(expr: Expr) -> bool:
     expr = as_written(expr)
     if isinstance(expr, Binary):
         return expr.operator not in _ARITHMETIC
-    return _looks_boolean(expr) or isinstance(expr, Conditional) or bit_field_of(expr) is not None
-
-
-def _looks_boolean(expr: Expr) -> bool:
-    expr = as_written(expr)
-    operator = expr.operator if isinstance(expr, (Binary, Unary)) else ""
-    return (
-        operator in COMPARISONS or operator in ("&&", "||", "!") or expr.type.proper is types.BOOL
-    )
+    return is_boolean(expr) or isinstance(expr, Conditional) or bit_field_of(expr) is not None
 
 
 def check_conditional(sema: Sema, loc: int, condition: Expr) -> None:
     """`a + (b == c) ? x : y`"""
     if not isinstance(condition, Binary) or condition.operator not in _ARITHMETIC:
         return
-    if _looks_boolean(condition.right) and not from_macro(loc):
+    if is_boolean(condition.right) and not from_macro(loc):
         sema.report(messages.ARITHMETIC_IN_CONDITION, loc, "?:", condition.operator)
         sema.report(messages.PARENTHESIZE, loc, f"'{condition.operator}' expression")
         sema.report(messages.PARENTHESIZE_FIRST, loc, "'?:'")

@@ -12,10 +12,10 @@ from cfront.ast.expressions import (
     DECAYS,
     Assignment,
     Binary,
-    BuiltinCall,
     Cast,
     Conditional,
     FloatLiteral,
+    IntegerLiteral,
     Member,
     Reference,
     Subscript,
@@ -26,10 +26,10 @@ from cfront.ast.expressions import (
 )
 from cfront.ast.layout import alignment_of, declared_alignment
 from cfront.ast.node import Decl, Expr
-from cfront.ast.object_size import known_object_size, may_be_flexible
+from cfront.ast.object_size import may_be_flexible
 from cfront.ast.types import BOOL, ArrayType, IntType, PointerType, Type, as_integer
 from cfront.basic.source import from_macro
-from cfront.sema.expr import messages
+from cfront.sema.expr import messages, slips
 from cfront.sema.expr.deferred import warn_if_reached
 
 if TYPE_CHECKING:
@@ -81,9 +81,31 @@ def check_constant_conversion(sema: Sema, source: Expr, result: Expr) -> None:
     written = as_written(source)
     if isinstance(written, Binary):
         _check_overflow(sema, written)
-    if value_width(value) > integer.bits and not isinstance(written, Conditional):
+    changes = value_width(value) > integer.bits or (
+        result.value != value and _is_plain_number(source, integer)
+    )
+    if changes and not isinstance(written, Conditional):
         values = (written.type, result.type, value, result.value)
         warn_if_reached(sema, result, messages.CONSTANT_CONVERSION, written.loc, *values)
+
+
+def _is_plain_number(source: Expr, target: IntType) -> bool:
+    """A decimal number of a wider signed type is not meant as a pattern of bits."""
+    own = source.type.proper
+    if (
+        not isinstance(source, IntegerLiteral)
+        or not isinstance(own, IntType)
+        or from_macro(source.loc)
+    ):
+        return False
+    is_decimal = source.spelling[0] in "123456789"
+    return (
+        is_decimal
+        and own.signed
+        and target.signed
+        and own.bits > target.bits
+        and target.name != "char"
+    )
 
 
 def _check_float_literal(sema: Sema, literal: FloatLiteral, result: Expr, type: IntType) -> None:
@@ -144,14 +166,6 @@ def check_bounds(sema: Sema, lvalue: Expr) -> None:
     warning.add(messages.ARRAY_HERE, place, decl)
 
 
-def check_memory_call(sema: Sema, call: BuiltinCall) -> None:
-    operation = call.builtin.operation
-    if operation in ("memcpy", "mempcpy", "memmove", "memset"):
-        room, size = known_object_size(call.arguments[0], 0), call.arguments[2].value
-        if room is not None and size is not None and size > room:
-            warn_if_reached(sema, call, messages.ALWAYS_OVERFLOWS, call.loc, operation, room, size)
-
-
 def _declaration(expr: Expr) -> Decl | None:
     if isinstance(expr, Reference):
         return expr.decl
@@ -181,7 +195,10 @@ def never_null(pointer: Expr) -> Expr | None:
 
 
 def check_truth_test(sema: Sema, operand: Expr) -> None:
-    named = never_null(operand) if isinstance(operand.type.proper, PointerType) else None
+    if not isinstance(operand.type.proper, PointerType):
+        slips.check_shift_as_truth(sema, operand)
+        return
+    named = never_null(operand)
     if named is not None:
         kind = decay_kind(operand)
         values = (kind and kind + " ", expression_text(named))
