@@ -139,7 +139,10 @@ def _labelled(conversion: Conversion, first: stmts.Labelled) -> PyNode:
 def _asm_parts(conversion: Conversion, asm: stmts.Asm) -> list[PyNode]:
     keywords = "__asm__" + " volatile" * (asm.is_volatile and not asm.is_basic)
     keywords += " goto" * bool(asm.labels)
-    parts = [f"{keywords}(", expressions.expression(conversion, asm.template)]
+    template = expressions.expression(conversion, asm.template)
+    for label in asm.labels:
+        template.value = template.value.replace(f"[{label.name}]", f"[{conversion.label(label)}]")
+    parts = [f"{keywords}(", template]
     if not asm.is_basic:
         for operands in (asm.outputs, asm.inputs):
             parts.append(" : ")

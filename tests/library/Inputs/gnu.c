@@ -1,6 +1,6 @@
 #define TAG(text) __attribute__((btf_decl_tag(text)))
 #define USER __attribute__((btf_type_tag("user")))
-#define RETRY(x) ({ __label__ again; again: if (x--) goto again; x; })
+#define RETRY(x) ({ __label__ again; again: if (x--) asm goto("goto %l[again]" : : : : again); x; })
 
 struct TAG("record") __attribute__((preserve_access_index)) task { int pid TAG("é\"\n"); };
 struct { char c; } first TAG("first"), second __attribute__((aligned(8), section("s")));
