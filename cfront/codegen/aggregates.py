@@ -19,7 +19,7 @@ from cfront.ast.expressions import (
     StatementExpr,
     unwrapped,
 )
-from cfront.ast.layout import size_of
+from cfront.ast.layout import alignment_of, size_of
 from cfront.ast.node import Expr
 from cfront.ast.types import ArrayType, AtomicType, RecordType, element_of
 from cfront.codegen import (
@@ -28,6 +28,8 @@ from cfront.codegen import (
     builtins,
     calls,
     conditions,
+    constants,
+    data,
     lvalues,
     memory,
     messages,
@@ -192,9 +194,23 @@ def _braces(fn: FunctionState, place: Place, expr: Initializer, cleared: bool) -
     if isinstance(proper, RecordType):
         _members(fn, place, expr, proper.decl, cleared, filled)
     elif isinstance(proper, ArrayType):
-        _elements(fn, place, expr, cleared, filled)
+        if filled or not _copy_table(fn, place, expr):
+            _elements(fn, place, expr, cleared, filled)
     elif expr.elements:
         raise Refusal(messages.UNSUPPORTED, expr.loc, "initializer")
+
+
+def _copy_table(fn: FunctionState, place: Place, expr: Initializer) -> bool:
+    """Copies a constant array from read-only data, where the optimiser can then read it instead."""
+    given = (max(expr.elements) + 1) * size_of(element_of(place.type))
+    if given <= _SMALL_OBJECT or fn.module.core.holders.holds(place.type):
+        return False
+    value = constants.of(fn.module, expr, place.type, False)
+    if value is not None:
+        table = data.private(fn.module, "constinit", value, alignment_of(place.type))
+        source = Place(table.address, place.type, alignment_of(place.type))
+        memory.copy(fn, place, source, integer(64, size_of(place.type)))
+    return value is not None
 
 
 def _members(
