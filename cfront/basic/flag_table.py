@@ -99,6 +99,7 @@ _TARGET: Final = (
         "options.compilation_directory",
     ),
     Flag("-fvisibility=<kind>", "default, hidden or protected", reader=read.visibility),
+    Flag("-ftrap-function=<name>", "make __builtin_trap a call", "options.trap_function"),
     Flag("-mllvm <flag>|-mllvm=<flag>", "pass a flag to LLVM", "options.llvm_arguments"),
     Flag(
         "-disable-llvm-passes|-disable-llvm-optzns",

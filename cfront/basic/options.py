@@ -51,6 +51,7 @@ class Options:
         self.inline_functions = True
         self.unroll_loops = True
         self.jump_tables = True
+        self.trap_function = ""  # called in place of a trap instruction
         self.keep_types: list[str] = []
         self.disable_llvm_passes = False
         self.llvm_arguments: list[str] = []
