@@ -123,11 +123,15 @@ def float_to_integer(number: float, type: Type) -> int | None:
 
 
 def bit_operation(operation: str, value: int, count: int, type: IntType) -> int | None:
-    """A builtin of the BITS family on a value of `type`; `count` is a rotation's."""
+    """A builtin of the BITS family on a value of `type`; `count` is its second argument."""
     width = type.bits
     bits = value & ((1 << width) - 1)
     if operation == "abs":
         return type.wrap(abs(value))
+    if operation == "is_aligned":
+        return int(not value & (count - 1))
+    if operation == "align_up" or operation == "align_down":
+        return type.wrap((value + (count - 1 if operation == "align_up" else 0)) & -count)
     if operation == "bswap":
         return int.from_bytes(bits.to_bytes(type.size, "little"), "big")
     if operation == "bitreverse":

@@ -152,7 +152,11 @@ _ROWS: Final = [
     *_each("likely unlikely assume code_align opencl_unroll_hint", STATEMENT, UNREAD, "clang"),
     *_each("naked flatten gnu_inline returns_twice returns_nonnull leaf artificial", FUNCTION),
     *_each("cold hot", FUNCTION | LABEL),
-    *_each("optnone minsize noduplicate convergent disable_tail_calls", FUNCTION, scope="clang"),
+    *_each(
+        "overloadable optnone minsize noduplicate convergent disable_tail_calls",
+        FUNCTION,
+        scope="clang",
+    ),
     *_each("noreturn const pure nothrow nodebug may_alias transparent_union", DECLARATION),
     *_each("common nocommon", VARIABLE),
     # These only feed checks, sanitisers and optimisations that cfront does not have.
@@ -160,7 +164,7 @@ _ROWS: Final = [
         "malloc format_arg sentinel alloc_size alloc_align assume_aligned nonstring "
         "no_instrument_function no_profile_instrument_function no_sanitize no_sanitize_address "
         "no_sanitize_thread no_split_stack no_stack_protector tls_model warn_unused cdecl sysv_abi "
-        "patchable_function_entry gcc_struct regparm nocf_check",
+        "patchable_function_entry gcc_struct min_vector_width regparm nocf_check",
         DECLARATION,
         UNREAD,
     ),
@@ -195,7 +199,7 @@ _ROWS: Final = [
     *[
         AttributeSpec(name, DECLARATION | STATEMENT, UNREAD, supported=False)
         for name in (
-            "overloadable ext_vector_type matrix_type ifunc ms_struct ms_abi musttail enable_if "
+            "ext_vector_type matrix_type ifunc ms_struct ms_abi musttail enable_if "
             "diagnose_if pass_object_size pass_dynamic_object_size internal_linkage target "
             "target_clones loader_uninitialized selectany"
         ).split()

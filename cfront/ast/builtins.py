@@ -67,7 +67,7 @@ FRAME: Final = "frame"  # return_address, frame_address
 VARIADIC: Final = "variadic"
 # (integer[, count]): `operation` is bswap, bitreverse, rotateleft, rotateright, clz, ctz, clrsb,
 # ffs, popcount, parity or abs; the width is the argument's. A second argument of clz or ctz is
-# the answer for zero.
+# the answer for zero. For ALIGNMENTS: (integer or pointer, alignment in as many bits).
 BITS: Final = "bits"
 # (a, b, result pointer): `operation` is add, sub or mul. The three may be of any integer types.
 OVERFLOW: Final = "overflow"
@@ -171,6 +171,9 @@ _ROWS: Final[_Rows] = {
     "__builtin_llabs": (BITS, "abs", "qq"),
     "__builtin_clzs": (BITS, "clz", "iH"),
     "__builtin_ctzs": (BITS, "ctz", "iH"),
+    "__builtin_align_up": (BITS, "", ""),
+    "__builtin_align_down": (BITS, "", ""),
+    "__builtin_is_aligned": (BITS, "", ""),
     "__builtin_clzg": (BITS, "clz", ""),
     "__builtin_ctzg": (BITS, "ctz", ""),
     "__builtin_popcountg": (BITS, "popcount", ""),
@@ -180,6 +183,8 @@ _ROWS: Final[_Rows] = {
     "__builtin_classify_type": (QUERY, "", ""),
     "__builtin_offsetof": (QUERY, "", ""),
     "__builtin_LINE": (QUERY, "", "u"),
+    "__builtin_COLUMN": (QUERY, "", "u"),
+    "__builtin_FILE_NAME": (QUERY, "", "S"),
     "__builtin_FILE": (QUERY, "", "S"),
     "__builtin_FUNCTION": (QUERY, "", "S"),
     "__atomic_always_lock_free": (QUERY, "lock_free", "bLP"),
@@ -252,6 +257,7 @@ def _regular_rows() -> _Rows:
     return rows
 
 
+ALIGNMENTS: Final = ("align_up", "align_down", "is_aligned")
 FLOAT_TESTS: Final = ("isnan", "isinf", "isinf_sign", "isfinite", "isnormal", "signbit")
 FLOAT_COMPARISONS: Final = (
     "isgreater",

@@ -144,6 +144,7 @@ class FunctionDecl(ValueDecl):
         self.body: Block | None = None
         self.is_inline = False  # on this or an earlier declaration
         self.is_implicit = False  # declared by being called
+        self.overloads: tuple[FunctionDecl, ...] = ()  # all that have this name, if any is marked
         self.old_style: list[Declaration] | None = None  # a K&R definition's parameter list
 
     @property

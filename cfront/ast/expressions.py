@@ -464,3 +464,12 @@ def is_boolean(expr: Expr) -> bool:
     expr = as_written(expr)
     operator = expr.operator if isinstance(expr, (Binary, Unary)) else ""
     return operator in COMPARISONS or operator in ("&&", "||", "!") or expr.type.proper is BOOL
+
+
+def signed_float_literal(expr: Expr) -> tuple[FloatLiteral, bool] | None:
+    """The literal in `-(0.1L)` and the like, and whether it is negated."""
+    negated = False
+    expr = unwrapped(expr)
+    while isinstance(expr, Unary) and expr.operator in ("+", "-"):
+        negated, expr = negated != (expr.operator == "-"), unwrapped(expr.operand)
+    return (expr, negated) if isinstance(expr, FloatLiteral) else None

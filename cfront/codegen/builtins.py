@@ -27,7 +27,7 @@ from cfront.codegen import (
 from cfront.codegen.core import builtins as core
 from cfront.codegen.messages import Refusal
 from cfront.codegen.types import pointer_suffix, scalar_type
-from cfront.ir.values import FALSE, NOTHING, TRUE, Value, integer, width_of
+from cfront.ir.values import FALSE, NOTHING, TRUE, Value, integer, quote, width_of
 
 if TYPE_CHECKING:
     from cfront.codegen.context import FunctionState
@@ -117,7 +117,10 @@ def _hint(fn: FunctionState, expr: BuiltinCall) -> Value:
 def _control(fn: FunctionState, expr: BuiltinCall) -> Value:
     operation = expr.builtin.operation
     if operation != "unreachable":
-        fn.intrinsic(f"llvm.{operation}", "void", [])
+        name = fn.module.options.trap_function
+        attributes = fn.module.attributes([f'"trap-func-name"={quote(name)}'] if name else [])
+        fn.module.declare_intrinsic(f"llvm.{operation}", "void", [])
+        fn.ir.emit(f"call void @llvm.{operation}(){attributes}")
     if operation != "debugtrap":
         fn.ir.terminate("unreachable")
     return NOTHING
@@ -167,6 +170,8 @@ def _bits(fn: FunctionState, expr: BuiltinCall) -> Value:
     ir = fn.ir
     operation = expr.builtin.operation
     value, *rest = _values(fn, expr)
+    if operation in table.ALIGNMENTS:
+        return _aligned(fn, operation, value, rest[0])
     type = value.type
     if operation in ("bswap", "bitreverse"):
         result = fn.intrinsic(f"llvm.{operation}.{type}", type, [value])
@@ -192,6 +197,22 @@ def _bits(fn: FunctionState, expr: BuiltinCall) -> Value:
         if operation == "parity":
             result = ir.with_number("and", result, 1)
     return ir.resize(result, int(scalar_type(expr.type)[1:]), False)
+
+
+def _aligned(fn: FunctionState, operation: str, value: Value, alignment: Value) -> Value:
+    ir = fn.ir
+    is_pointer = value.type[0] == "p"
+    number = ir.cast("ptrtoint", value, "i64") if is_pointer else value
+    zero, mask = constants.zero_value(number.type), ir.with_number("sub", alignment, 1)
+    if operation == "is_aligned":
+        return ir.compare("icmp eq", ir.binary("and", number, mask), zero)
+    if operation == "align_up":
+        distance = ir.binary("and", ir.binary("sub", zero, number), mask)
+    else:
+        distance = ir.binary("sub", zero, ir.binary("and", number, mask))
+    if is_pointer:
+        return ir.compute(value.type, f"getelementptr i8, {value.typed}, {distance.typed}")
+    return ir.binary("add", number, distance)
 
 
 def _overflow(fn: FunctionState, expr: BuiltinCall) -> Value:

@@ -10,10 +10,10 @@ from cfront.ast.expressions import (
     TO_UNION,
     Cast,
     CompoundLiteral,
-    FloatLiteral,
     Initializer,
     IntegerLiteral,
     StringLiteral,
+    signed_float_literal,
     union_initializer,
     unwrapped,
 )
@@ -155,8 +155,9 @@ def _completed(array: ArrayType, initializer: Expr) -> ArrayType:
 
 def _scalar_object(module: ModuleState, expr: Expr, type: Type, required: bool) -> Constant | None:
     value: Value | None
-    if isinstance(expr, FloatLiteral):
-        value = floats.literal(expr)
+    literal = signed_float_literal(expr)
+    if literal is not None:
+        value = floats.literal(literal[0], literal[1])
     else:
         folded = evaluate(expr, required)
         if isinstance(folded, int):

@@ -30,11 +30,11 @@ def constant(type: str, number: float) -> Value:
     return _nearest_extended(negative, numerator, denominator)
 
 
-def literal(expr: FloatLiteral) -> Value:
+def literal(expr: FloatLiteral, negated: bool = False) -> Value:
     """An x86 `long double` is read again from its spelling, since it outdoes a Python float."""
     type = scalar_type(expr.type)
     if type != _EXTENDED:
-        return constant(type, expr.number)
+        return constant(type, -expr.number if negated else expr.number)
     text = expr.spelling.lower().replace("'", "").removesuffix("l")
     is_hex = text.startswith("0x")
     digits, _, written_power = text.removeprefix("0x").partition("p" if is_hex else "e")
@@ -44,8 +44,8 @@ def literal(expr: FloatLiteral) -> Value:
     mantissa = int(whole + fraction, 16 if is_hex else 10)
     scale: int = (2 if is_hex else 10) ** abs(power)
     if power < 0:
-        return _nearest_extended(False, mantissa, scale)
-    return _nearest_extended(False, mantissa * scale, 1)
+        return _nearest_extended(negated, mantissa, scale)
+    return _nearest_extended(negated, mantissa * scale, 1)
 
 
 def _nearest_extended(negative: bool, numerator: int, denominator: int) -> Value:

@@ -33,6 +33,7 @@ MISLEADING_INDENTATION: Final = warning(
     off=True,
 )
 PREVIOUS_STATEMENT: Final = note("previous statement is here")
+EXTRANEOUS_AFTER_CONDITION: Final = error("extraneous ')' after condition, expected a statement")
 EXTRANEOUS_BRACE: Final = error("extraneous closing brace ('}}')")
 TOO_DEEP: Final = fatal("nesting level exceeded maximum of {0}")
 TYPE_NAME_IN_EXPRESSION: Final = error("unexpected type name '{0}': expected expression")

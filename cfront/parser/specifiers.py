@@ -117,7 +117,7 @@ def _parse_unknown_type(parser: Parser, specifiers: ParsedSpecifiers) -> None:
     if is_first and sema.record is not None and not _is_meant_as_type(parser, specifiers):
         raise parser.fail(messages.SPECIFIER_REQUIRED, token.loc)
     starts_statement = is_first and sema.function is not None and sema.record is None
-    starts_statement = starts_statement and parser.previous.kind in (";", "{", "}", ":")
+    starts_statement = starts_statement and not sema.scopes.current.is_prototype
     guessed = rules.unknown_type_name(sema, token.text, token.loc, starts_statement)
     rules.set_base(sema, specifiers, rules.TYPEDEF_NAME, guessed, token.loc)
     specifiers.words.append(parser.advance().text)

@@ -189,6 +189,9 @@ def _parse_parenthesized(parser: Parser) -> Expr:
         if not parser.skip_parenthesized(start) and parser.token.kind != "{":
             raise
         return ErrorExpr(opening.loc)
+    if parser.token.kind == ")" and parser.peek().kind != ";":
+        parser.sema.report(messages.EXTRANEOUS_AFTER_CONDITION, parser.token.loc)
+        parser.sema.diagnostics.fix(parser.advance().loc, 1, "")
     return expr
 
 

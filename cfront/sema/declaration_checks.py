@@ -26,7 +26,9 @@ def check_function(sema: Sema, decl: FunctionDecl) -> None:
     if decl.name == "main":
         if sema.options.hosted and decl.at_file_scope:
             _check_main(sema, decl)
-    elif decl.previous is None and decl.entity.linkage == "external":
+    elif (
+        decl.previous is None and decl.entity.linkage == "external" and not decl.has("overloadable")
+    ):
         _check_library_type(sema, decl)
 
 

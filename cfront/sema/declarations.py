@@ -24,6 +24,7 @@ from cfront.sema import (
     declaration_checks,
     declarators,
     messages,
+    overloads,
     redeclarations,
     repeats,
     variables,
@@ -72,6 +73,11 @@ def new_function(
 
 def declare_function(sema: Sema, decl: FunctionDecl) -> None:
     earlier = redeclarations.earlier_declaration(sema, decl.name, True)
+    is_overloaded = isinstance(earlier, FunctionDecl) and (
+        earlier.overloads or earlier.has("overloadable")
+    )
+    if is_overloaded or decl.has("overloadable"):
+        earlier = overloads.redeclared(sema, decl, earlier)
     if earlier is not None:
         redeclarations.merge_function(sema, decl, earlier)
     if decl.at_file_scope:

@@ -12,7 +12,6 @@ from cfront.ast.layout import alignment_of, size_of
 from cfront.ast.node import Expr
 from cfront.ast.types import Type
 from cfront.basic import limits
-from cfront.basic.source import from_macro
 from cfront.sema import attributes, messages, type_attributes
 from cfront.sema import specifiers as specifier_rules
 from cfront.sema.expr import conversions
@@ -166,7 +165,7 @@ def _function(sema: Sema, result: Type, derivation: FunctionReturning) -> Type:
         what = "array" if isinstance(result.proper, types.ArrayType) else "function"
         sema.report(messages.BAD_RESULT_TYPE, derivation.loc, what, result)
         result = types.ERROR
-    if result.qualifiers and isinstance(result, types.QualifiedType):
+    if isinstance(result, types.QualifiedType) and not types.is_void(result):
         _warn_qualified_result(sema, result.added, derivation.loc)
     if derivation.identifiers:
         sema.report(messages.NAMES_OUTSIDE_DEFINITION, derivation.identifiers[0].loc)
@@ -192,6 +191,6 @@ def _function(sema: Sema, result: Type, derivation: FunctionReturning) -> Type:
 
 def _warn_qualified_result(sema: Sema, qualifiers: int, loc: int) -> None:
     words = [word for word, bit in specifier_rules.QUALIFIERS.items() if qualifiers & bit]
-    if words and not from_macro(loc):
+    if words:
         plural = ("s", "have") if len(words) > 1 else ("", "has")
         sema.report(messages.RESULT_QUALIFIER, loc, " ".join(words), *plural)

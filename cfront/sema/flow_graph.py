@@ -201,11 +201,11 @@ class FlowGraph:
         cases: list[Case] = [
             case for case in switch.cases if known is None or case.low <= known <= case.high
         ]
-        if known is None or not cases:
-            if switch.default is not None:
-                cases.append(switch.default)
-            elif not (switch.covers_enum and cases):
+        if not cases or (known is None and not switch.covers_enum):
+            if switch.default is None:
                 fork.ways.append(Way(after))
+            else:
+                cases.append(switch.default)
         fork.ways.extend([Way(self._label(case), case) for case in cases])
         self._waiting.append(
             (switch.body, Stretch(), after, _Exits(after, self._exits.on_continue))

@@ -27,6 +27,7 @@ class FunctionState:
         self.jumps: Final[list[Jump]] = []
         self.switches: Final[list[tuple[Switch, Guard | None]]] = []
         self.loop_depth = 0
+        self.has_new_increment = False  # since the last statement
         self.computed_goto = 0  # the location of one, if there is any
         # Locals, parameters and labels, each with the warnings in force where it was declared.
         self.locals: Final[list[tuple[Decl, WarningState]]] = []

@@ -73,8 +73,11 @@ def close_definition(sema: Sema, body: Block) -> None:
     if naked is not None:
         _check_naked(sema, body, naked.loc)
     elif sema.diagnostics.error_count == function.errors_before and not sema.diagnostics.muted:
-        _check_ending(sema, decl, body)
-        uninitialized.check(sema, function, body)
+        # As in clang, flow is not followed once the file has an error that no flag made.
+        reported = sema.diagnostics.reported if function.errors_before else []
+        if not any(each.is_error and not each.promoted for each in reported):
+            _check_ending(sema, decl, body)
+            uninitialized.check(sema, function, body)
         unused.check_locals(sema, function)
         portability.warn_frozen(sema, decl)
     sema.function = None

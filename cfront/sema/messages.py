@@ -154,6 +154,15 @@ OLD_STYLE_DEFINITION: Final = warning(
     "and is not supported in C23",
     "deprecated-non-prototype",
 )
+UNSUPPORTED_OVERLOAD: Final = error(
+    "cfront does not support overloading {0} on these parameter types"
+)
+OVERLOADABLE_CHANGED: Final = error(
+    "redeclaration of {0} must {1}have the 'overloadable' attribute"
+)
+AMBIGUOUS_CALL: Final = error("call to {0} is ambiguous")
+NO_MATCHING_FUNCTION: Final = error("no matching function for call to {0}")
+CANDIDATE: Final = note("candidate function")
 MAIN_STATIC: Final = warning("'main' should not be declared static", "main")
 MAIN_INLINE: Final = error("'main' is not allowed to be declared inline")
 MAIN_RESULT: Final = warning("return type of 'main' is not 'int'", "main-return-type")

@@ -91,6 +91,7 @@ def unknown_type_name(sema: Sema, name: str, loc: int, starts_statement: bool) -
     meant = None if guess is None else sema.lookup(guess)
     message = messages.UNDECLARED_TYPE if starts_statement else messages.UNKNOWN_TYPE
     if guess is not None and (guess in _OFTEN_MISTYPED or isinstance(meant, TypedefDecl)):
+        message = message if meant is None else messages.UNKNOWN_TYPE
         sema.report(message, loc, name, f"; did you mean '{guess}'?")
         sema.diagnostics.fix(loc, len(name), guess)
         if meant is not None and meant.loc:

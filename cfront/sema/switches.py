@@ -73,7 +73,7 @@ def close_switch(sema: Sema, switch: Switch, body: Stmt) -> None:
     enum = as_written(switch.condition).type.proper
     if switch.condition.value is None and isinstance(enum, types.EnumType):
         _check_strangers(sema, switch, enum.decl)
-        if switch.default is None and sema.diagnostics.error_count == 0:
+        if sema.diagnostics.error_count == 0:
             _check_coverage(sema, switch, enum.decl)
 
 
@@ -108,7 +108,7 @@ def _check_coverage(sema: Sema, switch: Switch, enum: EnumDecl) -> None:
             missing.setdefault(value, f"'{enumerator.name}'")
     names = [missing[value] for value in sorted(missing)]
     switch.covers_enum = not names
-    if not names:
+    if not names or switch.default is not None:
         return
     rest = ""
     if len(names) == 1:

@@ -164,7 +164,7 @@ def _report(
         return
     else:
         sema.report(messages.UNINITIALIZED, name.loc, decl)
-    if decl.initializer is None:
+    if decl.initializer is None and not isinstance(decl.type.proper, types.EnumType):
         sema.report(messages.INITIALIZE_TO_SILENCE, decl.loc, decl)
         sema.diagnostics.fix(decl.loc + len(decl.name), 0, " = 0")
     else:
@@ -175,7 +175,11 @@ def _report_doubtful(sema: Sema, function: FunctionDecl, analysis: _Analysis, re
     decl = read.name.decl
     ways, place = analysis.ways_to(read)
     if place:
-        when = f"'{function.name}' is called" if place == "call" else "its declaration is reached"
+        when = (
+            f"function '{function.name}' is called"
+            if place == "call"
+            else "its declaration is reached"
+        )
         sema.report(messages.SOMETIMES_UNINITIALIZED, decl.loc, decl, when)
         sema.report(messages.UNINITIALIZED_USE, read.name.loc)
     for way in ways:

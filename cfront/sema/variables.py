@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING
 
 from cfront.ast import types
 from cfront.ast.declarations import VarDecl
-from cfront.ast.expressions import BracedList, Member, Reference, as_written, unwrapped
+from cfront.ast.expressions import (
+    BracedList,
+    Member,
+    Reference,
+    StringLiteral,
+    as_written,
+    unwrapped,
+)
 from cfront.ast.layout import size_of
 from cfront.ast.node import Attribute, Expr
 from cfront.ast.types import Type
@@ -20,7 +27,7 @@ from cfront.sema import (
     redeclarations,
 )
 from cfront.sema import specifiers as specifier_rules
-from cfront.sema.expr import conversions, initializers, portability
+from cfront.sema.expr import conversions, initializers, portability, string_initializers
 from cfront.sema.scopes import Guard
 from cfront.sema.syntax import Declarator, ParsedSpecifiers, PointerTo
 
@@ -107,6 +114,8 @@ def initialize(sema: Sema, decl: VarDecl, source: Expr) -> None:
             function.may_start_unset.append(decl)
     is_constant = decl.has_static_storage or "constexpr" in decl.specifiers.words
     decl.initializer = initializers.initialize(sema, decl.type, source, is_constant, decl.loc)
+    if isinstance(decl.initializer, StringLiteral):
+        string_initializers.check_terminated(sema, decl.initializer.type, decl.initializer, decl)
     if "constexpr" in decl.specifiers.words:
         _check_exact(sema, decl.type, decl.initializer)
     if not types.is_complete(decl.type):

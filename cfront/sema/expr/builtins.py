@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
@@ -103,6 +104,12 @@ def _by_signature(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | Non
         sema.report(messages.INCLUDE_HEADER, call.loc, header, call.name)
     if call.builtin.family in (builtins.MEMORY, builtins.PREFETCH, builtins.OBJECT_SIZE):
         function = _in_address_spaces(sema, function, call.arguments)
+    elif (
+        call.builtin.family == builtins.LIBRARY
+        and header is None
+        and types.as_integer(function.result)
+    ):
+        call.arguments[:] = [_in_plain_space(sema, argument) for argument in call.arguments]
     if not _convert(sema, call, function, closing_loc):
         return None
     for index, maximum in _CONSTANT_ARGUMENTS.get(call.builtin.operation, {}).items():
@@ -126,6 +133,14 @@ def _folded(call: BuiltinCall) -> Expr:
     if types.as_integer(call.type) is not None:
         call.value = evaluate_integer(call)
     return call
+
+
+def _in_plain_space(sema: Sema, argument: Expr) -> Expr:
+    """`__builtin_strlen` and its kin take an arena's string, and hand the library a plain one."""
+    pointee = types.pointee_of(types.decayed(argument.type))
+    if pointee is None or not pointee.address_space:
+        return argument
+    return convert(value_of(sema, argument), PointerType(pointee.proper))
 
 
 def _in_address_spaces(sema: Sema, function: FunctionType, arguments: list[Expr]) -> FunctionType:
@@ -206,10 +221,14 @@ def _source_place(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | Non
     if not check_count(sema, call.arguments, closing_loc, 0):
         return None
     position = sema.sources.position(call.loc)
-    if call.builtin.operation == "LINE":
-        return _answer(call, types.UNSIGNED_INT, position.line)
+    operation = call.builtin.operation
+    if operation in ("LINE", "COLUMN"):
+        number = position.line if operation == "LINE" else position.column
+        return _answer(call, types.UNSIGNED_INT, number)
     function = "" if sema.function is None else sema.function.decl.name
-    text = position.file if call.builtin.operation == "FILE" else function
+    text = {"FILE": position.file, "FILE_NAME": os.path.basename(position.file)}.get(
+        operation, function
+    )
     return value_of(sema, text_literal(sema, call.loc, call.name + "()", text))
 
 
@@ -238,6 +257,23 @@ def _bits(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
         if fallback.type.proper is not INT:
             return failed(sema, messages.BIT_COUNT_FALLBACK, start_of(fallback), fallback.type)
     call.type = INT
+    return _folded(call)
+
+
+def _alignment(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
+    if not check_count(sema, call.arguments, closing_loc, 2):
+        return None
+    subject, alignment = [value_of(sema, argument) for argument in call.arguments]
+    width = types.UNSIGNED_LONG if types.pointee_of(subject.type) else subject.type.proper
+    if not isinstance(width, types.IntType) or width is BOOL:
+        return failed(sema, messages.CAST_FROM_NON_SCALAR, start_of(subject), subject.type)
+    if not isinstance(alignment.type.proper, types.IntType):
+        return failed(sema, messages.ALIGNMENT_NOT_INTEGER, start_of(alignment), alignment.type)
+    number = evaluate_integer(alignment)
+    if number is not None and (not 0 < number < 1 << width.bits or number & (number - 1)):
+        return failed(sema, messages.BAD_ALIGNMENT, start_of(alignment))
+    call.arguments[:] = [subject, convert(alignment, width)]
+    call.type = BOOL if call.builtin.operation == "is_aligned" else subject.type
     return _folded(call)
 
 
@@ -317,6 +353,11 @@ _BY_OPERATION: Final[dict[str, _Check]] = {
     "lock_free": _lock_free,
     "LINE": _source_place,
     "FILE": _source_place,
+    "FILE_NAME": _source_place,
+    "COLUMN": _source_place,
+    "align_up": _alignment,
+    "align_down": _alignment,
+    "is_aligned": _alignment,
     "FUNCTION": _source_place,
 }
 _BY_FAMILY: Final[dict[str, _Check]] = {

@@ -75,7 +75,8 @@ def _check_size_of_pointer(sema: Sema, call: BuiltinCall, size: TypeQuery) -> No
 
 def _check_transposed(sema: Sema, call: BuiltinCall, zero: Expr) -> None:
     # Parentheses around the zero say that it is meant.
-    if start_of(call.arguments[2]) == zero.loc and not from_macro(zero.loc):
+    is_bare = start_of(call.arguments[2]) == zero.loc and not from_macro(zero.loc)
+    if is_bare and call.arguments[1].value != 0:
         sema.report(messages.MEMSET_TRANSPOSED, zero.loc)
         sema.report(messages.PARENTHESIZE_THIRD, zero.loc)
 

@@ -11,6 +11,7 @@ from cfront.ast.evaluate import evaluate_integer
 from cfront.ast.expressions import BuiltinCall, Call, ErrorExpr, Reference, start_of, unwrapped
 from cfront.ast.node import Expr
 from cfront.ast.types import FunctionType
+from cfront.sema import overloads
 from cfront.sema.expr import call_checks, messages
 from cfront.sema.expr.arguments import convert_arguments
 from cfront.sema.expr.conversions import (
@@ -26,14 +27,20 @@ if TYPE_CHECKING:
 
 
 def call(sema: Sema, loc: int, callee: Expr, arguments: list[Expr], closing_loc: int) -> Expr:
+    name = unwrapped(callee)
+    named = name.decl if isinstance(name, Reference) else None
+    decl = named if isinstance(named, FunctionDecl) else None
+    if decl is not None and len(decl.overloads) > 1:
+        decl = overloads.choose(sema, name.loc, decl, arguments)
+        if decl is None:
+            return ErrorExpr(loc)
+        decl.referenced = decl.entity.referenced = True
+        callee = Reference(name.loc, decl.type, decl, False)
     pointer = value_of(sema, callee)
     pointee = types.pointee_of(pointer.type)
     function = None if pointee is None else pointee.proper
     if not isinstance(function, FunctionType):
         return failed(sema, messages.NOT_CALLABLE, loc, pointer.type)
-    name = unwrapped(callee)
-    named = name.decl if isinstance(name, Reference) else None
-    decl = named if isinstance(named, FunctionDecl) else None
     start = start_of(callee)
     subject = "function" if decl is None else f"'{decl.name}'"
     if not types.is_void(function.result) and not require_complete(

@@ -42,6 +42,7 @@ def check_integers(sema: Sema, comparison: Binary, type: IntType) -> None:
     if not from_macro(comparison.loc):
         if right.value is not None:
             _check_range(sema, comparison, type, left, right)
+            _check_bitwise(sema, comparison, left, right)
         elif names_same_variable(left, right):
             result = _spelled(ordered(comparison.operator, 0))
             warn_if_reached(sema, comparison, messages.SELF_COMPARISON, comparison.loc, result)
@@ -169,3 +170,48 @@ def check_pointers(sema: Sema, comparison: Binary, left: Expr, right: Expr) -> N
         warning = warn_if_reached(sema, comparison, messages.NEVER_NULL, place, *values)
         if kind == "function":
             warning.add(messages.PREFIX_WITH_ADDRESS, place)
+
+
+def _plain_number(expr: Expr) -> int | None:
+    """A macro's number may be another one in another build."""
+    expr = as_written(expr)
+    is_number = isinstance(expr, nodes.IntegerLiteral) and expr.spelling[0].isdigit()
+    return expr.value if is_number and not from_macro(expr.loc) else None
+
+
+def _check_bitwise(sema: Sema, comparison: Binary, left: Expr, right: Expr) -> None:
+    """`(x & 4) == 1`"""
+    if not isinstance(left, Binary) or left.operator not in ("&", "|"):
+        return
+    mask, wanted = _plain_number(left.right), _plain_number(right)
+    if mask is None or wanted is None or comparison.operator not in ("==", "!="):
+        return
+    if wanted != (wanted & mask if left.operator == "&" else wanted | mask):
+        result = _spelled(comparison.operator == "!=")
+        warn_if_reached(sema, comparison, messages.BITWISE_COMPARISON, comparison.loc, result)
+
+
+def check_overlap(sema: Sema, logical: Binary) -> None:
+    """`x != 1 || x != 2`, tried at each number and on both sides of it."""
+    left, right = unwrapped(logical.left), unwrapped(logical.right)
+    if not (isinstance(left, Binary) and isinstance(right, Binary)) or from_macro(logical.loc):
+        return
+    if left.operator not in nodes.COMPARISONS or right.operator not in nodes.COMPARISONS:
+        return
+    first, second = _plain_number(left.right), _plain_number(right.right)
+    name = as_written(left.left)
+    if first is None or second is None or not names_same_variable(name, as_written(right.left)):
+        return
+    is_one_type = as_written(left.right).type is as_written(right.right).type
+    if as_integer(name.type) is None or not is_one_type or not min(first, second):
+        return
+    truths = {
+        (ordered(left.operator, trial - first), ordered(right.operator, trial - second))
+        for number in (first, second)
+        for trial in (number - 1, number, number + 1)
+    }
+    results = {all(pair) if logical.operator == "&&" else any(pair) for pair in truths}
+    if len(results) == 1:
+        always = results.pop()
+        values = ("" if always else "non-", _spelled(always))
+        warn_if_reached(sema, logical, messages.OVERLAPPING_COMPARISONS, logical.loc, *values)

@@ -8,9 +8,9 @@ from cfront.ast.evaluate import Address, constant_aggregate, evaluate, evaluate_
 from cfront.ast.expressions import (
     TO_UNION,
     Cast,
-    FloatLiteral,
     Initializer,
     StringLiteral,
+    signed_float_literal,
     start_of,
     union_initializer,
     unwrapped,
@@ -55,7 +55,7 @@ def _resolved(expr: Expr, culprits: list[Expr], seen: set[Expr]) -> Expr:
         value = evaluate(expr, required=True)
         if isinstance(value, int):
             expr.value = value  # spares a chain of constants from being folded again at each link
-        elif value is None and not isinstance(expr, FloatLiteral):
+        elif value is None and signed_float_literal(expr) is None:
             culprits.append(expr.elements[0] if isinstance(expr, Initializer) else expr)
         return expr
     written = unwrapped(expr)

@@ -233,7 +233,8 @@ def convert_for(
     parameter: VarDecl | None = None,
 ) -> Expr:
     """Converts as if by assignment. A problem is reported at `loc`, or at the expression."""
-    if purpose != INITIALIZING or loc:
+    in_braces = purpose == INITIALIZING and not loc
+    if not in_braces:
         value_checks.check_bounds(sema, expr)
     expr = value_of(sema, expr)
     source, target = expr.type.proper, type.proper
@@ -246,7 +247,7 @@ def convert_for(
     wanted = value_type(type)
     if types.is_arithmetic(source) and types.is_arithmetic(wanted):
         result = convert(expr, wanted)
-        value_checks.check_constant_conversion(sema, expr, result)
+        value_checks.check_constant_conversion(sema, expr, result, in_braces)
         if isinstance(target, EnumType):
             slips.check_enum_conversion(sema, expr, wanted)
         return result

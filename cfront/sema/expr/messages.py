@@ -51,6 +51,9 @@ INCLUDE_HEADER: Final = note(
 DID_YOU_MEAN: Final = note("did you mean '{0}'?")
 UNKNOWN_BUILTIN: Final = error("use of unknown builtin '{0}'", "implicit-function-declaration")
 BUILTIN_NOT_CALLED: Final = error("builtin functions must be directly called")
+OVERLOAD_NOT_CALLED: Final = error(
+    "cfront supports the overloaded function {0} only in a direct call"
+)
 EXPECTED_EXPRESSION: Final = error("expected expression")
 EXPECTED_TYPE: Final = error("expected a type")
 FUNCTION_NAME_OUTSIDE: Final = warning(
@@ -219,6 +222,8 @@ CALL_WITHOUT_PROTOTYPE: Final = warning(
 # Builtins
 ARGUMENT_NOT_CONSTANT: Final = error("argument to '{0}' must be a constant integer")
 ARGUMENT_OUT_OF_RANGE: Final = error("argument value {0} is outside the valid range [0, {1}]")
+ALIGNMENT_NOT_INTEGER: Final = error("used type {0} where integer is required")
+BAD_ALIGNMENT: Final = error("requested alignment is not a power of 2")
 CHOICE_NOT_CONSTANT: Final = error("'__builtin_choose_expr' requires a constant expression")
 NOT_FLOATING: Final = error(
     "floating point classification requires argument of floating point type (passed in {0})"
@@ -427,6 +432,14 @@ PACKED_MEMBER_ADDRESS: Final = warning(
     "pointer value",
     "address-of-packed-member",
 )
+UNSEQUENCED_CHANGES: Final = warning("multiple unsequenced modifications to {0}", "unsequenced")
+UNSEQUENCED_ACCESS: Final = warning("unsequenced modification and access to {0}", "unsequenced")
+BITWISE_COMPARISON: Final = warning(
+    "bitwise comparison always evaluates to {0}", "tautological-bitwise-compare", off=True
+)
+OVERLAPPING_COMPARISONS: Final = warning(
+    "{0}overlapping comparisons always evaluate to {1}", "tautological-overlap-compare", off=True
+)
 ENUMERATOR_AS_TRUTH: Final = warning(
     "converting the enum constant to a boolean", "int-in-bool-context", off=True
 )
@@ -464,7 +477,6 @@ ENUMS_COMPARED: Final = warning(
 ENUM_CONVERTED: Final = warning(
     "implicit conversion from enumeration type {0} to different enumeration type {1}",
     "implicit-enum-enum-cast",
-    off=True,
 )
 SIZE_OF_POINTER_DIVIDED: Final = warning(
     "'sizeof {0}' will return the size of the pointer, not the array itself", "sizeof-pointer-div"

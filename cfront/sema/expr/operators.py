@@ -113,6 +113,8 @@ def increment(sema: Sema, loc: int, operator: str, operand: Expr, prefix: bool) 
         return ErrorExpr(loc)
     check_dereference(sema, operand)
     value_checks.check_bounds(sema, operand)
+    if sema.function is not None:
+        sema.function.has_new_increment = True
     return Increment(loc, type, operator, operand, prefix)
 
 
@@ -194,6 +196,8 @@ def _logical(sema: Sema, loc: int, operator: str, left: Expr, right: Expr) -> Ex
     if left.value is not None and right.value is not None:
         truths = (left.value != 0, right.value != 0)
         result.value = int(all(truths) if operator == "&&" else any(truths))
+    else:
+        comparison_checks.check_overlap(sema, result)
     return result
 
 

@@ -121,6 +121,8 @@ def identifier(sema: Sema, loc: int, name: str, is_callee: bool) -> Expr:
     decl = sema.lookup(name)
     if decl is None:
         return _undeclared(sema, loc, name, is_callee)
+    if isinstance(decl, FunctionDecl) and len(decl.overloads) > 1 and not is_callee:
+        return failed(sema, messages.OVERLOAD_NOT_CALLED, loc, decl)
     return _reference(sema, loc, decl)
 
 

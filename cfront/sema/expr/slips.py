@@ -65,7 +65,8 @@ def check_size_division(sema: Sema, loc: int, left: TypeQuery, right: TypeQuery)
     pointee = pointee_of(pointer.type)
     if pointee is None or not isinstance(pointer, Expr) or left.operator != "sizeof":
         return
-    if right.operator == "sizeof" and pointee.proper is right.operand.type.proper:
+    is_element = pointee.proper is right.operand.type.proper and pointee_of(pointee) is None
+    if right.operator == "sizeof" and is_element:
         sema.report(messages.SIZE_OF_POINTER_DIVIDED, loc, expression_text(pointer))
         name = unwrapped(pointer)
         if isinstance(name, Reference):

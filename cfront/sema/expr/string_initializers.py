@@ -5,10 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from cfront.ast.compatibility import compatible_unqualified
-from cfront.ast.declarations import FieldDecl
 from cfront.ast.expressions import IntegerLiteral, StringLiteral
 from cfront.ast.layout import size_of
-from cfront.ast.node import Expr
+from cfront.ast.node import Decl, Expr
 from cfront.ast.types import (
     CHAR,
     INT,
@@ -40,18 +39,24 @@ def fits(type: Type, text: StringLiteral) -> bool:
     return _is_character(element) if _is_character(unit) else compatible_unqualified(element, unit)
 
 
-def fitted(sema: Sema, type: Type, text: StringLiteral, owner: FieldDecl | None) -> StringLiteral:
+def fitted(sema: Sema, type: Type, text: StringLiteral, owner: Decl | None) -> StringLiteral:
     array = type.proper
     assert isinstance(array, ArrayType)
     length = len(text.data) // size_of(array.element)
-    needs_nul = owner is not None and not owner.has("nonstring")
     if array.count is None:
         type = ArrayType(element_of(type), length + 1)
     elif length > array.count:
         sema.report(messages.STRING_TOO_LONG, text.loc)
-    elif length == array.count and needs_nul and not text.data.endswith(b"\0"):
-        sema.report(messages.STRING_UNTERMINATED, text.loc, length, length + 1)
+    elif owner is not None:
+        check_terminated(sema, type, text, owner)
     return StringLiteral(text.loc, type, text.data, text.spellings)
+
+
+def check_terminated(sema: Sema, type: Type, text: StringLiteral, owner: Decl) -> None:
+    size = len(text.data)
+    fills = size == size_of(type) and _is_character(element_of(type))
+    if fills and size and not text.data.endswith(b"\0") and not owner.has("nonstring"):
+        sema.report(messages.STRING_UNTERMINATED, text.loc, size, size + 1)
 
 
 def refuse(sema: Sema, type: Type, source: Expr, loc: int) -> Expr:

@@ -69,7 +69,7 @@ def value_width(value: int) -> int:
     return value.bit_length() if value >= 0 else (~value).bit_length() + 1
 
 
-def check_constant_conversion(sema: Sema, source: Expr, result: Expr) -> None:
+def check_constant_conversion(sema: Sema, source: Expr, result: Expr, in_braces: bool) -> None:
     integer = as_integer(result.type)
     if integer is None or integer is BOOL:
         return
@@ -81,9 +81,9 @@ def check_constant_conversion(sema: Sema, source: Expr, result: Expr) -> None:
     written = as_written(source)
     if isinstance(written, Binary):
         _check_overflow(sema, written)
-    changes = value_width(value) > integer.bits or (
-        result.value != value and _is_plain_number(source, integer)
-    )
+    changes = value_width(value) > integer.bits
+    if result.value != value and not (in_braces and integer.size == 1):  # a table of bytes
+        changes = changes or _is_plain_number(source, integer)
     if changes and not isinstance(written, Conditional):
         values = (written.type, result.type, value, result.value)
         warn_if_reached(sema, result, messages.CONSTANT_CONVERSION, written.loc, *values)
@@ -99,13 +99,7 @@ def _is_plain_number(source: Expr, target: IntType) -> bool:
     ):
         return False
     is_decimal = source.spelling[0] in "123456789"
-    return (
-        is_decimal
-        and own.signed
-        and target.signed
-        and own.bits > target.bits
-        and target.name != "char"
-    )
+    return is_decimal and own.signed and target.signed and own.bits > target.bits
 
 
 def _check_float_literal(sema: Sema, literal: FloatLiteral, result: Expr, type: IntType) -> None:
