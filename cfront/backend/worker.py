@@ -1,7 +1,7 @@
 """The process that holds LLVM. Jobs come on standard input and replies go to standard output.
 
 LLVM ends its process on an error, keeps options in globals, and its BPF passes keep pointers into
-one module for the next. So this process only loads it, and each job runs in a fork of its own,
+one module for the next. So this process at most loads it, and each job runs in a fork of its own,
 which also spares every job the freeing of memory. Without `fork`, a worker does a single job.
 """
 
@@ -60,30 +60,37 @@ def main() -> None:
     try:
         gc.disable()
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the client decides what Ctrl-C ends
-        from cfront.backend.llvm import Llvm
-
-        llvm = Llvm()
         if hasattr(os, "fork"):
-            _serve(llvm)
+            _serve()
         else:
-            _do_job(llvm, protocol.read_exactly(_REQUESTS, protocol.TICKET_SIZE))
+            _do_job(_load(), protocol.read_exactly(_REQUESTS, protocol.TICKET_SIZE))
     except Exception as error:
         os.write(_REPLIES, f"{type(error).__name__}: {error}\n".encode(errors="replace"))
     finally:
         os._exit(protocol.BROKEN)
 
 
-def _serve(llvm: Llvm) -> None:
+def _load() -> Llvm:
+    from cfront.backend.llvm import Llvm
+
+    return Llvm()
+
+
+def _serve() -> None:
     import resource
 
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     status = protocol.SUCCEEDED
+    llvm, is_first = None, True
     while status in protocol.ORDERLY:
         ticket = protocol.read_exactly(_REQUESTS, protocol.TICKET_SIZE)
+        # Most workers do one job, and holding LLVM in this process as well would only take memory.
+        llvm, is_first = llvm or (None if is_first else _load()), False
         ended, held_by_job = os.pipe()
         pid = os.fork()
         if pid == 0:
+            llvm = llvm or _load()
             if not select.select([_REQUESTS], [], [], 0)[0]:
                 llvm.compile(Job(_WARM_UP, "object", "bpfel", "v3", "2"))
             _do_job(llvm, ticket)
