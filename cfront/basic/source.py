@@ -150,6 +150,12 @@ class Sources:
             loc = self.expansion_sites[loc >> EXPANSION_SHIFT]
         return loc & SPELLING_MASK
 
+    def root(self, loc: int) -> int:
+        """The place in the main file that led to the token, through macros and `#include`."""
+        while loc != NOWHERE and self.file(loc).included_at != NOWHERE:
+            loc = self.file(loc).included_at
+        return self.outermost(loc)
+
     def spelling_file(self, loc: int) -> SourceFile:
         return self.files[bisect_right(self._bases, loc & SPELLING_MASK) - 1]
 

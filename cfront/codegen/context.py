@@ -65,6 +65,7 @@ class ModuleState:
         self.helper_calls: Final[dict[str, int]] = {}  # the first call of each GPL-only helper
 
         self.declarations: Final[dict[str, str]] = {}  # of intrinsics, by name
+        self._for_object: Final = for_object
         self.attribute_groups: Final[dict[str, str]] = {}
         self.signatures: Final[dict[object, Signature]] = {}
 
@@ -77,6 +78,8 @@ class ModuleState:
 
     def source_location(self, loc: int) -> str:
         """The attachment by which the back end says where an instruction came from."""
+        if not self._for_object:
+            loc = self.sources.root(loc)  # other locations depend on what the header cache spared
         return ", !srcloc " + self.metadata.group([f"i64 {loc}"])
 
     def note_definition(self, decl: ValueDecl, symbol: Symbol) -> None:

@@ -35,6 +35,8 @@ static inline int twice(int n) {
     return n;
 }
 static inline int counted(void) { return __COUNTER__; }
+#define BARRIER() asm volatile("r1 = 0" ::: "r1")
+static inline void in_header(void) { BARRIER(); }
 inline int only_inline(void) { return 3; }
 static int unasked __attribute__((used)) = 4;
 int exported(void) { return 5; }
@@ -49,6 +51,7 @@ PROGRAMS = {
     "one macro, two names": "second_t b; first_t a;",
     "inline functions": "int f(int n) { return uses_twice(n) + counted() + __COUNTER__; }",
     "typedef again": "typedef struct node node_t; struct far far; node_t node;",
+    "assembly": "void f(void) { BARRIER(); in_header(); }",
     "made external": "extern int only_inline(void);",
     "late body": "struct never_defined { int n; }; int f(struct far *p) { return p->opaque->n; }",
     "shadowed": "int f(void) { struct far { char c; }; int node_t = 1; return twice(node_t); }",
