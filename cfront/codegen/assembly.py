@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from cfront.codegen.place import Place
 
 _X86_REGISTERS: Final = {"a": "ax", "b": "bx", "c": "cx", "d": "dx", "S": "si", "D": "di"}
+# LLVM's BPF back end aborts on an address operand, and on any kind of memory but `m`.
+_LLVM_LETTERS: Final = {"g": "imr", "p": "r", "o": "m", "V": "m", "<": "m", ">": "m", ",": "|"}
 _X86_CLOBBERS: Final = ["dirflag", "fpsr", "flags"]
 
 
@@ -108,7 +110,7 @@ def _constraint(fn: FunctionState, operand: AsmOperand) -> str:
         if not fn.module.target.is_bpf and letter in _X86_REGISTERS:
             letters.append(f"{{{_X86_REGISTERS[letter]}}}")
         elif letter not in "=+*?!":
-            letters.append("imr" if letter == "g" else "|" if letter == "," else letter)
+            letters.append(_LLVM_LETTERS.get(letter, letter))
     return "".join(letters)
 
 

@@ -10,7 +10,7 @@ from cfront.backend.asm.problems import MAX_TOKENS, BadStatement
 
 # A kind is one letter: an r register, a w register, an immediate, memory or a label.
 _ANY_VALUE: Final = "rwi"
-_KINDS: Final = {"r": "r", "w": "w", "m": "m", "o": "m", "V": "m", "p": "r", "X": "ri"}
+_KINDS: Final = {"r": "r", "w": "w", "m": "m", "X": "ri"}
 
 # A name may be pieced together from operands, `%=` and the arguments of a macro.
 WORD: Final = r"(?:[\w.]|\$\{[^}]*\}|\$\$?|\\\(\)|\\[\w@+])+"
