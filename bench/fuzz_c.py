@@ -1,6 +1,6 @@
 """Mutate the C files in some folders, and look for faults and for disagreement with clang.
 
-A fault is an exception, a compile that takes too long, or IR that LLVM does not verify.
+A fault is an exception, a compile that takes too long, IR that LLVM does not verify, or an abort.
 """
 
 import argparse
@@ -30,14 +30,15 @@ def outcome(source, flags):
         return first_error(source, flags), None
     except Exception as fault:
         frame = traceback.extract_tb(fault.__traceback__)[-1]
-        return None, f"{Path(frame.filename).name}:{frame.lineno} {fault!r}"
+        detail = getattr(fault, "detail", "")
+        return None, f"{Path(frame.filename).name}:{frame.lineno} {fault!r} {detail}"
     finally:
         signal.alarm(0)
 
 
 def kind_of(text):
     """The message without the names and numbers in it."""
-    return re.sub(r"'[^']*'|[%@!][\w.]+|\b\d+\b", "_", text)[:150]
+    return re.sub(r"'[^']*'|[%@!][\w.]+|\b\d+\b", "_", text)[:250]
 
 
 def main():
@@ -46,12 +47,13 @@ def main():
     parser.add_argument("--count", type=int, default=5000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--target", default="bpf")
+    parser.add_argument("--flag", action="append", default=[], help="as in --flag=-O0")
     parser.add_argument("--no-clang", action="store_true", help="look for faults only")
     parser.add_argument("--keep", type=Path, help="a folder for one example of each finding")
     options = parser.parse_args()
     signal.signal(signal.SIGALRM, too_slow)
 
-    flags = ["-target", options.target, "-g", "-Wall", "-Wextra"]
+    flags = ["-target", options.target, "-g", "-Wall", "-Wextra", *options.flag]
     paths = sorted(path for folder in options.folders for path in folder.rglob("*.c"))
     texts = [path.read_text("latin-1") for path in paths]
     seeds = [text for text in texts if len(text) < LARGEST_SEED and "#include" not in text]
@@ -72,7 +74,7 @@ def main():
 
     for number, (kind, examples) in enumerate(sorted(findings.items())):
         source, detail = min(examples, key=lambda example: len(example[0]))
-        print(f"{number}: {len(examples)} x {kind.partition(':')[0]}: {detail[:300]}")
+        print(f"{number}: {len(examples)} x {kind.partition(':')[0]}: {detail[:500]}")
         if options.keep:
             options.keep.mkdir(parents=True, exist_ok=True)
             (options.keep / f"{number}.c").write_text(source)

@@ -79,7 +79,7 @@ def _mutate(tokens, generator):
 def first_error(source, flags):
     """What cfront's Sema says against the program, if anything.
 
-    Accepted C goes on to IR, which must be valid; a fault in cfront raises.
+    Accepted C goes on to IR, which must be valid, and to an object; a fault in cfront raises.
     """
     compilation = Compilation(parse_flags(flags).options, "mutant.c", source.encode())
     if compilation.parse() is None:
@@ -88,6 +88,8 @@ def first_error(source, flags):
     if ir is not None:
         with binding.create_context() as context, binding.parse_assembly(ir, context) as module:
             module.verify()
+        if compilation.options.target.is_bpf:
+            compilation.object()
     return None
 
 
