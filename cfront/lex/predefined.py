@@ -42,6 +42,8 @@ _X86_64: Final = (
     "__FXSR__;__MMX__;__SSE__;__SSE2__;__SSE_MATH__;__SSE2_MATH__;__NO_MATH_INLINES;"
     "__REGISTER_PREFIX__ ;__BIGGEST_ALIGNMENT__ 16;__BITINT_MAXWIDTH__ 8388608;"
     "__SIZEOF_LONG_DOUBLE__ 16;__WINT_TYPE__ unsigned int;__WINT_MAX__ 4294967295U;"
+    "__SEG_FS;__SEG_GS;__seg_fs __attribute__((address_space(257)));"
+    "__seg_gs __attribute__((address_space(256)));"
     "__WINT_UNSIGNED__;__GCC_CONSTRUCTIVE_SIZE 64;__GCC_DESTRUCTIVE_SIZE 64;"
     "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_1;__GCC_HAVE_SYNC_COMPARE_AND_SWAP_2;"
     "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_4;__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8"

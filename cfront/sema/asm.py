@@ -41,11 +41,11 @@ def check(sema: Sema, asm: Asm) -> None:
         _split_template(sema, asm, text, names + [label.name for label in asm.labels])
 
 
-def _read_constraint(sema: Sema, operand: AsmOperand, letters: str) -> bool:
+def _read_constraint(sema: Sema, operand: AsmOperand, letters: str, is_input: bool) -> bool:
     is_bpf = sema.target.is_bpf
     for letter in letters:
         if letter in (_BPF_REGISTER_CLASSES if is_bpf else _X86_REGISTER_CLASSES) + "p":
-            if letter == "w" and is_bpf and sema.options.cpu in ("v1", "v2"):
+            if letter == "w" and is_bpf and sema.options.cpu in ("v1", "v2") and not is_input:
                 return False
             operand.allows_register = True
         elif letter in "gX":
@@ -54,6 +54,9 @@ def _read_constraint(sema: Sema, operand: AsmOperand, letters: str) -> bool:
             operand.allows_memory = True
         elif letter in _CONSTANT or (not is_bpf and letter in _X86_CONSTANT):
             operand.needs_constant = True
+        elif is_bpf and is_input and letter.isalpha():
+            # Another machine's register, in a host's header. LLVM objects only if it is compiled.
+            operand.allows_register = True
         elif letter not in _MODIFIERS:
             return False
     if operand.allows_register or operand.allows_memory:
@@ -63,7 +66,8 @@ def _read_constraint(sema: Sema, operand: AsmOperand, letters: str) -> bool:
 
 def _check_output(sema: Sema, operand: AsmOperand) -> None:
     constraint, expr = operand.constraint, operand.expr
-    is_valid = constraint[:1] in ("=", "+") and _read_constraint(sema, operand, constraint[1:])
+    mark, letters = constraint[:1], constraint[1:]
+    is_valid = mark in ("=", "+") and _read_constraint(sema, operand, letters, False)
     if not is_valid or operand.needs_constant:
         sema.report(messages.BAD_CONSTRAINT, operand.loc, "output", constraint)
     elif not expr.is_lvalue or isinstance(expr.type.proper, types.FunctionType):
@@ -86,7 +90,7 @@ def _check_input(sema: Sema, asm: Asm, operand: AsmOperand, names: list[str]) ->
     else:
         # For BPF, clang lets an input carry an output's mark, which then means nothing.
         letters = constraint.lstrip("=+") if sema.target.is_bpf else constraint
-        is_valid = "&" not in letters and _read_constraint(sema, operand, letters)
+        is_valid = "&" not in letters and _read_constraint(sema, operand, letters, True)
     if not is_valid:
         sema.report(messages.BAD_CONSTRAINT, operand.loc, "input", constraint)
     elif operand.allows_register or operand.needs_constant:

@@ -31,7 +31,7 @@ _UNFIT: Final = 8
 
 def redeclared(sema: Sema, decl: FunctionDecl, earlier: Decl | None) -> Decl | None:
     """Joins the overloads of `earlier`, and gives the one that `decl` declares again, if any."""
-    is_marked = decl.has("overloadable")
+    is_marked = _is_marked(decl)
     if is_marked and not decl.asm_label:
         decl.asm_label = mangled_name(decl)
         if not decl.asm_label:
@@ -41,13 +41,19 @@ def redeclared(sema: Sema, decl: FunctionDecl, earlier: Decl | None) -> Decl | N
     known = earlier.overloads or (earlier,)
     for other in known:
         # At most one function of a name can go without the attribute.
-        if _same_parameters(decl, other) or not (is_marked or other.has("overloadable")):
-            if is_marked != other.has("overloadable"):
+        if _same_parameters(decl, other) or not (is_marked or _is_marked(other)):
+            if is_marked != _is_marked(other):
                 sema.report(messages.OVERLOADABLE_CHANGED, decl.loc, decl, "not " * is_marked)
             decl.overloads = tuple([decl if each is other else each for each in known])
             return other
     decl.overloads = (*known, decl)
     return None
+
+
+def _is_marked(decl: FunctionDecl) -> bool:
+    """The kernel's fortified `strcpy` and its kin are inline bodies for the plain functions."""
+    is_inline_body = decl.has("gnu_inline") and decl.specifiers.storage == "extern"
+    return decl.has("overloadable") and not is_inline_body
 
 
 def _same_parameters(left: FunctionDecl, right: FunctionDecl) -> bool:

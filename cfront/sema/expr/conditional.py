@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from cfront.ast import types
+from cfront.ast import builtins, types
 from cfront.ast.compatibility import compatible_unqualified, composite, same_unqualified
+from cfront.ast.evaluate import evaluate_integer
 from cfront.ast.expressions import (
     TO_VOID,
+    BuiltinCall,
     Cast,
     Conditional,
     ConditionValue,
     ErrorExpr,
     is_null_pointer,
+    unwrapped,
 )
 from cfront.ast.node import Expr
 from cfront.ast.types import VOID, PointerType, Type, as_integer, pointee_of, qualified, unqualified
@@ -53,7 +56,14 @@ def conditional(
     result.shared = shared
     if condition.value is not None and if_true.value is not None and if_false.value is not None:
         result.value = if_true.value if condition.value else if_false.value
+    elif condition.value and _asks_if_constant(condition) and as_integer(type) is not None:
+        result.value = evaluate_integer(result)  # as in GCC, the other arm may then be anything
     return result
+
+
+def _asks_if_constant(condition: Expr) -> bool:
+    call = unwrapped(condition)
+    return isinstance(call, BuiltinCall) and call.builtin.family == builtins.CONSTANT_P
 
 
 def _arm(expr: Expr, type: Type) -> Expr:
