@@ -77,7 +77,7 @@ _TARGET: Final = (
     Flag("-target-feature <name>", "", "target_features"),
     Flag("-O<level>", "0, 1, 2 (the default for BPF), 3, s or z", reader=read.optimization),
     Flag(
-        "-g|-g2|-g3|-ggdb|-ggdb3|-gbtf|-gdwarf|-gdwarf-<n>|-debug-info-kind=<kind>",
+        "-g|-g2|-g3|-ggdb|-ggdb2|-ggdb3|-glldb|-gbtf|-gdwarf|-gdwarf-<n>|-debug-info-kind=<kind>",
         "write debug info and BTF (the default for BPF)",
         "options.debug_info",
         True,
@@ -115,6 +115,9 @@ _LANGUAGE: Final = (
     Flag("-x <language>", "treat the inputs as c, whatever their names", reader=read.language),
     Flag("-ffreestanding", "assume no C library", reader=read.freestanding),
     Flag("-fno-builtin-<name>", "treat one such function as any other", "options.plain_functions"),
+    Flag("-ftrivial-auto-var-init=zero", "clear local variables", "options.zero_locals", True),
+    Flag("-ftrivial-auto-var-init=uninitialized", "", "options.zero_locals", False),
+    Flag("-fms-anonymous-structs", "", "options.ms_extensions", True),
     Flag("-fsigned-char", "", "options.unsigned_char", False),
     Flag("-fno-signed-char", "", "options.unsigned_char", True),
     Flag("-fno-strict-overflow", "", "options.wrapv", True),
@@ -137,9 +140,9 @@ _SWITCHES: Final = (
 )
 
 _PREPROCESSOR: Final = (
-    Flag("-D <name[=value]>", "define a macro", reader=read.define),
+    Flag("-D <name[=value]>|--define-macro=<name>", "define a macro", reader=read.define),
     Flag("-U <name>", "undefine a macro", reader=read.undefine),
-    Flag("-I <dir>", "search dir for headers", "options.include_paths"),
+    Flag("-I <dir>|--include-directory=<dir>", "search dir for headers", "options.include_paths"),
     Flag("-iquote <dir>", 'search dir first, for "quoted" names', "options.quote_paths"),
     Flag("-isystem <dir>", "search dir for system headers", "options.system_paths"),
     Flag("-idirafter <dir>", "search dir after the default folders", "options.after_paths"),
@@ -218,7 +221,15 @@ _WITHOUT_EFFECT: Final = Flag(
     "-fno-optimize-sibling-calls|-fno-merge-all-constants|-fzero-initialized-in-bss|-fno-rtti|"
     "-fstack-clash-protection|-fno-semantic-interposition|-fno-gnu89-inline|-fno-fast-math|"
     "-nostdinc++|-static|-L <dir>|--gcc-toolchain=<dir>|"
-    "-fdiagnostics-absolute-paths|-fno-diagnostics-show-option"
+    "-fdiagnostics-absolute-paths|-fno-diagnostics-show-option|-fno-show-column|"
+    "-fno-diagnostics-fixit-info|-fdiagnostics-show-note-include-stack|-fparse-all-comments|"
+    "-gno-column-info|-gstrict-dwarf|-gz|-gz=zlib|-fno-limit-debug-info|-fno-debug-macro|"
+    "-fno-debug-types-section|-fcoverage-prefix-map=<a=b>|-fno-sanitize-recover=<checks>|"
+    "-fvectorize|-fslp-vectorize|-ftree-vectorize|-fno-tree-vectorize|-fsigned-bitfields|"
+    "-fno-strict-enums|-fno-modules|-fno-autolink|-fno-profile-instr-generate|"
+    "-finput-charset=UTF-8|-fexec-charset=UTF-8|-fbracket-depth=<n>|-fconstexpr-steps=<n>|"
+    "--param <setting>|--param=<setting>|-finline-limit=<n>|-mtune=generic|"
+    "-nodefaultlibs|-nostartfiles|-fuse-ld=<linker>"
 )
 
 # clang's flags that would change the result. A row keeps a shorter flag from taking them.

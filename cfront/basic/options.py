@@ -18,6 +18,7 @@ class Options:
         self.builtins = True  # whether `memcpy` and its kin mean their `__builtin_` forms
         self.plain_functions: list[str] = []  # those of them that `-fno-builtin-NAME` exempts
         self.wrapv = False
+        self.zero_locals = False  # those that have no initialiser
         self.strict_aliasing = True
         self.keep_null_checks = False  # even on a pointer that has been dereferenced
         self.visibility = "default"
