@@ -12,7 +12,7 @@ from cfront.backend.btf_order import sort_trailing_types
 from cfront.backend.errors import InternalError
 from cfront.backend.llvm_options import LIST_OPTIONS, WITHOUT_LIBRARY_CALLS, LlvmOptions
 from cfront.backend.object_file import ObjectFile
-from cfront.backend.protocol import SUCCEEDED, Job, Reply
+from cfront.backend.protocol import RELOCATION_MARK, SUCCEEDED, Job, Reply
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options
 from cfront.basic.source import decode, encode
@@ -111,6 +111,8 @@ class Compilation:
         if self._avoid_library_calls:
             ir = re.sub(r"(\nattributes #\d+ = \{)", r'\1 "no-builtins"', ir)
             arguments = (*WITHOUT_LIBRARY_CALLS, *arguments)
+        if options.optimization_level == "0" and output != "ir" and RELOCATION_MARK in ir:
+            ir = re.sub(r"(\nattributes #\d+ = \{[^\n]*) optnone", r"\1", ir)
         job = Job(
             encode(ir),
             output,

@@ -11,7 +11,7 @@ from ctypes import CDLL, Array, byref, c_char_p, c_size_t, c_void_p, string_at
 
 import llvmlite.utils
 
-from cfront.backend.protocol import Job
+from cfront.backend.protocol import RELOCATION_MARK, Job
 
 # As clang reads `-O`. Functions carry `optsize` themselves. Any other level is the highest.
 _SPEED_LEVELS = {"0": 0, "1": 1, "g": 1, "2": 2, "s": 2, "z": 2}
@@ -80,6 +80,8 @@ class Llvm:
         triple = job.triple.encode()
         target = self._checked("GetTargetFromTriple", triple)
         level = _SPEED_LEVELS.get(job.level, _HIGHEST_LEVEL)
+        if triple.startswith(b"bpf") and RELOCATION_MARK.encode() in job.ir:
+            level = max(level, 1)
         relocation = b"static" if triple.startswith(b"bpf") else b"pic"
         features, code_model, show_instructions, jit, abi = b"", b"default", False, False, b""
         return self._call(

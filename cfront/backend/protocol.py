@@ -10,6 +10,10 @@ from __future__ import annotations
 import marshal
 import os
 
+# In the IR of every CO-RE relocation. LLVM gives one the form that loaders expect only if it picks
+# instructions as for -O1 or more, and not in an `optnone` function.
+RELOCATION_MARK = "!llvm.preserve.access.index"
+
 TICKET_SIZE = 16
 _LENGTH_SIZE = 8
 _CHUNK_SIZE = 1 << 16
