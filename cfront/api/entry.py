@@ -51,7 +51,7 @@ def compile(source: Source, **settings: Unpack[Settings]) -> Unit:
 
         default_backend().prepare(may_start=False)
     try:
-        return checked(parse(source, **settings))
+        return checked(Unit(_parsed(source, settings)))
     except CompileError as error:
         if isinstance(source, str) and source.endswith(".c") and "\n" not in source:
             error.add_note(f"A string is C text. To compile a file, pass Path({source!r}).")
@@ -60,6 +60,12 @@ def compile(source: Source, **settings: Unpack[Settings]) -> Unit:
 
 def parse(source: Source, **settings: Unpack[Settings]) -> Unit:
     """Checks as `-fsyntax-only` does. Errors in the C are only listed in `diagnostics`."""
+    compilation = _parsed(source, settings)
+    compilation.check()
+    return Unit(compilation)
+
+
+def _parsed(source: Source, settings: Settings) -> Compilation:
     options = _options(settings)
     if isinstance(source, os.PathLike):
         name = os.fspath(source)
@@ -75,7 +81,7 @@ def parse(source: Source, **settings: Unpack[Settings]) -> Unit:
         main_file.name
     ) == os.path.normpath(name)
     compilation.parse()
-    return Unit(compilation)
+    return compilation
 
 
 def _options(settings: Settings) -> Options:

@@ -25,6 +25,12 @@ if TYPE_CHECKING:
     from cfront.headers.kernel_btf import KernelSearch
 
 _Result = TypeVar("_Result")
+_GIVEN_AHEAD: Final = (
+    "btf-decl-tag-dropped",
+    "btf-type-tag-dropped",
+    "gpl-only-helper",
+    "missing-license",
+)
 
 
 class Compilation:
@@ -80,6 +86,28 @@ class Compilation:
             scopes.current = scopes.file  # a fatal error may have stopped the parser anywhere
             self._is_valid = not self.failed
         return self.sema.unit if self._is_valid else None
+
+    def check(self) -> None:
+        """Parses, and adds the warnings on tags and licences, which depend on what is emitted."""
+        unit = self.parse()
+        if unit is None or not self.options.target.is_bpf:
+            return
+        from cfront.codegen import licensing
+
+        if unit.has_btf_tags or licensing.may_warn(unit, self.diagnostics):
+            self._run(lambda: self._warn_ahead(unit))
+            self._is_valid = not self.failed
+
+    def _warn_ahead(self, unit: TranslationUnit) -> None:
+        from cfront.codegen.module import generate
+
+        trial = Diagnostics(self.sources, self.diagnostics.state, 0)
+        generate(unit, self.options, trial, True)
+        for diagnostic in trial.reported:
+            if diagnostic.group in _GIVEN_AHEAD:
+                self.diagnostics.reported.append(diagnostic)
+                self.diagnostics.error_count += diagnostic.is_error
+        self.diagnostics.finished_groups = _GIVEN_AHEAD
 
     @property
     def has_headers(self) -> bool:

@@ -301,6 +301,7 @@ class TranslationUnit(Node):
         self.loc = loc
         self.items: Final[list[Stmt]] = []
         self.kept_types: Final[list[Type]] = []  # from `--keep-type`
+        self.has_btf_tags = False
 
     def children(self) -> list[Node]:
         return list(self.items)

@@ -132,7 +132,7 @@ class Job:
             with RoomToWork():
                 text = _preprocess(call, compilation)
         elif action == invocation.SYNTAX_ONLY:
-            compilation.parse()
+            compilation.check()
         elif action == invocation.AST_DUMP:
             text = compilation.ast_dump()
         elif call.emit_llvm and action == invocation.OBJECT:

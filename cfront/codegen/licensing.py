@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final
 
-from cfront.ast.declarations import ValueDecl, VarDecl
+from cfront.ast.declarations import Declaration, TranslationUnit, ValueDecl, VarDecl
 from cfront.ast.evaluate import Address, evaluate
 from cfront.ast.expressions import Call, StringLiteral, start_of, unwrapped
+from cfront.ast.node import Decl
+from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.source import decode
 from cfront.codegen import messages
 
@@ -81,23 +84,39 @@ def note_call(module: ModuleState, call: Call, callee: ValueDecl | None) -> None
         module.helper_calls.setdefault("bpf_" + _GPL_ONLY[address.offset], start_of(call))
 
 
+def may_warn(unit: TranslationUnit, diagnostics: Diagnostics) -> bool:
+    """A quick test, for a check of the file that would not otherwise generate code."""
+    items = [item for item in unit.items if isinstance(item, Declaration)]
+    holder = _license_variable([decl for item in items for decl in item.decls])
+    if holder is None:
+        return diagnostics.enabled(messages.NO_LICENSE)
+    return _incompatible_license(holder) is not None
+
+
 def check(module: ModuleState) -> None:
     """Reports the first call of each helper."""
-    holder = _license_variable(module) if module.helper_calls else None
-    text = None if holder is None or holder.initializer is None else unwrapped(holder.initializer)
+    holder = _license_variable(module.emitted) if module.helper_calls else None
+    license = None if holder is None else _incompatible_license(holder)
     for name, loc in module.helper_calls.items():
         if holder is None:
             module.diagnostics.report(messages.NO_LICENSE, loc, name)
-        elif isinstance(text, StringLiteral):
-            license = decode(text.data).partition("\0")[0]
-            if license not in _COMPATIBLE:
-                module.diagnostics.report(messages.GPL_ONLY, loc, name, license)
-                module.diagnostics.report(messages.LICENSE_HERE, holder.loc)
+        elif license is not None:
+            module.diagnostics.report(messages.GPL_ONLY, loc, name, license)
+            module.diagnostics.report(messages.LICENSE_HERE, holder.loc)
 
 
-def _license_variable(module: ModuleState) -> VarDecl | None:
-    for decl in module.emitted:
-        section = decl.entity.latest.attribute("section")
-        if isinstance(decl, VarDecl) and section is not None and section.text == "license":
-            return decl
+def _license_variable(decls: Sequence[Decl]) -> VarDecl | None:
+    for decl in decls:
+        if isinstance(decl, VarDecl) and decl is decl.entity.definition:
+            section = decl.entity.latest.attribute("section")
+            if section is not None and section.text == "license":
+                return decl
     return None
+
+
+def _incompatible_license(holder: VarDecl) -> str | None:
+    text = None if holder.initializer is None else unwrapped(holder.initializer)
+    if not isinstance(text, StringLiteral):
+        return None
+    license = decode(text.data).partition("\0")[0]
+    return None if license in _COMPATIBLE else license

@@ -226,6 +226,7 @@ def _mode(sema: Sema, decl: Decl, attribute: Attribute) -> Attribute | None:
 
 def _decl_tag(sema: Sema, decl: Decl, attribute: Attribute) -> Attribute | None:
     sema.scopes.note_other_effect()  # a unit lists all its tags
+    sema.unit.has_btf_tags = True
     return attribute
 
 

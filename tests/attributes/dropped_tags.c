@@ -1,5 +1,6 @@
 // A tag that BTF has no place for is reported, and only then.
 // RUN: %cfront -target bpf -S -emit-llvm -verify %s -o %t
+// RUN: %cfront -target bpf -fsyntax-only -verify %s
 // RUN: %cfront -target bpf -c -verify %s -o %t
 // RUN: %cfront -target x86_64 -g -S -emit-llvm -Werror=btf-type-tag-dropped %s -o %t
 
