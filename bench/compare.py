@@ -47,7 +47,7 @@ def false_alarms(clang: list[str], program: Program, messages: bytes) -> list[st
 
 
 def bit_field_relocations(clang: ObjectFacts, cfront: ObjectFacts) -> set[Relocation]:
-    """clang relocates only a bit-field's byte offset, and drops a typedef from its root."""
+    """clang relocates only a bit-field's byte offset."""
     fields = [
         {(r.function, r.access) for r in facts.relocations if r.is_bit_field}
         for facts in (clang, cfront)
@@ -70,6 +70,24 @@ def copy_relocations(clang: ObjectFacts, cfront: ObjectFacts) -> set[Relocation]
     return intended
 
 
+def private_variable_relocations(clang: ObjectFacts, cfront: ObjectFacts) -> set[Relocation]:
+    """A variable that only its own member stores fill keeps the local layout, or goes away."""
+    missing = clang.relocations.keys() - cfront.relocations.keys() - clang.not_on_stack
+    functions = {r.function for r in missing & clang.stored_on_stack}
+    return {r for r in missing if r.function in functions}
+
+
+def room_relocations(clang: ObjectFacts, cfront: ObjectFacts) -> set[Relocation]:
+    """cfront asks whether a member still fits its variable, or has shrunk before it is written."""
+    extra = cfront.relocations.keys() - clang.relocations.keys()
+    return {
+        r
+        for r in extra
+        if (r.kind == "byte_sz" and r._replace(kind="byte_off") in clang.relocations)
+        or (r._replace(kind="field_exists") in extra and r.function in cfront.with_room_checks)
+    }
+
+
 def kept_tags(clang: ObjectFacts, cfront: ObjectFacts) -> set[str]:
     """clang drops the tags of extern variables, and those of a prototype's parameters."""
     externs = {line.split()[1] for line in cfront.types if re.match(r"VAR \S+ linkage=2", line)}
@@ -85,6 +103,7 @@ def kept_tags(clang: ObjectFacts, cfront: ObjectFacts) -> set[str]:
 def differences(clang: ObjectFacts, cfront: ObjectFacts) -> dict[str, list[str]]:
     """The unintended differences, by topic."""
     intended = bit_field_relocations(clang, cfront) | copy_relocations(clang, cfront)
+    intended |= private_variable_relocations(clang, cfront) | room_relocations(clang, cfront)
     topics = {
         "symbols": (clang.symbols, cfront.symbols),
         "values": (clang.values, cfront.values),

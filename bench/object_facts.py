@@ -6,7 +6,13 @@ from typing import NamedTuple
 from cfront.btf import ext, types
 from cfront.btf.access import describe, parse_access
 from cfront.btf.reader import Btf
+from cfront.codegen.core.messages import NO_SUCH_HELPER
 from cfront.elf.file import ElfFile, Symbol
+
+LOAD, STORE_IMMEDIATE, STORE, JUMPS = 1, 2, 3, (5, 6)  # classes of instruction
+ADD_NUMBER, MOVE_REGISTER, CALL = 0x07, 0xBF, 0x85
+FRAME_POINTER = 10
+ROOM_CHECK = bytes([CALL, 0, 0, 0]) + NO_SUCH_HELPER.to_bytes(4, "little")
 
 
 class Relocation(NamedTuple):
@@ -35,12 +41,47 @@ class ObjectFacts:
         ]
         self.types: set[str] = set()
         self.relocations: Counter[Relocation] = Counter()
+        self.stored_on_stack: set[Relocation] = set()
+        self.not_on_stack: set[Relocation] = set()
+        self.with_room_checks = {s.name for s in symbols if _has_room_check(elf, s)}
         if btf_data := elf.section_data(".BTF"):
             btf = Btf(btf_data)
             self.types = TypeText(btf).all_lines()
             if ext_data := elf.section_data(".BTF.ext"):
-                tables = ext.BtfExt(ext_data, btf)
-                self.relocations.update(_read_relocation(tables, r) for r in tables.relocations)
+                self._read_relocations(elf, ext.BtfExt(ext_data, btf))
+
+    def _read_relocations(self, elf: ElfFile, tables: ext.BtfExt) -> None:
+        code = {section.name: elf.data(section) for section in elf.sections if section.executable}
+        for record in tables.relocations:
+            relocation = _read_relocation(tables, record)
+            self.relocations[relocation] += 1
+            kind = _stack_access(code[record.section], record.offset)
+            if kind in (STORE_IMMEDIATE, STORE):
+                self.stored_on_stack.add(relocation)
+            if kind is None:
+                self.not_on_stack.add(relocation)
+
+
+def _has_room_check(elf: ElfFile, symbol: Symbol) -> bool:
+    if symbol.type != "FUNC" or not symbol.section:
+        return False
+    code = elf.data(symbol.section)[symbol.value : symbol.value + symbol.size]
+    return ROOM_CHECK in bytes(code)
+
+
+def _stack_access(code: bytes, offset: int) -> int | None:
+    """The class of a little-endian load or store, if its base was last set to r10 plus a number."""
+    kind, registers = code[offset] & 7, code[offset + 1]
+    if kind not in (LOAD, STORE_IMMEDIATE, STORE):
+        return None
+    base = registers >> 4 if kind == LOAD else registers & 15
+    for at in range(offset - 8, -1, -8):
+        opcode, source, target = code[at], code[at + 1] >> 4, code[at + 1] & 15
+        if opcode & 7 in JUMPS:
+            break
+        if target == base and opcode & 7 not in (STORE_IMMEDIATE, STORE) and opcode != ADD_NUMBER:
+            return kind if (opcode, source) == (MOVE_REGISTER, FRAME_POINTER) else None
+    return None
 
 
 def _is_from_source(symbol: Symbol) -> bool:

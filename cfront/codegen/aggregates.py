@@ -37,7 +37,7 @@ from cfront.codegen import (
     statements,
     variables,
 )
-from cfront.codegen.core import copies
+from cfront.codegen.core import copies, rooms
 from cfront.codegen.messages import Refusal
 from cfront.codegen.place import Place
 from cfront.codegen.types import is_aggregate, without_atomic
@@ -66,12 +66,6 @@ def emit(fn: FunctionState, expr: Expr) -> Place:
     if isinstance(expr, Binary):
         return emit(fn, scalars.after_commas(fn, expr))
     return lvalues.emit(fn, expr)
-
-
-def copy(fn: FunctionState, target: Place, source: Place) -> None:
-    size = min(size_of(target.type), size_of(source.type))
-    memory.copy(fn, target, source, integer(64, size))
-    copies.complete(fn, target, source)
 
 
 class _Overwritten(Place):
@@ -106,7 +100,7 @@ def _overwrite(fn: FunctionState, target: Place, expr: Expr) -> None:
     elif is_large and isinstance(expr, StatementExpr):
         statements.statement_expression(fn, expr, _Overwritten(target))
     else:
-        copy(fn, target, emit(fn, expr))
+        copies.copy(fn, target, emit(fn, expr), expr)
 
 
 def literal_braces(expr: Expr) -> Initializer | None:
@@ -149,10 +143,14 @@ def initialize(fn: FunctionState, place: Place, expr: Expr, cleared: bool = Fals
     earlier = fn.copied.get(expr)
     expr = literal_braces(expr) or unwrapped(expr)
     if earlier is not None:
-        copy(fn, place, earlier)
+        copies.copy(fn, place, earlier, expr)
     elif isinstance(expr, Initializer):
         if not copies.initialize(fn, place, expr, cleared):
             _braces(fn, place, expr, cleared)
+    elif cleared and isinstance(expr, nodes.StringLiteral):
+        whole_words = (len(expr.data) + 7) // 8 * 8
+        size = min(whole_words, size_of(place.type), size_of(expr.type))
+        copies.write(fn, place, emit(fn, expr), size)
     elif isinstance(expr, Call):
         calls.emit(fn, expr, place)
     elif isinstance(expr, Conditional):
@@ -164,7 +162,7 @@ def initialize(fn: FunctionState, place: Place, expr: Expr, cleared: bool = Fals
     elif isinstance(expr, Cast) and expr.kind == nodes.TO_UNION:
         _braces(fn, place, nodes.union_initializer(expr), cleared)
     elif expr.is_lvalue or isinstance(expr, (Cast, Assignment, Binary, Member)):
-        copy(fn, place, emit(fn, expr))
+        copies.copy(fn, place, emit(fn, expr), expr)
     else:
         raise Refusal(messages.UNSUPPORTED, expr.loc, "aggregate expression")
 
@@ -253,6 +251,6 @@ def _elements(
         end = (index + 1) * stride
         if not (cleared and _is_zero(item)):
             element = lvalues.element(fn, first, integer(64, index), "inbounds ")
-            initialize(fn, element, item, cleared)
+            initialize(fn, rooms.note(fn, element), item, cleared)
     if not filled:
         memory.clear_range(fn, place, end, size_of(place.type))

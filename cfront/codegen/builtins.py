@@ -11,7 +11,6 @@ from cfront.ast.expressions import BuiltinCall
 from cfront.ast.types import as_integer, pointee_of
 from cfront.codegen import (
     access,
-    aggregates,
     atomics,
     calls,
     conditions,
@@ -25,6 +24,7 @@ from cfront.codegen import (
     wide,
 )
 from cfront.codegen.core import builtins as core
+from cfront.codegen.core import copies
 from cfront.codegen.messages import Refusal
 from cfront.codegen.types import pointer_suffix, scalar_type
 from cfront.ir.values import FALSE, NOTHING, TRUE, Value, integer, quote, width_of
@@ -69,7 +69,7 @@ def initialize(fn: FunctionState, place: Place, expr: BuiltinCall) -> None:
         return
     if expr.builtin.family != table.VARIADIC:
         raise Refusal(messages.UNSUPPORTED, expr.loc, "builtin function on a record")
-    aggregates.copy(fn, place, variadic.next_argument(fn, expr))
+    copies.copy(fn, place, variadic.next_argument(fn, expr), None)
 
 
 def _values(fn: FunctionState, expr: BuiltinCall) -> list[Value]:

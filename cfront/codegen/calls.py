@@ -20,6 +20,7 @@ from cfront.codegen import (
     symbols,
     variables,
 )
+from cfront.codegen.core import copies
 from cfront.codegen.place import Place, alignment_at
 from cfront.codegen.types import is_aggregate
 from cfront.ir.values import NOTHING, Value, integer
@@ -113,7 +114,7 @@ def _aligned(fn: FunctionState, place: Place, alignment: int) -> Place:
     if place.alignment >= alignment and place.pointer.type == "ptr":
         return place
     copy = Place(fn.ir.alloca(fn.types.memory(place.type), alignment), place.type, alignment)
-    aggregates.copy(fn, copy, place)
+    copies.copy(fn, copy, place, None)
     return copy
 
 
@@ -155,7 +156,7 @@ def _call(
             values = [ir.extract(value, index, result.pieces[index][0]) for index in (0, 1)]
         store_pieces(fn, target, result, values)
     elif returned is not None and returned is not target:
-        aggregates.copy(fn, target, returned)
+        copies.copy(fn, target, returned, None)
     return NOTHING
 
 

@@ -30,7 +30,7 @@ from cfront.ast.types import (
 )
 from cfront.codegen import aggregates, arithmetic, conversions, data, scalars, symbols, variables
 from cfront.codegen.aliasing import is_may_alias
-from cfront.codegen.core import copies, members
+from cfront.codegen.core import members, rooms
 from cfront.codegen.place import Place, alignment_at
 from cfront.codegen.types import pointer_to
 from cfront.ir.values import Value
@@ -57,7 +57,7 @@ def emit(fn: FunctionState, expr: Expr) -> Place:
         return Place(address, expr.type, alignment_of(expr.type))
     if isinstance(expr, CompoundLiteral):
         variables.bind_lengths(fn, expr.type)
-    place = copies.allocate(fn, expr.type, alignment_of(expr.type), expr)
+    place = rooms.allocate(fn, expr.type, alignment_of(expr.type), expr)
     if isinstance(expr, nodes.Call):
         variables.begin_call_result(fn, place)
     source = expr.initializer if isinstance(expr, CompoundLiteral) else expr
@@ -73,7 +73,16 @@ def _variable(fn: FunctionState, expr: Reference, decl: ValueDecl) -> Place:
     address = symbols.reference(fn.module, decl).address
     if decl.has("thread_local"):
         address = fn.intrinsic("llvm.threadlocal.address.p0", "ptr", [address])
-    return Place(address, expr.type, data.variable_alignment(fn.module, decl))
+    place = Place(address, expr.type, data.variable_alignment(fn.module, decl))
+    is_extern = decl.entity.linkage and decl.entity.definition is None
+    return place if is_extern else rooms.note(fn, place)
+
+
+def address_of(fn: FunctionState, operand: Expr) -> Value:
+    """The value of `&operand`, or of an array or a function as a pointer."""
+    place = emit(fn, operand)
+    rooms.check_escape(fn, operand, place)
+    return place.pointer
 
 
 def _member_expr(fn: FunctionState, expr: Member) -> Place:
@@ -84,7 +93,7 @@ def _member_expr(fn: FunctionState, expr: Member) -> Place:
 
 def member(fn: FunctionState, base: Place, field: FieldDecl) -> Place:
     offset = fn.types.unit(field).offset if field.is_bit_field else field.bit_offset // 8
-    return member_at(base, field, fn.ir.offset(base.pointer, offset), offset)
+    return rooms.note(fn, member_at(base, field, fn.ir.offset(base.pointer, offset), offset))
 
 
 def member_at(base: Place, field: FieldDecl, pointer: Value, offset: int) -> Place:

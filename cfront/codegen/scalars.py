@@ -135,7 +135,7 @@ def _cast(fn: FunctionState, expr: Cast) -> Value:
     if kind == nodes.LOAD and not is_void(expr.type):
         return _read(fn, expr)
     if kind == nodes.ARRAY_DECAY or kind == nodes.FUNCTION_DECAY:
-        return lvalues.emit(fn, operand).pointer
+        return lvalues.address_of(fn, operand)
     conversions.note_written_type(fn, expr)
     if is_void(expr.type):
         discard(fn, operand)
@@ -162,7 +162,7 @@ def _read(fn: FunctionState, expr: Cast) -> Value:
 def _unary(fn: FunctionState, expr: Unary) -> Value:
     operator = expr.operator
     if operator == "&":
-        return lvalues.emit(fn, expr.operand).pointer
+        return lvalues.address_of(fn, expr.operand)
     if operator == "!":
         return fn.ir.resize(conditions.truth(fn, expr), 32, False)
     value = emit(fn, expr.operand)

@@ -18,7 +18,7 @@ from cfront.ast.types import (
     is_variably_modified,
 )
 from cfront.codegen import aggregates, calls, constants, data, memory, padding, scalars, symbols
-from cfront.codegen.core import copies
+from cfront.codegen.core import copies, rooms
 from cfront.codegen.place import Place, alignment_at
 from cfront.codegen.scopes import Cleanup
 from cfront.codegen.types import is_aggregate, is_signed
@@ -71,7 +71,7 @@ class _CallCleanup(Cleanup):
 
 
 def temporary(fn: FunctionState, type: Type) -> Place:
-    return copies.allocate(fn, type, alignment_of(type), None)
+    return rooms.allocate(fn, type, alignment_of(type), None)
 
 
 def begin_call_result(fn: FunctionState, place: Place) -> None:
@@ -90,11 +90,11 @@ def end_call_results(fn: FunctionState, kept: int) -> None:
 
 def allocate(fn: FunctionState, decl: VarDecl) -> Place:
     alignment = data.variable_alignment(fn.module, decl)
-    return copies.allocate(fn, decl.type, alignment, None if decl.is_parameter else decl)
+    return rooms.allocate(fn, decl.type, alignment, None if decl.is_parameter else decl)
 
 
 def bind(fn: FunctionState, decl: VarDecl, place: Place) -> None:
-    fn.variables[decl] = place
+    fn.variables[decl] = rooms.note(fn, place)
     if fn.debug is not None:
         record = fn.debug.variable(decl, place.pointer.text)
         if fn.ir.block:
@@ -188,13 +188,15 @@ def _allocate_variable_length(fn: FunctionState, decl: VarDecl) -> Place:
 def _initialize(fn: FunctionState, decl: VarDecl, place: Place) -> None:
     initializer = decl.initializer
     if initializer is None:
-        if fn.module.target.is_bpf and is_aggregate(decl.type):
+        if fn.module.options.zero_locals and not decl.has("uninitialized"):
+            memory.clear(fn, place, variable_size(fn, decl.type))
+        elif fn.module.target.is_bpf and is_aggregate(decl.type):
             padding.clear(fn, place)
     elif has_variable_size(decl.type):
         memory.clear(fn, place, variable_size(fn, decl.type))
     else:
         value = None
-        if is_aggregate(decl.type) and not copies.has_placed_values(fn, decl):
+        if is_aggregate(decl.type) and not copies.needs_stores(fn, decl, place):
             braces = aggregates.literal_braces(initializer) or initializer
             value = constants.of(fn.module, braces, decl.type, False)
         if value is None:

@@ -163,5 +163,13 @@ class CountedLoop:
 
     def close(self, step: int, last: int, done: str) -> None:
         ir = self._ir
-        ir.store(ir.with_number("add", self.index, step), self._counter, 8)
+        self._advance(step)
         ir.branch(ir.compare("icmp eq", self.index, integer(64, last)), done, self._head)
+
+    def repeat(self, step: int) -> None:
+        """Closes a loop whose body has a way out."""
+        self._advance(step)
+        self._ir.jump(self._head)
+
+    def _advance(self, step: int) -> None:
+        self._ir.store(self._ir.with_number("add", self.index, step), self._counter, 8)

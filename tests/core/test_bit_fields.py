@@ -96,6 +96,26 @@ def test_kernel_and_context_pointers_pass_the_verifier(kernel):
     assert outcome.loaded, outcome.log
 
 
+def test_context_that_is_cast_from_a_void_pointer(kernel):
+    source = f"""
+    struct arguments {{ long common; unsigned first : 20, flag : 3; }} {RELOCATABLE};
+    {SEC("tracepoint")} int probe(void *context) {{
+      struct arguments *arguments = context;
+      return arguments->flag;
+    }}"""
+    btf = target_btf("struct arguments { long common, more; unsigned first : 20, flag : 3; }")
+    outcome = kernel.load(cfront.compile(source).object, btf=btf)
+    assert outcome.loaded, outcome.log
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_the_target_needs_no_typedef_of_the_programs(kernel, level):
+    source = f"typedef struct state {{ unsigned x : 4; }} {RELOCATABLE} mine_t;"
+    source += packet_program("run", "mine_t *s", "s->x = 21; return s->x;")
+    btf = target_btf("struct state { unsigned : 9, x : 4; }")
+    assert kernel.run(cfront.compile(source, flags=[level]).object, "run", btf=btf) == 5
+
+
 @needs("opt-22")
 @pytest.mark.parametrize("attribute", ["", PACKED], ids=["aligned", "packed"])
 @pytest.mark.parametrize(("start", "width"), [(0, 1), (6, 4), (13, 12), (17, 40), (0, 64), (61, 3)])

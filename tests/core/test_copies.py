@@ -4,6 +4,7 @@ import struct
 
 import pytest
 from support.core import RELOCATABLE, SEC, packet_program, target_btf
+from support.kernel import KernelError
 
 import cfront
 
@@ -43,8 +44,11 @@ BODIES = {
     "escaping literal": "return hard_of(&(struct quota){.hard = 22});",
     "copy of an escaping copy": "struct quota a = *q; hard_of(&a); return hard_in(a);",
     "constant copied": "const struct quota a = {1, 22}; struct quota b = a; return hard_of(&b);",
-    "escaping own record": "struct own o = {1, (struct quota){22, 0}}; hard_of(&o.quota);"
-    " return o.quota.soft;",
+    "member stores": "struct quota mine; mine.hard = 22; return hard_of(&mine);",
+    "escaping empty braces": "struct quota mine = {}; return hard_of(&mine) + 22;",
+    "cleared again": "struct quota mine = *q; mine = (struct quota){}; return hard_of(&mine) + 22;",
+    "address of a member": "struct quota mine = *q; long *hard = &mine.hard; return *hard;",
+    "stored conditional": "struct quota a = {1, 22}; *q = q->soft ? a : *q; return q->hard;",
     "escaping zero": "struct quota mine = {.soft = 22}; return hard_of(&mine) + mine.soft;",
     "stored": "*q = (struct quota){2, 11}; return q->soft * q->hard;",
     "stored variable": "struct quota mine = {2, 11}; *q = mine; return q->soft * q->hard;",
@@ -52,8 +56,26 @@ BODIES = {
 }
 
 
-def run(kernel, body, layout):
-    unit = cfront.compile(TYPES + packet_program("run", "struct quota *q", body, size=64))
+FILL = "((long (*)(void *, int, void *, int))26)(context, 16, &mine, sizeof mine);"
+# Each has a record of the local size, which `hard` does not fit once the record has grown.
+CRAMPED = {
+    "helper": f"struct quota mine; {FILL} return mine.hard;",
+    "helper after an initialiser": f"struct quota mine = {{1, 2}}; {FILL} return hard_of(&mine);",
+    "copy after a helper": f"struct quota mine; {FILL} struct quota b = mine; return b.hard;",
+    "memcpy": "struct quota mine; __builtin_memcpy(&mine, q, sizeof mine); return mine.hard;",
+    "through a pointer": "struct quota a = {1, 2}, *p = &a; __builtin_memcpy(p, q, sizeof a);"
+    " return a.hard;",
+    "global": "static volatile struct quota kept; kept.hard = 22; return hard_of((void *)&kept);",
+    "array": "struct quota all[2] = {{1, 22}, {3, 4}}; return hard_of(all);",
+    "own record": "struct own o = {1, {1, 22}}; return hard_of(&o.quota);",
+    "own record in memory": "struct own *o = (void *)q; o->quota.hard = 22; return o->quota.hard;",
+    "stored result": "*q = fetch(q); return q->hard;",
+}
+
+
+def run(kernel, body, layout, flags=()):
+    source = TYPES + packet_program("run", "struct quota *q", body, size=64)
+    unit = cfront.compile(source, flags=flags)
     assert not unit.diagnostics
     values = [MEMORY.get(name, 99) for name in layout]
     data = (bytes(16) + struct.pack(f"<{len(values)}q", *values)).ljust(80, b"\x77")
@@ -65,6 +87,42 @@ def run(kernel, body, layout):
 @pytest.mark.parametrize("name", BODIES)
 def test_value_survives(kernel, name, layout):
     assert run(kernel, BODIES[name], LAYOUTS[layout]) == 22
+
+
+@pytest.mark.parametrize("name", CRAMPED)
+def test_a_member_that_outgrows_its_room_stops_the_load(kernel, name):
+    assert run(kernel, CRAMPED[name], LAYOUTS["swapped"]) == 22
+    with pytest.raises(KernelError, match="unknown#195896081"):
+        run(kernel, CRAMPED[name], LAYOUTS["grown"])
+
+
+@pytest.mark.parametrize("flag", ["-O0", "-mcpu=v1", "-mcpu=v4"])
+def test_a_member_that_still_fits_is_read(kernel, flag):
+    assert run(kernel, CRAMPED["helper"], ["soft", "hard", "extra"], [flag]) == 22
+    with pytest.raises(KernelError, match="unknown#195896081"):
+        run(kernel, CRAMPED["helper"], ["soft", "extra", "hard"], [flag])
+
+
+@pytest.mark.parametrize("members", ["hard", "hard, soft, extra"], ids=["shrunk", "grown"])
+@pytest.mark.parametrize("value", ["u->quotas[1]", "(struct quota){.hard = 21}"])
+def test_a_resized_member_is_assigned_without_harm_to_the_next(kernel, members, value):
+    body = f"""u->quotas[1].hard = 21; u->quotas[0] = {value};
+               return u->quotas[0].hard + u->quotas[1].hard;"""
+    source = f"""
+    struct quota {{ long soft, hard; }} {RELOCATABLE};
+    struct user {{ struct quota quotas[2]; }} {RELOCATABLE};"""
+    unit = cfront.compile(source + packet_program("run", "struct user *u", body))
+    btf = target_btf(f"struct user {{ struct quota {{ long {members}; }} quotas[2]; }}")
+    assert kernel.run(unit.object, "run", bytes(80), btf=btf) == 42
+
+
+def test_one_view_of_a_union_is_read_after_another_is_written(kernel):
+    record = "union word {{ unsigned whole; struct {{ unsigned short {}; }}; }}"
+    source = f"{record.format('low, high')} {RELOCATABLE};" + packet_program(
+        "run", "int *unused", "union word w; w.whole = 22; return w.high;"
+    )
+    btf = target_btf(record.format("high, low"))
+    assert kernel.run(cfront.compile(source).object, "run", btf=btf) == 22
 
 
 @pytest.mark.parametrize("layout", ["same", "swapped"])

@@ -26,13 +26,11 @@ from cfront.ast.declarations import (
 from cfront.ast.evaluate import constant_aggregate
 from cfront.ast.node import Expr, Node
 from cfront.ast.statements import Asm, Return
-from cfront.ast.types import ArrayType, RecordType, Type
+from cfront.ast.types import CONST, VOID, ArrayType, FunctionType, RecordType, Type, pointee_of
 from cfront.codegen.core.chains import EXISTS
 from cfront.codegen.symbols import is_always_needed
 from cfront.codegen.types import without_atomic
 
-# The members and array indices that lead from an object to a part with no relocatable record in it.
-Path = tuple[FieldDecl | int, ...]
 # Of an array of records that is copied member by member.
 MOST_ELEMENTS: Final = 64
 
@@ -43,8 +41,10 @@ class Group:
         self.exposure = ""  # why it is not private, in words for a message
         # Code of this file can reach its members some other way than through its variables.
         self.shared = False
-        self.filled = False  # by a copy from memory, or by an initialiser that is not all zero
+        # Some of it is handled as `sizeof` bytes, by a helper or a call: spare room is of no use.
+        self.is_exact = False
         self.read: Final[set[FieldDecl]] = set()
+        self.written: Final[set[FieldDecl]] = set()
 
     @property
     def is_private(self) -> bool:
@@ -66,7 +66,8 @@ class Group:
         if other is not self:
             other.merged_into = self
             self.expose(other.exposure, other.shared)
-            self.filled = self.filled or other.filled
+            self.is_exact = self.is_exact or other.is_exact
+            self.written.update(other.written)
             self.read.update(other.read)
 
 
@@ -124,6 +125,10 @@ class Layouts:
         self.accessed: Final[set[FieldDecl]] = set()  # named in an expression, anywhere
         self.mentioned: Final[set[FieldDecl]] = set()  # those, and the ones given initial values
         self.passed: Final[set[Expr]] = set()  # records that are arguments
+        self.escapes: Final[set[Expr]] = set()  # objects whose address this file's code may use
+        self.continued: Final[set[Expr]] = set()  # bases of a relocated member or a constant index
+        self.indexed: Final[set[Type]] = set()  # what a pointer steps over with a relocated index
+        self.overwritten: Final[set[Type]] = set()  # what a call may fill through some pointer
         self.fetches: Final[set[Expr]] = set()  # loads that may go from one layout to the other
         self.optional: Final[set[str]] = set()  # names of members whose existence is tested
         self._found: Final[set[ValueDecl]] = set()
@@ -145,7 +150,7 @@ class Layouts:
             if isinstance(decl, FunctionDecl) and decl not in self._called:
                 self._expose_signature(decl)
         for group in list(self._groups.values()):
-            if group.merged_into is None and not self._can_fetch(group.read):
+            if group.merged_into is None and not self._can_fetch(group):
                 group.expose("it cannot be copied member by member", False)
 
     def group(self, holder: VarDecl | Expr) -> Group | None:
@@ -166,10 +171,15 @@ class Layouts:
             return None
         return self._group(expr)
 
+    def used(self, group: Group) -> set[FieldDecl]:
+        """The members whose values must survive a copy."""
+        return self.mentioned if group.shared else group.read
+
     def _group(self, key: object) -> Group:
         group = self._groups.get(key)
         if group is None:
             group = self._groups[key] = Group()
+            group.is_exact = isinstance(key, (FunctionDecl, nodes.Call))
         return group.leader()
 
     def _join_loads(self) -> None:
@@ -183,10 +193,8 @@ class Layouts:
                 self._group(cast).absorb(source)
         for cast in self._loads:
             source = self.group(cast.operand)
-            if cast in self.fetches and (source is None or source.filled):
-                self._group(cast).filled = True
-                if source is not None:
-                    source.shared = True
+            if source is not None and cast in self.fetches:
+                source.shared = True
 
     def _reach(self, decl: ValueDecl) -> None:
         definition = decl.entity.definition or decl
@@ -222,13 +230,9 @@ class Layouts:
         elif isinstance(expr, nodes.Cast):
             self._cast(expr)
         elif isinstance(expr, nodes.Member):
-            self.accessed.add(expr.field)
-            if not expr.arrow and expr not in self._excused:
-                group = self.group_around(expr)
-                if group is not None:
-                    group.read.add(expr.field)
+            self._member(expr)
         elif isinstance(expr, nodes.Subscript):
-            self._excused.add(expr.base)
+            self._subscript(expr)
         elif isinstance(expr, nodes.Unary):
             if expr.operator == "&":
                 self._take_address(expr.operand, expr not in self._for_helpers)
@@ -246,6 +250,24 @@ class Layouts:
                 self._flow(self._group(expr), expr.initializer)
             elif isinstance(expr, nodes.Initializer):
                 self._initializer(expr)
+
+    def _member(self, expr: nodes.Member) -> None:
+        self.accessed.add(expr.field)
+        if expr.arrow:
+            return
+        if expr.field.parent.is_relocatable:
+            self.continued.add(nodes.unwrapped(expr.base))
+        group = self.group_around(expr)
+        if group is not None:
+            (group.written if expr in self._excused else group.read).add(expr.field)
+
+    def _subscript(self, expr: nodes.Subscript) -> None:
+        self._excused.add(expr.base)
+        array = _whole_of(expr)
+        if array is not None and expr.index.value is not None:
+            self.continued.add(nodes.unwrapped(array))
+        elif array is None and expr.index.value:
+            self.indexed.add(expr.type.proper)
 
     def _cast(self, cast: nodes.Cast) -> None:
         if cast.kind == nodes.ARRAY_DECAY:
@@ -269,6 +291,7 @@ class Layouts:
         if initializer is not None:
             self._flow(self._group(decl.entity), initializer)
         group = self._group(decl.entity)
+        group.is_exact = group.is_exact or decl.is_parameter
         if cleanup is not None:
             group.expose("its address is taken", True)
         if not decl.has_static_storage:
@@ -283,7 +306,7 @@ class Layouts:
                 self._flow(self._group(initializer), part)
         placed = self._holders.placed_values(initializer)
         if placed:
-            self._group(initializer).filled = True
+            self._group(initializer).written.update(placed)
             self.mentioned.update(placed)
 
     def _assignment(self, assignment: nodes.Assignment) -> None:
@@ -304,9 +327,8 @@ class Layouts:
             self._called.add(callee)
         elif self._holders.holds(call.type):
             self._group(call).expose("it comes from another file", False)
+        self._lend(call.arguments, callee is None)
         for position, argument in enumerate(call.arguments):
-            if callee is None:
-                self._for_helpers.add(_without_casts(argument))
             if self._holders.holds(argument.type):
                 self.passed.add(nodes.unwrapped(argument))
                 parameters = [] if callee is None else callee.parameters
@@ -320,9 +342,27 @@ class Layouts:
             if isinstance(operand, nodes.Member) and call.arguments[1].value == EXISTS:
                 self.optional.add(operand.field.name)
         elif family != builtins.ACCESS_INDEX:
-            self._for_helpers.update([_without_casts(argument) for argument in call.arguments])
+            self._lend(call.arguments, True)
             if self._holders.holds(call.type):
                 self._group(call).expose("it comes from a builtin", False)
+
+    def _lend(self, arguments: list[Expr], to_helper: bool) -> None:
+        """Notes the records that a callee sees as mere bytes."""
+        pointers = [_without_casts(argument) for argument in arguments]
+        if to_helper and not any([_is_callback(each) for each in pointers]):
+            self._for_helpers.update(pointers)  # a callback could use them as records
+        for argument, pointer in zip(arguments, pointers, strict=True):
+            actual, seen = pointee_of(pointer.type), pointee_of(argument.type) or VOID
+            if actual is None or not self._holders.holds(actual):
+                continue
+            if to_helper or not self._holders.holds(seen):
+                is_address = isinstance(pointer, nodes.Unary) and pointer.operator == "&"
+                if isinstance(pointer, nodes.Unary) and is_address:
+                    group = self.group(pointer.operand)
+                    if group is not None:
+                        group.is_exact = True
+                elif not seen.qualifiers & CONST:
+                    self.overwritten.add(actual.proper)
 
     def _flow(self, destination: Group | None, value: Expr) -> None:
         source = self.group(value)
@@ -341,6 +381,8 @@ class Layouts:
         return None if part is None else self.group(part)
 
     def _take_address(self, operand: Expr, shared: bool) -> None:
+        if shared:
+            self.escapes.add(operand)
         group = self.group_around(operand)
         if group is not None:
             group.expose("its address is taken", shared)
@@ -354,14 +396,15 @@ class Layouts:
             for key in [definition, *[parameter.entity for parameter in definition.parameters]]:
                 self._group(key).expose("it is passed to code that is called from elsewhere", False)
 
-    def _can_fetch(self, read: set[FieldDecl]) -> bool:
+    def _can_fetch(self, group: Group) -> bool:
         """Not a long array of records, nor two views of a union that may come to lie apart."""
-        for field in read:
+        named = group.read | group.written
+        for field in named:
             if self._holders.holds(field.type):
                 proper = field.type.proper
                 if isinstance(proper, ArrayType) and (proper.count or 0) > MOST_ELEMENTS:
                     return False
-                if field.parent.is_union and len(read.intersection(field.parent.body.fields)) > 1:
+                if field.parent.is_union and len(named.intersection(field.parent.body.fields)) > 1:
                     return False
         return True
 
@@ -421,6 +464,10 @@ def _defined_callee(call: nodes.Call) -> FunctionDecl | None:
         definition = callee.decl.entity.definition
         return definition if isinstance(definition, FunctionDecl) else None
     return None
+
+
+def _is_callback(argument: Expr) -> bool:
+    return isinstance((pointee_of(argument.type) or argument.type).proper, FunctionType)
 
 
 def _without_casts(expr: Expr) -> Expr:

@@ -10,7 +10,7 @@ from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
 from cfront.ast.types import ArrayType, Type, as_record, element_of, has_variable_size, pointee_of
 from cfront.codegen import arithmetic, lvalues
-from cfront.codegen.core import chains
+from cfront.codegen.core import chains, rooms
 from cfront.codegen.core.chains import Step
 from cfront.codegen.core.messages import NEEDS_BTF, UNNAMED_ROOT
 from cfront.codegen.messages import Refusal
@@ -28,24 +28,17 @@ def member(fn: FunctionState, expr: nodes.Member, base: Place) -> Place:
     core = fn.core
     field = expr.field
     if not (field.parent.attributes or core.regions or core.fixed):
-        return _plain_member(fn, base, field)
+        return lvalues.member(fn, base, field)
     core.expr = expr
     if field.parent.has("preserve_static_offset") and not core.asking:
         base = _with_static_offset(fn, base)
     if (core.regions or field.parent.is_relocatable) and not _is_private(fn, expr):
         place = relocated_member(fn, base, field)
+        rooms.check_access(fn, expr, place)
     else:
-        place = _plain_member(fn, base, field)
+        place = lvalues.member(fn, base, field)
     if base.pointer in core.fixed:
         core.fixed.add(place.pointer)
-    return place
-
-
-def _plain_member(fn: FunctionState, base: Place, field: FieldDecl) -> Place:
-    place = lvalues.member(fn, base, field)
-    record = as_record(field.type)
-    if record is not None and record.is_relocatable:
-        fn.core.rooms[place.pointer] = record.body.size
     return place
 
 
@@ -62,6 +55,8 @@ def relocated_member(fn: FunctionState, base: Place, field: FieldDecl) -> Place:
             break
         pointer = first
     parent = _parent(fn, pointer, container)
+    if field.is_bit_field and field.parent.name:
+        container = field.parent.type  # as in clang, so the kernel need not have the typedef
     if _loads_on_bpf(fn, pointer) and (parent is None or parent.root is None):
         named = chains.with_a_name(container)
         if named is None:
@@ -82,19 +77,21 @@ def element(fn: FunctionState, expr: nodes.Subscript, first: Place, index: Value
     number = index.number
     base = expr.base
     pointer = None
+    is_array = isinstance(base, nodes.Cast) and base.kind == nodes.ARRAY_DECAY
     is_wanted = core.regions or _is_relocated_base(base) or (record and _is_row(fn, first.pointer))
     if number is not None and is_wanted:
         core.expr = expr
-        is_array = isinstance(base, nodes.Cast) and base.kind == nodes.ARRAY_DECAY
         container = base.operand.type if isinstance(base, nodes.Cast) and is_array else base.type
         if not _is_private(fn, expr) and not has_variable_size(expr.type):
             pointer = relocated_element(fn, first.pointer, container, number)
     if pointer is not None:
-        return lvalues.element_at(first, index, pointer)
+        place = lvalues.element_at(first, index, pointer)
+        rooms.check_access(fn, expr, place)
+        return place
     place = lvalues.element(fn, first, index, arithmetic.index_flags(fn, expr.index.type, False))
     if first.pointer in core.fixed:
         core.fixed.add(place.pointer)
-    return place
+    return rooms.note(fn, place) if is_array and first.pointer not in core.steps else place
 
 
 def relocated_element(
@@ -228,14 +225,21 @@ def _finish(fn: FunctionState, step: Step) -> Value:
         step.relocation = core.record(step.root, step.indices, kind, offset)
         if max(offset, size_of(step.root)) > _LAST_DISPLACEMENT and fn.module.target.is_bpf:
             # LLVM would move the offset into the 16 bits of a load or store.
-            step.hidden = True
-            result = fn.ir.compute(
-                result.type,
-                f'call {result.type} asm "", "=r,0"({result.typed})'
-                + fn.module.attributes(["nounwind", "willreturn", "memory(none)"]),
-            )
+            result = hide(fn, step, result)
     core.steps[result] = step
     return result
+
+
+def hide(fn: FunctionState, step: Step, result: Value) -> Value:
+    """Passes the step's result through a barrier, which keeps its offset out of any access."""
+    step.hidden = True
+    return barrier(fn, result, result.type)
+
+
+def barrier(fn: FunctionState, value: Value, type: str) -> Value:
+    """The same register seen as `type`, with no instruction. LLVM cannot look through this."""
+    attributes = fn.module.attributes(["nounwind", "willreturn", "memory(none)"])
+    return fn.ir.compute(type, f'call {type} asm "", "=r,0"({value.typed}){attributes}')
 
 
 def _with_static_offset(fn: FunctionState, place: Place) -> Place:

@@ -6,6 +6,10 @@ from typing import Final
 
 from cfront.basic.messages import error, warning
 
+# A call to this helper, which no kernel has, is how a program reports a fault when it is loaded.
+# libbpf calls the one before it where a relocation fails.
+NO_SUCH_HELPER: Final = 0xBAD2311
+
 NEEDS_BTF: Final = error("{0} needs BTF, which is made from debug information; remove -g0")
 REGION_WITHOUT_DEBUG_INFO: Final = error("using builtin_preserve_access_index() without -g")
 UNNAMED_ROOT: Final = error(

@@ -11,14 +11,14 @@ from cfront.ast.declarations import (
     RecordDecl,
     TranslationUnit,
 )
+from cfront.ast.expressions import Cast, Reference, as_written
 from cfront.ast.facts import Access
-from cfront.ast.node import Expr
+from cfront.ast.node import Expr, Node
 from cfront.ast.types import VOID, Type, as_record, pointee_of
 from cfront.basic.source import NOWHERE, Sources
 from cfront.codegen.core.chains import Step
-from cfront.codegen.core.layouts import Holders, Layouts, Path
+from cfront.codegen.core.layouts import Holders, Layouts
 from cfront.codegen.debug.types import described_fields
-from cfront.codegen.place import Place
 from cfront.ir.values import Value
 
 # The kernel's context types that have bit-fields; programs often get at them through a cast.
@@ -87,14 +87,11 @@ class CoreState:
         if name in _CONTEXT_NAMES or name.startswith(_TRACEPOINT_PREFIX):
             return True
         if self._contexts is None:
-            self._contexts = {
-                (pointee_of(decl.parameters[0].type) or VOID).proper
-                for item in self._unit.items
-                if isinstance(item, Declaration)
-                for decl in item.decls
-                if isinstance(decl, FunctionDecl) and decl.body is not None
-                if decl.parameters and decl.has("section") and decl.entity.linkage == "external"
-            }
+            self._contexts = set()
+            for item in self._unit.items:
+                for decl in item.decls if isinstance(item, Declaration) else []:
+                    if isinstance(decl, FunctionDecl) and _is_program(decl):
+                        self._contexts.update(_context_types(decl))
         return root.proper in self._contexts
 
     def accesses(self) -> list[Access]:
@@ -115,6 +112,27 @@ class CoreState:
         ]
 
 
+def _is_program(decl: FunctionDecl) -> bool:
+    return decl.body is not None and decl.has("section") and decl.entity.linkage == "external"
+
+
+def _context_types(program: FunctionDecl) -> list[Type]:
+    """What the program's first parameter points to, as declared or as cast."""
+    if not program.parameters:
+        return []
+    context = program.parameters[0]
+    pointers = [context.type]
+    pending: list[Node] = [program]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Cast):
+            operand = as_written(node.operand)
+            if isinstance(operand, Reference) and operand.decl is context:
+                pointers.append(node.type)
+        pending += node.children()
+    return [(pointee_of(pointer) or VOID).proper for pointer in pointers]
+
+
 class CoreFunction:
     def __init__(self, module: CoreState, name: str) -> None:
         self._module: Final = module
@@ -127,8 +145,6 @@ class CoreFunction:
         self.fixed: Final[set[Value]] = set()
         # The bytes that a relocatable record has, where this file sets them aside.
         self.rooms: Final[dict[Value, int]] = {}
-        # For a record that is about to be copied: the parts that its local size may not cover.
-        self.may_lie_beyond: Final[dict[Place, list[Path]]] = {}
 
     def record(self, root: Type, indices: list[int], kind: str, offset: int | None) -> Relocation:
         relocation = Relocation(self, root, indices, kind, offset)
