@@ -287,6 +287,8 @@ def _loop(fn: FunctionState, stmt: Loop) -> None:
     known = True if condition is None else evaluate_condition(condition)
     head = ir.new_name("loop")
     latch = scopes.target("next")
+    outer_break, outer_continue = fn.break_target, fn.continue_target
+    fn.break_target, fn.continue_target = end, latch
     ir.start(head)
     if condition is not None and not known and stmt.keyword != "do":
         body = ir.new_name("body")
@@ -298,11 +300,8 @@ def _loop(fn: FunctionState, stmt: Loop) -> None:
             ir.start(leave)
             scopes.jump(end)
         ir.start(body)
-    outer_break, outer_continue = fn.break_target, fn.continue_target
-    fn.break_target, fn.continue_target = end, latch
     emit(fn, stmt.body)
-    fn.break_target, fn.continue_target = outer_break, outer_continue
-    if latch.is_used or stmt.step is not None:
+    if latch.is_used or stmt.step is not None or (stmt.keyword == "do" and known is None):
         ir.start(latch.label)
     if stmt.step is not None:
         fn.locate(stmt.step.loc)
@@ -315,6 +314,7 @@ def _loop(fn: FunctionState, stmt: Loop) -> None:
         again = conditions.truth(fn, condition)
         ir.branch(again, head, end.label, _loop_metadata(fn, stmt, True))
         scopes.use(end)
+    fn.break_target, fn.continue_target = outer_break, outer_continue
     if has_scope:
         _close_block(fn, stmt.loc, outer, label_seen)
     if end.is_used:

@@ -23,6 +23,7 @@ from cfront.parser.cursor import Checkpoint, Parser, SyntaxFailure
 from cfront.sema import jumps, switches
 from cfront.sema import statements as rules
 from cfront.sema.expr import conversions
+from cfront.sema.function_state import FunctionState
 from cfront.sema.syntax import Attributes
 
 
@@ -250,29 +251,32 @@ def _parse_loop(parser: Parser) -> Stmt:
     keyword = parser.advance()
     loop = Loop(keyword.loc, keyword.kind)
     scope = sema.scopes.enter()
+    function = sema.function
+    assert function is not None
+    # As in clang, a `break` in the condition or the step belongs to this loop; `cond_break` is one.
+    depth = function.loop_depth
     if keyword.kind == "for":
-        _parse_for_header(parser, loop)
-    elif keyword.kind == "while":
+        _parse_for_header(parser, loop, function)
+    function.loop_depth = depth + 1
+    if keyword.kind == "while":
         loop.condition = _parse_condition(parser)
-    assert sema.function is not None
-    sema.function.loop_depth += 1
     if keyword.kind == "do":
         loop.body = _parse_substatement(parser)
     else:
         layout_checks.check_empty_body(parser, keyword)
         loop.body = _parse_body(parser, keyword.kind, keyword)
-    sema.function.loop_depth -= 1
     if keyword.kind == "do":
         if not parser.accept("while"):
             sema.report(messages.EXPECTED, parser.token.loc, "'while' in do/while loop")
             raise parser.fail(messages.TO_MATCH, keyword.loc, "do")
         loop.condition = _parse_condition(parser)
         parser.expect_semicolon(" after do/while statement")
+    function.loop_depth = depth
     sema.scopes.leave(scope)
     return loop
 
 
-def _parse_for_header(parser: Parser, loop: Loop) -> None:
+def _parse_for_header(parser: Parser, loop: Loop, function: FunctionState) -> None:
     """for-header: '(' (declaration | expression?) ';' expression? ';' expression? ')'"""
     sema = parser.sema
     start = parser.index
@@ -286,6 +290,7 @@ def _parse_for_header(parser: Parser, loop: Loop) -> None:
             loop.setup = ExprStmt(parser.token.loc, expressions.parse_expression(parser))
             rules.drop_value(sema, loop.setup)
         parser.expect(";", " in 'for' statement specifier")
+        function.loop_depth += 1
         if parser.token.kind != ";":
             loop.condition = conversions.condition(sema, expressions.parse_expression(parser))
         parser.expect(";", " in 'for' statement specifier")

@@ -15,6 +15,7 @@ from cfront.ast.declarations import (
     ValueDecl,
     VarDecl,
 )
+from cfront.ast.evaluate import evaluate_condition
 from cfront.ast.expression_text import expression_text
 from cfront.ast.expressions import IntegerLiteral, StringLiteral, as_written, start_of
 from cfront.ast.node import Attribute, Decl, Expr
@@ -30,7 +31,7 @@ from cfront.sema import (
     variables,
 )
 from cfront.sema import specifiers as specifier_rules
-from cfront.sema.expr import constants
+from cfront.sema.expr import constants, conversions
 from cfront.sema.scopes import Guard
 from cfront.sema.syntax import Declarator, ParsedSpecifiers
 
@@ -118,6 +119,8 @@ def enter(sema: Sema, decl: ValueDecl) -> None:
     if decl.attributes:
         if decl.entity.linkage != "external" and decl.has("weak"):
             sema.report(messages.WEAK_INTERNAL, decl.loc)
+        if decl.entity.linkage == "external" and decl.has("weakref"):
+            sema.report(messages.WEAKREF_EXTERNAL, decl.loc)
         if decl.has("alias") and not decl.has("weakref"):
             define(sema, decl)
     if not decl.invalid or sema.scopes.lookup_here(decl.name) is None:
@@ -159,7 +162,16 @@ def without_declarator(sema: Sema, specifiers: ParsedSpecifiers) -> None:
 def static_assertion(
     sema: Sema, loc: int, condition: Expr, message: StringLiteral | None
 ) -> StaticAssert:
-    if constants.integer_constant(sema, condition, messages.STATIC_ASSERT_NOT_CONSTANT) == 0:
+    holds = None
+    if condition.value is None and types.as_integer(condition.type) is None:
+        holds = evaluate_condition(
+            conversions.value_of(sema, condition)
+        )  # as of a string or a float
+    if holds is None:
+        holds = (
+            constants.integer_constant(sema, condition, messages.STATIC_ASSERT_NOT_CONSTANT) != 0
+        )
+    if not holds:
         plain = as_written(condition)
         reason = f" due to requirement '{expression_text(plain)}'"
         text = "" if message is None else ": " + decode(message.data)

@@ -187,12 +187,14 @@ class FlowGraph:
     def _loop(self, loop: Loop, current: Stretch, after: Stretch) -> None:
         test, body, step = Stretch(), Stretch(), Stretch()
         self._lay(loop.setup, current, body if loop.keyword == "do" else test)
+        outer, self._exits = self._exits, _Exits(after, step)
         if loop.condition is None or loop.keyword == "do":
             self._branch(loop.condition, test, body, after, loop)
         else:
             self._test(loop.condition, test, body, after, loop)
         self._lay(loop.step, step, test)
-        self._waiting.append((loop.body, body, step, _Exits(after, step)))
+        self._lay(loop.body, body, step)
+        self._exits = outer
 
     def _switch(self, switch: Switch, current: Stretch, after: Stretch) -> None:
         fork = Stretch()

@@ -28,11 +28,11 @@ class FunctionState:
         self.switches: Final[list[tuple[Switch, Guard | None]]] = []
         self.loop_depth = 0
         self.has_new_increment = False  # since the last statement
-        self.computed_goto = 0  # the location of one, if there is any
+        self.computed_gotos: Final[dict[Guard | None, int]] = {}  # where one is, for each guard
         # Locals, parameters and labels, each with the warnings in force where it was declared.
         self.locals: Final[list[tuple[Decl, WarningState]]] = []
         self.mentions: Final[dict[Decl, int]] = {}  # how often each name is used, in types too
         self.assignments: Final[dict[Decl, int]] = {}  # the mentions that only store a value
-        self.addressed: Final[set[Decl]] = set()
+        self.addressed: Final[set[Decl]] = set()  # at their first mention
         # Locals with no initialiser, or one that a jump may pass or that names the variable.
         self.may_start_unset: Final[list[VarDecl]] = []

@@ -56,7 +56,7 @@ def label_address(sema: Sema, loc: int, name_loc: int, name: str) -> Expr:
 
 
 def computed_goto(sema: Sema, loc: int, address: Expr) -> ComputedGoto:
-    _function(sema).computed_goto = loc
+    _function(sema).computed_gotos.setdefault(sema.scopes.current.guard, loc)
     wanted = types.PointerType(types.qualified(types.VOID, types.CONST))
     return ComputedGoto(loc, conversions.convert_for(sema, address, wanted, conversions.PASSING))
 
@@ -81,13 +81,29 @@ def check_entry(
 def check_all(sema: Sema, function: FunctionState) -> None:
     labels = [decl for decl, _ in function.locals if isinstance(decl, LabelDecl)]
     for label in labels:
-        if label.referenced and not label.is_defined:
+        if not label.is_defined:
             sema.report(messages.UNDECLARED_LABEL, label.loc, label.name)
     for jump in function.jumps:
         target = function.label_guards.get(jump.label)
         check_entry(sema, jump.guard, target, messages.BAD_GOTO, jump.loc)
-    if function.computed_goto and not any(label.address_taken for label in labels):
-        sema.report(messages.NO_LABEL_ADDRESSES, function.computed_goto)
+    targets = {function.label_guards.get(each): each for each in labels if each.address_taken}
+    for source, loc in function.computed_gotos.items():
+        if not targets:
+            sema.report(messages.NO_LABEL_ADDRESSES, loc)
+        for target, label in targets.items():
+            # Such a jump cannot stop on its way to run a cleanup.
+            if _nearest_cleanup(source) is not _nearest_cleanup(target):
+                sema.report(messages.BAD_COMPUTED_GOTO, loc)
+                sema.report(messages.POSSIBLE_TARGET, label.loc)
+                break
+
+            check_entry(sema, source, target, messages.BAD_COMPUTED_GOTO, loc)
+
+
+def _nearest_cleanup(guard: Guard | None) -> Guard | None:
+    while guard is not None and guard.reason is not messages.BYPASSES_CLEANUP:
+        guard = guard.outer
+    return guard
 
 
 def _function(sema: Sema) -> FunctionState:

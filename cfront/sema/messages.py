@@ -309,6 +309,7 @@ CLEANUP_PARAMETER_TYPE: Final = error(
     "'cleanup' function {0} parameter has type {1} which is incompatible with type {2}"
 )
 WEAK_INTERNAL: Final = error("weak declaration cannot have internal linkage")
+WEAKREF_EXTERNAL: Final = error("weakref declaration must have internal linkage")
 ALIAS_WITH_BODY: Final = error("definition {0} cannot also be an alias")
 BAD_ADDRESS_SPACE: Final = error("address space is {0}")
 TWO_ADDRESS_SPACES: Final = error("multiple address spaces specified for type")
@@ -364,6 +365,10 @@ LABEL_OUTSIDE_FUNCTION: Final = error(
 )
 NO_LABEL_ADDRESSES: Final = error("indirect goto in function with no address-of-label expressions")
 BAD_GOTO: Final = error("cannot jump from this goto statement to its label")
+BAD_COMPUTED_GOTO: Final = error(
+    "cannot jump from this indirect goto statement to one of its possible targets"
+)
+POSSIBLE_TARGET: Final = note("possible target of indirect goto statement")
 BAD_CASE_JUMP: Final = error("cannot jump from switch statement to this case label")
 BYPASSES_VLA: Final = note("jump bypasses initialization of variable length array")
 BYPASSES_CLEANUP: Final = note(

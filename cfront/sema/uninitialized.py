@@ -19,6 +19,7 @@ from cfront.ast.expressions import (
     Conditional,
     Increment,
     Reference,
+    Unary,
     as_written,
     start_of,
     unwrapped,
@@ -37,6 +38,8 @@ _SET: Final = 1
 _UNSET: Final = 2
 # Each doubtful read costs a search, so only a variable's first few get one.
 _SEARCHES: Final = 16
+# Each backward jump in a row can cost a pass. A function that needs more gets no warning.
+_PASSES: Final = 16
 
 
 def check(sema: Sema, function: FunctionState, body: Block) -> None:
@@ -74,14 +77,15 @@ class _Analysis:
         self.unset_reads: Final[dict[Decl, list[_Read]]] = {}
         self._at_end: Final[dict[Stretch, tuple[int, int]]] = {}
         events = {stretch: self._events(stretch) for stretch in graph.live}
-        has_changed = True
-        while has_changed:
+        for _ in range(_PASSES):
             has_changed = False
-            self.unset_reads.clear()
             for stretch in graph.live:
                 state = self._run(stretch, events[stretch])
                 has_changed = has_changed or state != self._at_end.get(stretch, (0, 0))
                 self._at_end[stretch] = state
+            if not has_changed:
+                break
+            self.unset_reads.clear()
 
     def _events(self, stretch: Stretch) -> list[tuple[int, int, Node]]:
         events: list[tuple[int, int, Node]] = []
@@ -95,6 +99,8 @@ class _Analysis:
                 self._note(events, _READ if node.operator else _SET, node.target)
             elif isinstance(node, Increment):
                 self._note(events, _READ, node.operand)
+            elif isinstance(node, Unary) and node.operator == "&":
+                self._note(events, _SET, node.operand)
             elif isinstance(node, Asm):
                 for operand in node.outputs + node.inputs:
                     self._note(events, _SET, operand.expr)

@@ -13,7 +13,7 @@ PORTABLE = ["builtins", "cleanups", "division", "memory", "records", "wide"]
 
 @needs("lli-22")
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
-@pytest.mark.parametrize("name", [*PORTABLE, "host"])
+@pytest.mark.parametrize("name", [*PORTABLE, "loop_headers", "host"])
 def test_on_the_host(name, level):
     unit = cfront.compile(INPUTS / f"{name}.c", target="x86_64", flags=[level])
     assert output_of("lli-22", "-O0", stdin=unit.ir.encode()) == b"0\n"

@@ -21,6 +21,10 @@ int operands(int i, unsigned u, char c, char *s, int *p, enum color color) // ex
 	s = '\0'; // expected-warning {{expression which evaluates to zero treated as a null pointer constant of type 'char *'}}
 	i = s == '\0'; // expected-warning {{comparing a pointer to a null character constant; did you mean to compare to NULL?}}
 	i = sizeof(p) / sizeof(*p); // expected-warning {{'sizeof (p)' will return the size of the pointer, not the array itself}}
+	int table[4]; // expected-note {{array 'table' declared here}}
+	i = sizeof(table) / sizeof(short); // expected-warning {{expression does not compute the number of elements in this array; element type is 'int',}} expected-note {{place parentheses around the}}
+	i = 300 == c; // expected-warning {{result of comparison of constant 300 with expression of type 'char' is always false}}
+	*(int *)0 = 1; // expected-warning {{indirection of non-volatile null pointer will be deleted, not trap}} expected-note {{consider using __builtin_trap() or}}
 	p[i] = i++; // expected-warning {{unsequenced modification and access to 'i'}}
 	i = i++; // expected-warning {{multiple unsequenced modifications to 'i'}}
 	if ((i & 4) == 1) // expected-warning {{bitwise comparison always evaluates to false}}

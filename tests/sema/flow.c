@@ -54,6 +54,16 @@ int never_set(int n)
 	return 0;
 }
 
+int read_before_filled(int a)
+{
+	int x; // expected-note {{initialize the variable 'x'}}
+	if (a) // expected-warning {{variable 'x' is used uninitialized whenever 'if' condition is false}} expected-note {{remove the 'if' if}}
+		x = 1;
+	use(x); // expected-note {{uninitialized use occurs here}}
+	fill(&x);
+	return x;
+}
+
 int set_or_doubtful(int a, enum side side)
 {
 	int filled, covered, constant, output, looped, same = same, either;

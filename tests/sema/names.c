@@ -30,3 +30,7 @@ void annotated(int p[_Nonnull 2]);
 typedef union { int *number; char *text; } either __attribute__((transparent_union));
 void take(either);
 static void give(int *p) { take(p); }
+
+_Static_assert("any scalar", "will do");
+int exported __attribute__((weakref("global"))); // expected-error {{weakref declaration must have internal linkage}}
+static void promised(void) { __label__ absent; } // expected-error {{use of undeclared label 'absent'}}

@@ -8,7 +8,7 @@ from cfront.ast.expressions import Assignment, ErrorExpr, Member, Reference, unw
 from cfront.ast.node import Expr
 from cfront.ast.side_effects import has_side_effects
 from cfront.ast.types import Type, as_integer, is_error, pointee_of
-from cfront.sema.expr import lints, messages, type_tag_checks, value_checks
+from cfront.sema.expr import lints, messages, slips, type_tag_checks, value_checks
 from cfront.sema.expr.conversions import (
     ASSIGNING,
     convert,
@@ -32,6 +32,7 @@ def assign(sema: Sema, loc: int, operator: str, target: Expr, source: Expr) -> E
     if not isinstance(target, Reference):
         type_tag_checks.check_dereference(sema, target)
         value_checks.check_bounds(sema, target)
+        slips.check_null_access(sema, target)
     type = value_type(target.type)
     if operator:
         return _compound(sema, loc, operator, type, target, source)

@@ -94,6 +94,7 @@ def _by_signature(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | Non
     header = builtins.header_of(call.name)
     if header is not None and call.name not in sema.undeclared_library_functions:
         sema.undeclared_library_functions.add(call.name)
+        sema.scopes.note_other_effect()
         modern = sema.options.standard >= 1999
         message = (
             messages.UNDECLARED_LIBRARY_FUNCTION

@@ -43,6 +43,8 @@ def check_integers(sema: Sema, comparison: Binary, type: IntType) -> None:
         if right.value is not None:
             _check_range(sema, comparison, type, left, right)
             _check_bitwise(sema, comparison, left, right)
+        elif left.value is not None:
+            _check_range(sema, comparison, type, right, left)
         elif names_same_variable(left, right):
             result = _spelled(ordered(comparison.operator, 0))
             warn_if_reached(sema, comparison, messages.SELF_COMPARISON, comparison.loc, result)
@@ -57,14 +59,15 @@ def _spelled(truth: bool) -> str:
 def _check_range(
     sema: Sema, comparison: Binary, type: IntType, operand: Expr, constant: Expr
 ) -> None:
-    narrow, value = operand.type.proper, comparison.right.value
+    is_first = comparison.right.value is None
+    narrow, value = operand.type.proper, (comparison.left if is_first else comparison.right).value
     if not isinstance(narrow, IntType) or value is None or value != constant.value:
         return
     # In an unsigned comparison, a signed operand's negative values come out on top.
     if (narrow.signed and not type.signed) or narrow.wrap(value) == value:
         return
     if operand.is_lvalue and narrow is not BOOL and bit_field_of(operand) is None:
-        result = _spelled(ordered(comparison.operator, -value))
+        result = _spelled(ordered(comparison.operator, value if is_first else -value))
         text = f"'{constant.decl.name}' ({value})" if isinstance(constant, Reference) else value
         message = messages.OUT_OF_RANGE_COMPARE
         warn_if_reached(sema, comparison, message, comparison.loc, text, operand.type, result)

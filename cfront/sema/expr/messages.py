@@ -481,6 +481,15 @@ ENUM_CONVERTED: Final = warning(
 SIZE_OF_POINTER_DIVIDED: Final = warning(
     "'sizeof {0}' will return the size of the pointer, not the array itself", "sizeof-pointer-div"
 )
+WRONG_ELEMENT_SIZE: Final = warning(
+    "expression does not compute the number of elements in this array; element type is {0}, "
+    "not {1}",
+    "sizeof-array-div",
+)
+NULL_DEREFERENCE: Final = warning(
+    "indirection of non-volatile null pointer will be deleted, not trap", "null-dereference"
+)
+USE_TRAP: Final = note("consider using __builtin_trap() or qualifying pointer with 'volatile'")
 POINTER_HERE: Final = note("pointer {0} declared here")
 SIZE_OF_POINTER_ACCESS: Final = warning(
     "'{0}' call operates on objects of type {1} while the size is based on a different type {2}",

@@ -92,7 +92,7 @@ def _address_of(sema: Sema, loc: int, operand: Expr) -> Expr:
     decl = whole.decl if isinstance(whole, Reference) else None
     if isinstance(decl, VarDecl) and decl.specifiers.storage == "register":
         return failed(sema, messages.ADDRESS_OF, loc, "register variable")
-    if decl is not None and sema.function is not None:
+    if decl is not None and sema.function is not None and sema.function.mentions.get(decl) == 1:
         sema.function.addressed.add(decl)
     return Unary(loc, PointerType(operand.type), "&", operand)
 

@@ -9,18 +9,23 @@ from cfront.ast.declarations import EnumDecl, EnumeratorDecl
 from cfront.ast.expression_text import expression_text
 from cfront.ast.expressions import (
     Binary,
+    Cast,
     IntegerLiteral,
     Reference,
     StringLiteral,
     TypeQuery,
+    Unary,
     as_written,
     is_boolean,
+    is_null_pointer,
     unwrapped,
 )
+from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
-from cfront.ast.types import EnumType, IntType, Type, as_integer, pointee_of
+from cfront.ast.types import ArrayType, EnumType, IntType, Type, as_integer, pointee_of
 from cfront.basic.source import from_macro
 from cfront.sema.expr import messages
+from cfront.sema.expr.deferred import warn_if_reached
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -62,6 +67,9 @@ def check_string_sum(sema: Sema, loc: int, left: Expr, right: Expr) -> None:
 def check_size_division(sema: Sema, loc: int, left: TypeQuery, right: TypeQuery) -> None:
     """`sizeof p / sizeof *p`"""
     pointer = left.operand
+    array = pointer.type.proper
+    if isinstance(array, ArrayType) and isinstance(pointer, Expr):
+        _check_element_size(sema, loc, pointer, right)
     pointee = pointee_of(pointer.type)
     if pointee is None or not isinstance(pointer, Expr) or left.operator != "sizeof":
         return
@@ -71,6 +79,28 @@ def check_size_division(sema: Sema, loc: int, left: TypeQuery, right: TypeQuery)
         name = unwrapped(pointer)
         if isinstance(name, Reference):
             sema.report(messages.POINTER_HERE, name.decl.loc, name.decl)
+
+
+def _check_element_size(sema: Sema, loc: int, array: Expr, divisor: TypeQuery) -> None:
+    element = types.element_of(array.type)
+    if isinstance(element.proper, ArrayType) or not divisor.value or divisor.operator != "sizeof":
+        return
+    if size_of(element) not in (1, divisor.value):
+        sema.report(messages.WRONG_ELEMENT_SIZE, loc, element, divisor.operand.type)
+        name = unwrapped(array)
+        if isinstance(name, Reference):
+            sema.report(messages.ARRAY_HERE, name.decl.loc, name.decl)
+        sema.report(messages.PARENTHESIZE, loc, f"'{expression_text(divisor)}' expression")
+
+
+def check_null_access(sema: Sema, lvalue: Expr) -> None:
+    """For the target of an assignment: `*(int *)0 = 1` is no way to stop a program."""
+    if not isinstance(lvalue, Unary) or lvalue.type.qualifiers or sema.options.keep_null_checks:
+        return
+    pointer = unwrapped(lvalue.operand)
+    if isinstance(pointer, Cast) and is_null_pointer(pointer.operand):
+        warning = warn_if_reached(sema, lvalue, messages.NULL_DEREFERENCE, lvalue.loc)
+        warning.add(messages.USE_TRAP, lvalue.loc)
 
 
 def check_subscript(sema: Sema, loc: int, index: Expr) -> None:

@@ -39,8 +39,21 @@ TEST bits(void)
 	return 0;
 }
 
+TEST alignments(void)
+{
+	static char bytes[32] __attribute__((aligned(16)));
+	CHECK(__builtin_align_up(OPAQUE(-9), 8) == -8 && __builtin_align_down(OPAQUE(-9), 8) == -16);
+	CHECK(__builtin_is_aligned(OPAQUE(24), 8) && !__builtin_is_aligned(OPAQUE(12), 8));
+#ifndef __bpf__ /* the verifier refuses bit operations on an address */
+	CHECK(__builtin_align_up(bytes + OPAQUE(3), 16) == bytes + 16);
+	CHECK(__builtin_align_down(bytes + OPAQUE(19), 8) == bytes + 16);
+#endif
+	return 0;
+}
+
 static int checks(void)
 {
+	RUN(alignments);
 	RUN(atomics);
 	RUN(bits);
 	return 0;
