@@ -15,7 +15,7 @@ from cfront.headers.store import Store
 from cfront.lex.preprocessor import Preprocessor
 from cfront.sema.context import Sema
 
-_FORMAT: Final = 1
+_FORMAT: Final = 2
 _ALONE: Final = "-alone"  # ends the name of a run that used nothing declared before it
 
 

@@ -146,7 +146,9 @@ class Recorder:
         while self._expansions_seen < len(sources.expansion_sites):
             site = sources.expansion_sites[self._expansions_seen]
             self._expansions_seen += 1
-            if not from_macro(site) and (not uses or site > uses[-1]):
+            # A declaration parsed on demand brings in the macro uses of another file.
+            is_here = self._file.base <= site <= self._file.base + len(self._file.text)
+            if is_here and (not uses or site > uses[-1]):
                 uses.append(site)
         first, last = tokens[0].loc, tokens[-1].loc
         if uses and bisect_left(uses, first) != bisect_left(uses, last):

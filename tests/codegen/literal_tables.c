@@ -16,3 +16,19 @@ long written_to(void)
 	table[1] = 10;
 	return table[1] + table[3];
 }
+
+struct request {
+	int size;
+	char name[64];
+	long spare[32];
+};
+void submit(struct request *);
+
+// After the record is cleared, only the words that hold text are copied.
+// CHECK-LABEL: @short_name(
+// CHECK: call void @llvm.memcpy{{.*}}, i64 16, i1 false)
+void short_name(int size)
+{
+	struct request request = {size, "nine long"};
+	submit(&request);
+}

@@ -194,3 +194,17 @@ def test_a_long_chain_of_records_by_value(project):
     links = [f"struct link_{n + 1} {{ struct link_{n} inner; }};" for n in range(1000)]
     project.header("a.h", "\n".join(["struct link_0 { int n; };", *links]))
     assert b"i32 4" in project.agreed('#include "a.h"\nint size = sizeof(struct link_1000);')[1]
+
+
+def test_an_empty_macro_after_a_declaration_from_another_cached_header(project):
+    project.header("inner.h", "#define ONE 1\nstatic inline int one(void) { return ONE; }\n")
+    project.header(
+        "rest.h",
+        "static inline int first(void) { return one(); }\n"
+        "#define LOG(text)\n"
+        'static inline int second(void) { LOG("x"); return 2; }\n',
+    )
+    outer = '#include "inner.h"\n' + (project.folder / "rest.h").read_text()
+    (project.folder / "outer.h").write_text(outer)
+    assert project.compile('#include "inner.h"\n')[0] == 0
+    assert project.agreed('#include "outer.h"\nint f(void) { return second(); }\n')[0] == 0
