@@ -15,10 +15,12 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 COMPILED_PACKAGES = ["basic", "lex", "ast", "sema", "parser", "headers", "ir", "codegen"]
-COMPILED_BTF = ["reader", "types", "c_order", "c_text", "c_writer"]
+COMPILED_CHECK = "blocks bpf_object consumers copies flow instructions local_guards state values"
 COMPILED = [
     *(f"{name}/**/*.py" for name in COMPILED_PACKAGES),
-    *("btf/reader.py", "btf/types.py", "btf/c_*.py"),
+    *("btf/reader.py", "btf/types.py", "btf/ext.py", "btf/c_*.py"),
+    *(f"tools/check/{name}.py" for name in COMPILED_CHECK.split()),
+    *("elf/dwarf_cursor.py", "tools/inspect/btf_view.py"),
 ]
 UNIX_FLAGS = [
     "-fvisibility=hidden",  # calls between modules bind at link time: quicker to load and to run

@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from cfront.basic.diagnostics import Diagnostic
     from cfront.basic.invocation import UsageError
     from cfront.basic.source import Position
+    from cfront.btf.types import BtfError
+    from cfront.elf.errors import ElfError
     from cfront.tools import inspect
-    from cfront.tools.check import check
+    from cfront.tools.check import Report, check
     from cfront.tools.explain import Explanation, explain
     from cfront.views.layout import Layout, LayoutError
     from cfront.views.pycparser_view.attributes import pycparser_tags
@@ -24,14 +26,17 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Access",
+    "BtfError",
     "CompileError",
     "Diagnostic",
+    "ElfError",
     "Explanation",
     "Frozen",
     "Layout",
     "LayoutError",
     "Node",
     "Position",
+    "Report",
     "Tag",
     "TaggedPointer",
     "Type",
@@ -53,8 +58,10 @@ _HOMES = {
     "basic.diagnostics": ("Diagnostic",),
     "basic.invocation": ("UsageError",),
     "basic.source": ("Position",),
+    "btf.types": ("BtfError",),
+    "elf.errors": ("ElfError",),
     "tools": ("inspect",),
-    "tools.check": ("check",),
+    "tools.check": ("Report", "check"),
     "tools.explain": ("Explanation", "explain"),
     "views.layout": ("Layout", "LayoutError"),
     "views.pycparser_view.attributes": ("pycparser_tags",),

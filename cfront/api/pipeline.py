@@ -131,10 +131,12 @@ class Compilation:
             file.data, file.text = b"", ""
 
     def ast_dump(self) -> str | None:
+        """After an error, the tree as far as the parser got."""
         from cfront.ast.dump import dump
 
-        unit = self.parse(whole_tree=True)
-        return None if unit is None else self._run(lambda: dump(unit, self.sources))
+        self.parse(whole_tree=True)
+        with RoomToWork():
+            return dump(self.sema.unit, self.sources)
 
     def generate(self, for_object: bool) -> Generated | None:
         """The front end's IR. If both forms are asked for, only the first reports its warnings."""

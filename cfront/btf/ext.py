@@ -99,7 +99,9 @@ class BtfExt:
 
     def line_at(self, section: str, offset: int) -> LineInfo | None:
         """The last line record at or before an instruction, skipping those for line 0."""
-        return next(iter(self.lines_over(section, offset, offset)), None)
+        rows = self._sorted_lines.get(section, [])
+        after = bisect_right(rows, (offset + 1,))
+        return self._line(section, rows[after - 1]) if after else None
 
     def lines_over(self, section: str, start: int, end: int) -> list[LineInfo]:
         """The line records of the instructions from `start` to `end`, both included."""

@@ -105,6 +105,9 @@ class Btf:
             index = self._kinds.find(kind, index + 1)
         return found
 
+    def of_kind(self, kind: int) -> list[BtfType]:
+        return [self[type_id] for type_id in self.ids_of_kind(kind)]
+
     def name_of(self, type_id: int) -> str:
         """A valid id's name, without decoding the type."""
         if type_id < self.first_id:

@@ -5,17 +5,15 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, chdir, contextmanager
+from contextlib import ExitStack, contextmanager
 
-import cfront
 from cfront.basic.flags import parse_flags
-from cfront.basic.invocation import Invocation, UsageError
-from cfront.btf.types import BtfError
+from cfront.basic.invocation import UsageError
+from cfront.cli import subcommand
 from cfront.cli.failures import FAILED
-from cfront.elf.errors import ElfError
 from cfront.tools.check import Input, Report, check, text
 from cfront.tools.check.targets import RUNNING_KERNEL
-from cfront.tools.inspect.output import escape, to_json
+from cfront.tools.programs import is_c_source
 
 _LEAST_TARGETS_FOR_BAR = 4
 
@@ -42,44 +40,38 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: list[str]) -> int:
+    subcommand.spare_the_collector()
+    report = subcommand.reporting(lambda: _check(argv))
+    return 0 if report is not None and report.ok else FAILED
+
+
+def _check(argv: list[str]) -> Report:
     parser = _parser()
     options, words = parser.parse_known_args(argv)
-    try:
-        call = parse_flags(words)
-        if not call.inputs and call.database is None:
-            parser.error("no input file (files go before --btf)")
-        if options.btf is None and not RUNNING_KERNEL.is_dir():
-            raise UsageError("the running kernel has no BTF; name a target with --btf")
-        inputs = list(_inputs(call, words))
-        with _progress_bar() as progress:
-            jobs = call.jobs or os.cpu_count() or 1
-            report = check(inputs, options.btf or RUNNING_KERNEL, jobs=jobs, progress=progress)
-    except (ElfError, BtfError, UsageError) as error:
-        print(f"cfront: error: {escape(str(error))}", file=sys.stderr)
-        return FAILED
-    except cfront.CompileError as error:
-        print(str(error).rstrip(), file=sys.stderr)
-        return FAILED
+    call = parse_flags(words)
+    if not call.inputs and options.btf:
+        words += _take_programs(options.btf)
+    if options.btf is None and not RUNNING_KERNEL.is_dir():
+        raise UsageError("the running kernel has no BTF; name a target with --btf")
+    inputs = []
+    for source in subcommand.sources(words):
+        with subcommand.inside(source):
+            inputs.append(Input.of(subcommand.built(source)))
+    if not inputs:
+        parser.error("no input file")
+    with _progress_bar() as progress:
+        jobs = call.jobs or os.cpu_count() or 1
+        report = check(inputs, options.btf or RUNNING_KERNEL, jobs=jobs, progress=progress)
     _print(report, options.json)
-    return 0 if report.ok else FAILED
+    return report
 
 
-def _inputs(call: Invocation, words: list[str]) -> Iterator[Input]:
-    flags = _without(words, call.inputs)
-    if call.database is None:
-        yield from (Input.open(path, flags) for path in call.inputs)
-        return
-    from cfront.tools.compile_commands import read_commands
-
-    for command in read_commands(call.database, call.inputs):
-        with chdir(command.directory):
-            own_flags = _without(command.arguments, parse_flags(command.arguments).inputs)
-            source = Input.open(os.path.relpath(command.file), own_flags + flags)
-        yield source
-
-
-def _without(words: list[str], inputs: list[str]) -> list[str]:
-    return [word for word in words if word not in inputs]
+def _take_programs(paths: list[str]) -> list[str]:
+    """Removes the programs at the end of `--btf KERNEL... PROGRAM...`."""
+    programs: list[str] = []
+    while len(paths) > 1 and (is_c_source(paths[-1]) or paths[-1].endswith(".o")):
+        programs.insert(0, paths.pop())
+    return programs
 
 
 @contextmanager
@@ -104,7 +96,7 @@ def _progress_bar() -> Iterator[Callable[[int, int], None]]:
 
 def _print(report: Report, as_json: bool) -> None:
     if as_json:
-        print(json.dumps(to_json(report)))
+        print(json.dumps(report.to_json()))
         return
     sys.stdout.writelines(f"{line}\n" for line in text.table_lines(report))
     sys.stdout.flush()

@@ -44,12 +44,12 @@ def compile_all(
 
 def _parse(argv: list[str]) -> Invocation:
     call = parse_flags(argv)
-    call.options.include_paths += _folders_in("CPATH")
-    call.options.system_paths += _folders_in("C_INCLUDE_PATH")
+    call.options.include_paths += folders_in("CPATH")
+    call.options.system_paths += folders_in("C_INCLUDE_PATH")
     return call
 
 
-def _folders_in(variable: str) -> list[str]:
+def folders_in(variable: str) -> list[str]:
     listed = os.environ.get(variable)
     return [folder or os.curdir for folder in listed.split(os.pathsep)] if listed else []
 

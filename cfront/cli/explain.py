@@ -3,19 +3,17 @@
 import argparse
 import json
 import sys
-from pathlib import Path
 
 import cfront
-from cfront.basic.flags import parse_flags
 from cfront.basic.render import render
+from cfront.cli import subcommand
 from cfront.cli.failures import FAILED
-from cfront.tools.inspect.output import escape
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="cfront explain",
-        usage="%(prog)s FILE.c [compile flags] [--layout TYPE]... [--json]",
+        usage="%(prog)s FILE.c [compile flags] [-p DATABASE] [--layout TYPE]... [--json]",
         description="Show a C file's merged tags, the BTF of its tagged pointers, and its CO-RE "
         "accesses.",
         allow_abbrev=False,
@@ -32,36 +30,33 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: list[str]) -> int:
+    return FAILED if subcommand.reporting(lambda: _explain(argv)) is None else 0
+
+
+def _explain(argv: list[str]) -> cfront.Explanation:
     parser = _parser()
-    options, words = parser.parse_known_args(argv)
-    try:
-        inputs = parse_flags(words).inputs
-        if len(inputs) != 1 or inputs[0] not in words:
-            parser.error("name one C file, or - for standard input")
-        words.remove(inputs[0])
-        unit = _compile(inputs[0], words)
-    except cfront.CompileError as error:
-        print(error, file=sys.stderr)
-        return FAILED
-    except cfront.UsageError as error:
-        return _fail(str(error))
-    except OSError as error:
-        return _fail(f"cannot read '{error.filename}': {error.strerror}")
-    sys.stderr.write(render(unit.diagnostics))
-    try:
-        explanation = cfront.explain(unit, layouts=options.layout)
-    except (LookupError, cfront.LayoutError) as error:
-        return _fail(f"--layout: {error}")
+    options, words = parser.parse_known_args(_with_whole_type_names(argv))
+    sources = subcommand.sources(words)
+    if len({source.path for source in sources}) != 1:
+        parser.error("name one C file, or - for standard input")
+    source = sources[0]
+    text = sys.stdin.buffer.read() if source.path == subcommand.STANDARD_INPUT else None
+    with subcommand.inside(source):
+        unit = subcommand.compiled(source, text)
+        sys.stderr.write(render(unit.diagnostics))
+        try:
+            explanation = cfront.explain(unit, layouts=options.layout)
+        except (LookupError, cfront.LayoutError) as error:
+            raise cfront.UsageError(f"--layout: {error}") from None
     print(json.dumps(explanation.to_json()) if options.json else explanation)
-    return 0
+    return explanation
 
 
-def _compile(name: str, flags: list[str]) -> cfront.Unit:
-    if name == "-":
-        return cfront.compile(sys.stdin.buffer.read(), flags=flags, name="<stdin>")
-    return cfront.compile(Path(name), flags=flags, name=name)
-
-
-def _fail(text: str) -> int:
-    print(f"cfront: error: {escape(text)}", file=sys.stderr)
-    return FAILED
+def _with_whole_type_names(argv: list[str]) -> list[str]:
+    """Joins the two words of `--layout struct event`."""
+    words: list[str] = []
+    for word in argv:
+        if words[-2:] in (["--layout", "struct"], ["--layout", "union"]):
+            word = f"{words.pop()} {word}"
+        words.append(word)
+    return words

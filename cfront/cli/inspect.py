@@ -1,16 +1,16 @@
 """`cfront inspect`: choose a view, run it on each file and print it as text or JSON."""
 
 import argparse
-import gc
 import json
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-import cfront
-from cfront.btf.types import BtfError
-from cfront.elf.errors import ElfError
+from cfront.basic.invocation import UsageError
+from cfront.cli import subcommand
+from cfront.cli.failures import FAILED
+from cfront.cli.subcommand import Source, reporting
 from cfront.tools.inspect import (
     btf_view,
     core_view,
@@ -19,13 +19,12 @@ from cfront.tools.inspect import (
     signatures_view,
     summary_view,
 )
-from cfront.tools.inspect.output import escape, to_json
-from cfront.tools.inspect.subject import Subject, is_c_source
+from cfront.tools.output import escape, to_json
+from cfront.tools.programs import is_c_source
+from cfront.tools.subject import Subject
 
-_FAILED = 1
 _DIFFERENT = 1
 _DIFF_FAILED = 2  # as with diff(1), so that a script can tell drift from trouble
-_FLAGS_WITH_VALUE = ("-I", "-D", "-U", "-include", "-isystem", "-iquote", "-idirafter", "-target")
 
 Result = TypeVar("Result")
 
@@ -53,27 +52,15 @@ _VIEWS = {
 }
 
 
-class _CompileFlag(argparse.Action):
-    """Keeps a compile flag and its value together, and the flags in their order."""
-
-    def __call__(
-        self,
-        parser: argparse.ArgumentParser,
-        namespace: argparse.Namespace,
-        values: object,
-        option_string: str | None = None,
-    ) -> None:
-        namespace.flags = [*namespace.flags, option_string, values]
-
-
 def _parse(argv: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="cfront inspect",
+        usage="%(prog)s FILE... [compile flags] [views] [--json]",
         description="Show what a compiler put into ELF or raw BTF files.",
-        epilog="A C file is compiled first, with any compile flags given, such as -I and -D.",
+        epilog="FILE is an ELF, raw BTF or C file, or - for standard input. A C file is compiled "
+        "first, with any compile flags given, such as -I, -D and -p.",
         allow_abbrev=False,
     )
-    parser.add_argument("files", nargs="+", metavar="FILE", help="an ELF, raw BTF or C file")
     for name, view in _VIEWS.items():
         parser.add_argument(f"--{name}", action="store_true", help=view.help)
     parser.add_argument(
@@ -84,14 +71,18 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     )
     parser.add_argument("--base-btf", metavar="FILE", help="the kernel BTF under a module's BTF")
     parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.add_argument(
-        *_FLAGS_WITH_VALUE, dest="flags", action=_CompileFlag, default=[], help=argparse.SUPPRESS
-    )
-    options, other_flags = parser.parse_known_intermixed_args(argv)
-    options.flags += other_flags
+    options, words = parser.parse_known_args(argv)
+    try:
+        options.files = subcommand.sources(words)
+    except UsageError as error:
+        parser.error(escape(str(error)))
     options.views = [name for name in _VIEWS if vars(options)[name]]
-    if options.flags and not any(map(is_c_source, options.files)):
-        parser.error(f"unrecognized arguments: {' '.join(options.flags)}")
+    if not options.files:
+        parser.error("no input file")
+    flags = options.files[0].flags
+    paths = [source.path for source in options.files]
+    if flags and subcommand.STANDARD_INPUT not in paths and not any(map(is_c_source, paths)):
+        parser.error(f"unrecognized arguments: {' '.join(flags)}")
     if options.diff and (options.views or len(options.files) != 2):
         parser.error("--diff takes two files, and no other view")
     if options.type and not options.diff:
@@ -101,54 +92,42 @@ def _parse(argv: list[str]) -> argparse.Namespace:
 
 def main(argv: list[str]) -> int:
     options = _parse(argv)
-    # A kernel's types are a million objects that all stay alive: do not keep rescanning them.
-    gc.set_threshold(1_000_000)
+    subcommand.spare_the_collector()
     if options.diff:
-        status = _reporting(lambda: _diff(options))
+        status = reporting(lambda: _diff(options))
         return _DIFF_FAILED if status is None else status
     views = options.views or ["summary"]
     if options.json:
-        results = [_reporting(partial(_as_json, path, views, options)) for path in options.files]
-        print(json.dumps([result for result in results if result is not None]))
-        return _FAILED if None in results else 0
-    statuses = [_reporting(partial(_show, path, views, options)) for path in options.files]
-    return _FAILED if None in statuses else 0
+        results = [reporting(partial(_as_json, file, views, options)) for file in options.files]
+        shown = [result for result in results if result is not None]
+        print(json.dumps(shown, check_circular=False))
+        return FAILED if None in results else 0
+    statuses = [reporting(partial(_show, file, views, options)) for file in options.files]
+    return FAILED if None in statuses else 0
 
 
-def _reporting(step: Callable[[], Result]) -> Result | None:
-    """What `step` returns, or None once its error is reported."""
-    try:
-        return step()
-    except (ElfError, BtfError) as error:
-        message = f"cfront: error: {escape(str(error))}"
-    except cfront.CompileError as error:
-        message = str(error).rstrip()
-    sys.stdout.flush()
-    print(message, file=sys.stderr)
-    return None
-
-
-def _open(path: str, options: argparse.Namespace) -> Subject:
+def _open(file: Source, options: argparse.Namespace) -> Subject:
     base = Subject.open(options.base_btf) if options.base_btf else None
-    return Subject.open(path, options.flags, base)
+    with subcommand.inside(file):
+        return Subject.of(subcommand.built(file, all_types=True), base)
 
 
-def _show(path: str, views: list[str], options: argparse.Namespace) -> int:
-    subject = _open(path, options)
+def _show(file: Source, views: list[str], options: argparse.Namespace) -> int:
+    subject = _open(file, options)
     if len(options.files) > 1:
-        _print(["", f"File: {escape(path)}"])
+        _print(["", f"File: {escape(file.path)}"])
     for name in views:
         _print(_VIEWS[name].lines(subject))
     return 0
 
 
-def _as_json(path: str, views: list[str], options: argparse.Namespace) -> dict[str, object]:
-    subject = _open(path, options)
-    return {"file": path} | {name: _VIEWS[name].json(subject) for name in views}
+def _as_json(file: Source, views: list[str], options: argparse.Namespace) -> dict[str, object]:
+    subject = _open(file, options)
+    return {"file": file.path} | {name: _VIEWS[name].json(subject) for name in views}
 
 
 def _diff(options: argparse.Namespace) -> int:
-    a, b = (_open(path, options) for path in options.files)
+    a, b = (_open(file, options) for file in options.files)
     result = diff_view.diff(a, b, options.type)
     _print([json.dumps(to_json(result))] if options.json else diff_view.lines(result))
     return _DIFFERENT if result.differences else 0

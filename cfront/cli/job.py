@@ -90,8 +90,9 @@ class Job:
             if self._shown or failed:
                 return failures.FAILED if self._shown else 0
         if failed:
-            # As with clang, what could be preprocessed is shown.
-            if call.action == invocation.PREPROCESS and self._product_path == "-":
+            # As with clang, what could be preprocessed or parsed is shown.
+            is_partial = call.action in (invocation.PREPROCESS, invocation.AST_DUMP)
+            if is_partial and self._product_path == "-":
                 self._standard_output = product or b""
             return failures.FAILED
         self._protect_inputs()

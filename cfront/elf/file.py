@@ -2,6 +2,7 @@
 
 import io
 import os
+import struct
 from collections import Counter
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -69,12 +70,16 @@ class Relocation(NamedTuple):
     addend: int | None
 
 
+def is_elf_or_btf(data: bytes) -> bool:
+    return data.startswith(ELF_MAGIC) or is_btf(data)
+
+
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
     """The contents of an ELF or BTF file; of any other, which may be endless, just the start."""
     try:
         with open(path, "rb", buffering=0) as stream:
             start = stream.read(len(ELF_MAGIC))
-            if start != ELF_MAGIC and not is_btf(start):
+            if not is_elf_or_btf(start):
                 return start
             if not stream.seekable():
                 return start + stream.read()
@@ -100,6 +105,7 @@ class ElfFile:
         self.struct_order = "<" if self.reader.little_endian else ">"
         self.machine = _constant(self.reader["e_machine"])  # "BPF", "X86_64", "AMDGPU", ...
         self.type = _constant(self.reader["e_type"])  # "REL", "EXEC", "DYN", "CORE"
+        self._has_mips_relocations = self.machine == "MIPS" and self.bits == 64
         self._symbol_tables: dict[int, list[Symbol]] = {}
 
     @classmethod
@@ -203,18 +209,17 @@ class ElfFile:
         found = []
         for table in self._relocation_tables.get(section.number, ()):
             symbols = self._symbols_in(self._linked(table))
-            for entry in self._table(self.data(table), self._relocation_layout(table)):
-                number = entry["r_info_sym"]
+            layout, data = self._relocation_layout(table), self.data(table)
+            for offset, info, *rest in layout.iter_unpack(
+                data[: len(data) - len(data) % layout.size]
+            ):
+                if self._has_mips_relocations:
+                    number, kind = info, rest.pop(0)
+                else:
+                    number, kind = divmod(info, 1 << (32 if self.bits == 64 else 8))
                 if number >= len(symbols):
                     raise ElfError(self.name, f"{table.name} refers to missing symbol {number}")
-                found.append(
-                    Relocation(
-                        entry["r_offset"],
-                        entry["r_info_type"],
-                        symbols[number],
-                        entry.get("r_addend"),
-                    )
-                )
+                found.append(Relocation(offset, kind, symbols[number], rest[0] if rest else None))
         return found
 
     def relocation_counts(self) -> dict[str, int]:
@@ -222,12 +227,15 @@ class ElfFile:
         counts: Counter[str] = Counter()
         for tables in self._relocation_tables.values():
             for table in tables:
-                counts[table.name] += table.size // self._relocation_layout(table).sizeof()
+                counts[table.name] += table.size // self._relocation_layout(table).size
         return dict(counts)
 
-    def _relocation_layout(self, table: Section) -> Any:
-        structs = self.reader.structs
-        return structs.Elf_Rela if table.type == "RELA" else structs.Elf_Rel
+    def _relocation_layout(self, table: Section) -> struct.Struct:
+        """pyelftools' own takes twenty times as long, and debug sections have very many."""
+        word = "Q" if self.bits == 64 else "I"
+        info = "I3xB" if self._has_mips_relocations else word
+        addend = word.lower() if table.type == "RELA" else ""
+        return struct.Struct(self.struct_order + word + info + addend)
 
     @cached_property
     def _relocation_tables(self) -> dict[int, list[Section]]:

@@ -5,7 +5,8 @@ section in small ways, so there is a signer for each, and a unit's producer deci
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from elftools.dwarf.enums import ENUM_DW_AT, ENUM_DW_TAG
@@ -46,6 +47,9 @@ class Signature(int):
     def __repr__(self) -> str:
         return f"{self:#018x}"
 
+    def to_json(self) -> str:
+        return repr(self)
+
 
 class _Flattened(NamedTuple):
     """An entry and its children, cut wherever the bytes depend on which types came before."""
@@ -62,7 +66,10 @@ class LlvmSigner:
     def __init__(self) -> None:
         self._flattened: dict[Entry, _Flattened] = {}
         self._codes = {name: _uleb(ENUM_DW_AT[f"DW_AT_{name}"]) for name in self.attribute_order}
-        self._ranks = {name: rank for rank, name in enumerate(self.attribute_order)}
+        # Entries have few distinct sets of attributes.
+        self._in_order: Callable[[tuple[str, ...]], list[str]] = cache(
+            lambda names: [name for name in self.attribute_order if name in names]
+        )
 
     def signature(self, entry: Entry) -> Signature:
         """The signature of a type, or of a compile unit given its root."""
@@ -88,7 +95,7 @@ class LlvmSigner:
         """The signature of a type's qualified name; None if it has no name outside a function."""
         if not entry.name or any(scope.tag == "subprogram" for scope in entry.scopes()):
             return None
-        return _digest(self._context(entry) + _tag(entry) + _string(entry.name))
+        return _digest(self._context(entry) + _tag_code(entry.tag) + _string(entry.name))
 
     def _flatten(self, entry: Entry) -> _Flattened:
         if entry in self._flattened:
@@ -101,7 +108,7 @@ class LlvmSigner:
             if isinstance(item, bytes):
                 fixed += item
                 continue
-            fixed += b"D" + _tag(item)
+            fixed += b"D" + _tag_code(item.tag)
             for name, value in self._ordered_attributes(item):
                 code = self._codes[name]
                 if not isinstance(value, Entry):
@@ -119,15 +126,17 @@ class LlvmSigner:
         return self._flattened[entry]
 
     def _ordered_attributes(self, entry: Entry) -> Iterator[tuple[str, Value]]:
-        attributes = entry.declaration.attributes | entry.attributes
-        for name in sorted(attributes.keys() & self._ranks.keys(), key=self._ranks.__getitem__):
+        attributes = entry.attributes
+        if "specification" in attributes:
+            attributes = entry.declaration.attributes | attributes
+        for name in self._in_order(tuple(attributes)):
             yield name, attributes[name]
 
     def _child(self, child: Entry) -> Entry | bytes:
         """Step 7: a nested type or function that has a name counts by that name alone."""
         name = child.attributes.get("name")
         if isinstance(name, str) and (child.tag in _TYPES or child.tag == "subprogram"):
-            return b"S" + _tag(child) + _string(name)
+            return b"S" + _tag_code(child.tag) + _string(name)
         return child
 
     def _value(self, attribute: str, value: int | str | bytes) -> bytes:
@@ -141,7 +150,7 @@ class LlvmSigner:
 
     def _context(self, entry: Entry) -> bytes:
         return b"".join(
-            b"C" + _tag(scope) + (_string(scope.name) if scope.name else b"")
+            b"C" + _tag_code(scope.tag) + (_string(scope.name) if scope.name else b"")
             for scope in reversed(self._scopes(entry))
         )
 
@@ -224,9 +233,10 @@ def _digest(data: bytes) -> Signature:
     return Signature.from_bytes(hashlib.md5(data, usedforsecurity=False).digest()[8:], "little")
 
 
-def _tag(entry: Entry) -> bytes:
-    known = ENUM_DW_TAG.get(f"DW_TAG_{entry.tag}")
-    return _uleb(int(entry.tag, 16) if known is None else known)
+@cache
+def _tag_code(tag: str) -> bytes:
+    known = ENUM_DW_TAG.get(f"DW_TAG_{tag}")
+    return _uleb(int(tag, 16) if known is None else known)
 
 
 def _string(text: str) -> bytes:

@@ -10,7 +10,7 @@ from cfront.api.unit import Unit
 from cfront.ast.expression_text import string_literal
 from cfront.ast.facts import Access
 from cfront.basic.source import Position
-from cfront.tools.inspect.output import counted, escape, table
+from cfront.tools.output import counted, escape, table, to_json
 from cfront.views.layout import Hole, Layout, Member
 from cfront.views.tags import Tag, TaggedPointer
 
@@ -28,7 +28,7 @@ class Explanation(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints, as dictionaries and lists."""
-        return {name: _plain(value) for name, value in self._asdict().items()}
+        return {name: to_json(value) for name, value in self._asdict().items()}
 
     def __str__(self) -> str:
         tags = [tag for tag in self.tags if tag.kind == "decl"]
@@ -98,15 +98,6 @@ def explain(
     return Explanation(unit.name, unit.tags, unit.tagged_pointers, unit.accesses, drawn)
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, Position):
-        return {"file": value.file, "line": value.line, "column": value.column}
-    if isinstance(value, Access) or hasattr(value, "_asdict"):
-        fields = value.as_dict() if isinstance(value, Access) else value._asdict()
-        return {name: _plain(each) for name, each in fields.items()}
-    return [_plain(each) for each in value] if isinstance(value, list) else value
-
-
 def _section(title: str, lines: Iterator[str]) -> list[str]:
     body = list(lines)
     return [f"{title}:", *body] if body else [f"{title}: none"]
@@ -115,9 +106,9 @@ def _section(title: str, lines: Iterator[str]) -> list[str]:
 def _layout_lines(layout: Layout) -> Iterator[str]:
     unused = sum(hole.bit_width for hole in layout.holes)
     summary = f"{counted(layout.size, 'byte')}, aligned to {layout.alignment}"
-    yield f"Layout of {escape(layout.type)}: {summary}" + f", {_amount(unused)} unused" * bool(
-        unused
-    )
+    if unused:
+        summary += f", {_amount(unused)} unused"
+    yield f"Layout of {escape(layout.type)}: {summary}"
     holes = layout.holes[::-1]
     rows = [("offset", "size", "member", "type"), *_member_rows(layout.members, holes, "")]
     for hole in reversed(holes):

@@ -8,7 +8,7 @@ from cfront.btf import c_text, types
 from cfront.btf.c_text import CHeader
 from cfront.btf.reader import Btf
 from cfront.btf.types import BtfError
-from cfront.tools.inspect.subject import Subject
+from cfront.tools.subject import Subject
 
 INPUTS = Path(__file__).with_name("Inputs")
 

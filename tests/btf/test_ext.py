@@ -4,7 +4,7 @@ from support.tools import clang_object, needs_clang
 from cfront.btf.access import describe, parse_access
 from cfront.btf.ext import RELOCATION_NAMES, BtfExt
 from cfront.btf.types import BtfError
-from cfront.tools.inspect.subject import Subject
+from cfront.tools.subject import Subject
 
 pytestmark = needs_clang
 

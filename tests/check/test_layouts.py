@@ -9,7 +9,7 @@ from support.tools import clang_object, needs_clang
 
 from cfront.btf.core import Kernel, Resolver
 from cfront.tools.check import check
-from cfront.tools.inspect.subject import Subject
+from cfront.tools.subject import Subject
 
 pytestmark = needs_clang
 

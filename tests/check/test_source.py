@@ -59,3 +59,42 @@ def test_flags_from_a_database(capsys):
 def test_a_compile_error(capsys):
     assert main(["src/probe.c", "-DMEMBER=1", "--btf", "kernel"]) == 1
     assert "src/probe.c:2:" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "argv",
+    [
+        "--btf kernel src/probe.c -DMEMBER=uses",
+        "-DMEMBER=uses --btf kernel --btf kernel src/probe.c",
+        "--btf=kernel -D MEMBER=uses -c -o out.o -- src/probe.c",
+        "--btf kernel probe.o",
+    ],
+)
+def test_any_order_of_arguments(argv, capsys):
+    Path("probe.o").write_bytes(cfront.compile(SOURCE, defines={"MEMBER": "uses"}).object)
+    assert main(argv.split()) == 0
+    assert "struct slot::uses[1]" in capsys.readouterr().out
+
+
+def test_headers_are_found_through_cpath(monkeypatch):
+    Path("src/member.h").write_text("#define MEMBER uses\n")
+    Path("main.c").write_text("#include <member.h>\n#include <probe.c>\n")
+    monkeypatch.setenv("CPATH", "src")
+    assert main(["main.c", "--btf", "kernel"]) == 0
+
+
+def test_the_library_takes_a_list_and_compile_keywords():
+    unit = cfront.compile(SOURCE, defines={"MEMBER": "uses"})
+    report = check([Path("src/probe.c"), unit, unit.object], "kernel", defines={"MEMBER": "uses"})
+    assert {access.input for access in report.accesses} == {"src/probe.c", "<string>", "<bytes>"}
+    assert str(report).endswith("1 target: ok")
+    assert json.loads(json.dumps(report.to_json()))["targets"][0]["name"] == "kernel"
+
+
+def test_wrong_arguments_to_the_library():
+    with pytest.raises(TypeError, match="names a file"):
+        check(SOURCE, "kernel")
+    with pytest.raises(TypeError, match="flags must be a list"):
+        check("src/probe.c", "kernel", flags="-DMEMBER=uses")
+    with pytest.raises(cfront.ElfError, match=r"gone\.c: No such file"):
+        check("gone.c", "kernel")

@@ -7,8 +7,9 @@ from support.btf_builder import Builder
 from support.tools import clang_object, needs_clang
 
 from cfront.btf import types
+from cfront.btf.reader import MAX_BTF_BYTES
 from cfront.elf.errors import ElfError
-from cfront.tools.check import check, targets
+from cfront.tools.check import check
 
 pytestmark = needs_clang
 
@@ -102,7 +103,7 @@ def test_attach_targets(tmp_path):
         (lambda: archive(kernel_with("s").data())[:60], "damaged archive"),
         (lambda: lzma.compress(b"no tar"), "damaged archive"),
         (lambda: archive(b"text"), "holds 0 BTF files"),
-        (lambda: lzma.compress(bytes(targets.MAX_UNPACKED_BYTES + 1), preset=0), "limit of 64 MiB"),
+        (lambda: lzma.compress(bytes(MAX_BTF_BYTES + 1), preset=0), "limit of 64 MiB"),
         (lambda: b"text", "not an ELF or BTF file"),
     ],
 )

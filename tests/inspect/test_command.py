@@ -1,5 +1,6 @@
 """Arguments, errors, C files and the text of --signatures."""
 
+import io
 import json
 import subprocess
 import sys
@@ -9,6 +10,8 @@ import pytest
 from support.elf_samples import compiled, note, note_file
 from support.tools import ROOT, needs
 
+import cfront
+
 NOTES = note_file(note(b"GNU", 3, b"\xab"))
 
 
@@ -17,6 +20,7 @@ NOTES = note_file(note(b"GNU", 3, b"\xab"))
     [
         (["gone.o"], "gone.o: No such file or directory"),
         (["new\nline"], r"new\nline: No such file or directory"),
+        (["gone.c"], "gone.c: No such file or directory"),
         (["."], ".: Is a directory"),
         ([b""], "0.o: the file is empty"),
         ([b"MZ\x90\0"], "0.o: not an ELF or BTF file"),
@@ -43,7 +47,15 @@ def test_a_bad_file_does_not_stop_the_others(inspect):
 
 @pytest.mark.parametrize(
     "arguments",
-    [[], ["--diff", "a"], ["--diff", "--btf", "a", "b"], ["--bft", "a"], ["--type=t", "a"]],
+    [
+        [],
+        ["--diff", "a"],
+        ["--diff", "--btf", "a", "b"],
+        ["--bft", "a"],
+        ["--type=t", "a"],
+        ["a.c", "-fbogus"],
+        ["a.c", "-I"],
+    ],
 )
 def test_usage_errors(inspect, arguments):
     with pytest.raises(SystemExit, match="2"):
@@ -73,6 +85,32 @@ def test_c_file_is_compiled_with_its_flags(inspect):
     assert inspect("--signatures", "a.c", "-DWIDTH=long").out != out
     status, _, err = inspect("--signatures", "a.c")
     assert (status, "a.c:1:15: error: unknown type name 'WIDTH'" in err) == (1, True)
+
+
+def test_flags_from_a_database(inspect):
+    Path("a.c").write_text("WIDTH count;")
+    entry = {"directory": ".", "file": "a.c", "command": "cfront -DWIDTH=short -c a.c"}
+    Path("compile_commands.json").write_text(json.dumps([entry]))
+    assert "INT 'short'" in inspect("-p", ".", "a.c", "--btf").out
+
+
+@pytest.mark.parametrize("is_compiled", [False, True])
+def test_standard_input(inspect, monkeypatch, is_compiled):
+    data = cfront.compile("int count;").object if is_compiled else b"int count;"
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    assert "VAR 'count'" in inspect("--btf", "-").out
+
+
+def test_trouble_with_a_c_file_is_not_drift(inspect):
+    assert inspect("--diff", NOTES, "gone.c").status == 2
+
+
+def test_library_calls_take_paths_bytes_and_units(tmp_path):
+    unit = cfront.compile("struct event { int pid; } last;")
+    (tmp_path / "a.o").write_bytes(unit.object)
+    for program in (unit, unit.object, tmp_path / "a.o", str(tmp_path / "a.o")):
+        assert [each.name for each in cfront.inspect.summary(program).globals] == ["last"]
+        assert cfront.inspect.diff(program, unit, "event").differences == []
 
 
 def test_closed_pipe_ends_quietly(tmp_path):

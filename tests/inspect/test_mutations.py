@@ -20,7 +20,7 @@ from cfront.tools.inspect import (
     signatures_view,
     summary_view,
 )
-from cfront.tools.inspect.output import to_json
+from cfront.tools.output import to_json
 
 RUNS = int(os.environ.get("CFRONT_FUZZ_RUNS", "300"))
 EDGES = [

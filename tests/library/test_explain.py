@@ -145,7 +145,7 @@ def test_control_characters_stay_text():
 @pytest.mark.parametrize(
     ("argv", "message"),
     [
-        (["absent.c"], "cannot read 'absent.c'"),
+        (["absent.c"], "absent.c: No such file"),
         (["a.c", "--layout", "tusk"], "no type 'tusk'; did you mean 'task'?"),
         (["a.c", "--layout", "int"], "'int' is not a struct or union"),
         (["a.c", "-Dtask=1"], "a.c:3:"),
@@ -157,3 +157,12 @@ def test_errors(explain, argv, message):
     status, text, errors = explain(*argv)
     assert (bool(status), text) == (True, "")
     assert message in errors
+
+
+def test_a_database_and_a_type_name_in_two_words(explain, tmp_path):
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src/b.c").write_text("struct event { WIDTH pid; };")
+    entry = {"directory": "src", "file": "b.c", "command": "cfront -DWIDTH=short -c b.c"}
+    (tmp_path / "compile_commands.json").write_text(json.dumps([entry]))
+    status, text, _ = explain("--layout", "struct", "event", "-p", ".", "src/b.c")
+    assert (status, "Layout of struct event: 2 bytes" in text) == (0, True)

@@ -39,6 +39,11 @@ def test_generated_c_compiles_to_the_same(name, target):
     assert meaning(again) == meaning(unit)
 
 
+def test_thread_local_is_a_storage_class():
+    tree = cfront.parse("static __thread int x;", target="x86_64").to_pycparser()
+    assert tree.ext[0].storage == ["static", "_Thread_local"]
+
+
 @pytest.fixture(scope="module")
 def gnu_tree():
     return cfront.parse(INPUTS / "gnu.c").to_pycparser()

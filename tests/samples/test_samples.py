@@ -61,6 +61,16 @@ def test_exec_trace_reports_a_child_and_its_parent(kernel, vmlinux_dir):
     assert [text.partition(b"\0")[0] for text in texts] == [b"sh", b"/bin/busybox"]
 
 
+@needs_libbpf
+def test_inode_times_needs_only_the_unguarded_member(kernel, kernel_btf):
+    elf = build("inode_times.bpf.c", f"--kernel-btf={kernel_btf}")
+    assert cfront.check(elf, kernel_btf).ok
+    assert kernel.load(elf).loaded
+    older = "struct inode { long i_state; }; struct file { struct inode *f_inode; } file;"
+    result = kernel.load(elf, btf=cfront.compile(older).object)
+    assert "struct inode.i_mtime_sec" in result.log
+
+
 def tcp_packet(port, flags, ip_options=b""):
     ethernet = bytes(12) + b"\x08\x00"
     ip = struct.pack("!B8xB10x", 0x45 + len(ip_options) // 4, 6) + ip_options

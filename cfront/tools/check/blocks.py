@@ -21,24 +21,24 @@ class Blocks:
             to for places in self.destinations.values() for to in places if start <= to < end
         }
         self._sorted_starts = sorted(self.starts)
-        self._predecessors: dict[int, list[int]] = {}
+        self.predecessors: dict[int, list[int]] = {}
         for index, places in self.destinations.items():
             for to in places:
-                self._predecessors.setdefault(to, []).append(self._start_of(index))
+                self.predecessors.setdefault(to, []).append(self.start_of(index))
         for block in self._sorted_starts[1:]:
             if code[block - 1].opcode not in bpf.NEVER_FALL_THROUGH:
-                self._predecessors.setdefault(block, []).append(self._start_of(block - 1))
+                self.predecessors.setdefault(block, []).append(self.start_of(block - 1))
 
     def leading_to(self, indices: Iterable[int]) -> set[int]:
         """The starts of the blocks from which some path gets to one of these instructions."""
-        found = set(map(self._start_of, indices))
+        found = set(map(self.start_of, indices))
         pending = list(found)
         while pending:
-            for block in self._predecessors.get(pending.pop(), ()):
+            for block in self.predecessors.get(pending.pop(), ()):
                 if block not in found:
                     found.add(block)
                     pending.append(block)
         return found
 
-    def _start_of(self, index: int) -> int:
+    def start_of(self, index: int) -> int:
         return self._sorted_starts[bisect_right(self._sorted_starts, index) - 1]

@@ -6,16 +6,14 @@ All code sections are laid end to end, so one index names any instruction.
 import os
 import struct
 from bisect import bisect_right
-from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Final, NamedTuple
 
 from cfront.btf import types
 from cfront.btf.access import parse_access
-from cfront.btf.ext import CoreRelocation
+from cfront.btf.ext import BtfExt, CoreRelocation
 from cfront.btf.types import BtfType
 from cfront.elf.errors import ElfError
-from cfront.elf.file import Section, Symbol
+from cfront.elf.file import ElfFile, Section, Symbol
 from cfront.tools.check import instructions as bpf
 from cfront.tools.check import values
 from cfront.tools.check.blocks import Blocks
@@ -23,21 +21,22 @@ from cfront.tools.check.consumers import consumer_of
 from cfront.tools.check.instructions import Instruction
 from cfront.tools.check.report import Location
 from cfront.tools.check.values import Value
-from cfront.tools.inspect.subject import Subject
+from cfront.tools.subject import Subject
 
 _EXCEPTION_TAG: Final = "exception_callback:"
 
 
-@dataclass(eq=False)
 class Function:
-    name: str
-    section: str
-    start: int
-    end: int
-    is_global: bool  # the verifier checks it alone, and knows nothing of its arguments or result
-    # By instruction: the functions that it calls, or whose address it takes for a callback.
-    callees: dict[int, "Function"] = field(default_factory=dict)
-    exception_callback: "Function | None" = None
+    def __init__(self, name: str, section: str, start: int, end: int, is_global: bool) -> None:
+        self.name = name
+        self.section = section
+        self.start = start
+        self.end = end
+        # The verifier checks a global one alone, and knows nothing of its arguments or result.
+        self.is_global = is_global
+        # By instruction: the functions that it calls, or whose address it takes for a callback.
+        self.callees: dict[int, Function] = {}
+        self.exception_callback: Function | None = None
 
     @property
     def autoloads(self) -> bool:
@@ -82,10 +81,11 @@ class BpfObject:
         self.addresses: dict[int, Value] = {}  # by instruction, what a LOAD_64 of a symbol gives
         self.constants = bytearray()  # every .rodata section, then room for each kconfig value
         self.settings: list[Setting] = []
-        self._elf = subject.elf
-        self._ext = subject.btf_ext
+        self._elf: ElfFile = subject.elf
+        self._ext: BtfExt | None = subject.btf_ext
         self._starts: dict[str, int] = {}  # of each section, in `code` or in `constants`
         self._blocks: dict[Function, Blocks] = {}
+        self._function_starts: list[int] = []
         self._read_sections()
         self._read_functions()
         self._read_variables()
@@ -94,7 +94,7 @@ class BpfObject:
                 self._link(section)
         self.relocations = self._place_relocations()
 
-    @cached_property
+    @property
     def programs(self) -> list[Function]:
         """The entry points. An object without any is a library: its global functions count."""
         programs = [function for function in self.functions if function.section != ".text"]
@@ -123,30 +123,28 @@ class BpfObject:
 
     def _locate_in(self, function: Function, first: int, last: int, word: str) -> Location:
         """The line of instruction `last`, unless only an earlier one has `word` in its text."""
-        start, end = (
-            (index - self._starts[function.section]) * bpf.SIZE for index in (first, last)
-        )
+        origin = self._starts[function.section]
+        start, end = (first - origin) * bpf.SIZE, (last - origin) * bpf.SIZE
         line = self._ext.line_at(function.section, end) if self._ext else None
         if self._ext is None or line is None:
             return Location(self.name, function=function.name)
         if word not in line.text:
             earlier = self._ext.lines_over(function.section, start, end)
             line = next((each for each in reversed(earlier) if word in each.text), line)
-        return Location(
-            os.path.normpath(line.file), line.line, line.column, function.name, line.text
-        )
+        file = os.path.normpath(line.file)
+        return Location(file, line.line, line.column, function.name, line.text)
 
     def _place_relocations(self) -> list[Site]:
         """Every CO-RE relocation, but none of a weak function that a linker has overridden."""
         sites = []
-        last_names: dict[tuple[object, ...], str] = {}
+        last_names: dict[tuple[int, str, int], str] = {}
         for relocation in self._ext.relocations if self._ext else ():
             index = self._starts.get(relocation.section, len(self.code))
             index += relocation.offset // bpf.SIZE
             function = self.function_at(index)
             if function is None:
                 continue
-            path = relocation[2:]
+            path = (relocation.type_id, relocation.access, relocation.kind)
             if path not in last_names:
                 names = [
                     step.name for step in parse_access(self.btf, relocation).steps if step.name
@@ -188,7 +186,7 @@ class BpfObject:
         self.functions.sort(key=lambda function: (function.start, function.end))
         self._function_starts = [function.start for function in self.functions]
         by_name = {function.name: function for function in self.functions}
-        for tag in map(self.btf.__getitem__, self.btf.ids_of_kind(types.DECL_TAG)):
+        for tag in self.btf.of_kind(types.DECL_TAG):
             program = by_name.get(self.btf[tag.type].name)
             callback = by_name.get(tag.name.removeprefix(_EXCEPTION_TAG))
             if program and callback and tag.name.startswith(_EXCEPTION_TAG):
@@ -196,7 +194,7 @@ class BpfObject:
 
     def _read_variables(self) -> None:
         symbols = {symbol.name: symbol for symbol in self._elf.symbols}
-        for section in map(self.btf.__getitem__, self.btf.ids_of_kind(types.DATASEC)):
+        for section in self.btf.of_kind(types.DATASEC):
             for entry in section.members:
                 declaration = self.btf[entry.type]
                 symbol = symbols.get(declaration.name)

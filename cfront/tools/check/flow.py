@@ -163,11 +163,11 @@ class Explorer:
             if self._kept_apart:
                 copies.track(instruction, index, state)
             if group in (bpf.ALU64, bpf.ALU):
-                _arithmetic(instruction, state.registers)
+                arithmetic(instruction, state.registers)
             elif group == bpf.LDX:
                 state.registers[instruction.dst] = self._load(instruction, state)
             elif group in (bpf.STX, bpf.ST):
-                _store(instruction, state)
+                store(instruction, state)
             elif opcode == bpf.LOAD_64:
                 state.registers[instruction.dst] = self._image.addresses.get(
                     index
@@ -184,9 +184,9 @@ class Explorer:
                 return arrivals + [(to, state) for to in blocks.destinations.get(index, [_EXITED])]
             else:
                 taken = state.copy()
-                if _narrow(instruction, True, taken):
+                if narrow(instruction, True, taken):
                     arrivals.append((index + 1 + instruction.offset, taken))
-                if not _narrow(instruction, False, state):
+                if not narrow(instruction, False, state):
                     return arrivals
             index += 1
             if index in blocks.starts or index > function.end:
@@ -278,7 +278,7 @@ class Explorer:
                 return
 
 
-def _arithmetic(instruction: Instruction, registers: list[Value]) -> None:
+def arithmetic(instruction: Instruction, registers: list[Value]) -> None:
     opcode, dst, src, offset, imm = instruction
     bits = 64 if opcode & bpf.CLASS_MASK == bpf.ALU64 else 32
     operand = registers[src] if opcode & bpf.FROM_REGISTER else values.constant(imm)
@@ -293,7 +293,7 @@ def _arithmetic(instruction: Instruction, registers: list[Value]) -> None:
         registers[dst] = operand if bits == 64 else values.truncate(operand, bits)
 
 
-def _store(instruction: Instruction, state: State) -> None:
+def store(instruction: Instruction, state: State) -> None:
     opcode, dst, src, offset, imm = instruction
     registers = state.registers
     size = bpf.access_size(opcode)
@@ -311,7 +311,7 @@ def _store(instruction: Instruction, state: State) -> None:
         registers[0 if imm == bpf.ATOMIC_COMPARE_EXCHANGE else src] = UNKNOWN
 
 
-def _narrow(jump: Instruction, taken: bool, state: State) -> bool:
+def narrow(jump: Instruction, taken: bool, state: State) -> bool:
     """Record what one side of a conditional jump shows. Return whether that side is possible."""
     opcode, dst, src, _, imm = jump
     registers, from_register = state.registers, opcode & bpf.FROM_REGISTER

@@ -13,6 +13,7 @@ from cfront.tools.check import instructions as bpf
 from cfront.tools.check.bpf_object import BpfObject, Function, Setting, call_tree
 from cfront.tools.check.flow import Explorer, Image
 from cfront.tools.check.instructions import Instruction
+from cfront.tools.check.local_guards import LocalGuards
 from cfront.tools.check.values import Value
 
 # How many paths each pass keeps apart. A pass seeks only what the one before did not rule out.
@@ -54,6 +55,8 @@ class Guards:
 
     def reach(self, faulty: set[int]) -> dict[int, Reach]:
         """The faulty instructions that are not guarded, each with one way to it."""
+        nearby = LocalGuards(self._object, self._code)
+        faulty = {index for index in faulty if not nearby.rule_out(index)}
         programs = self._object.programs
         loaded = [program for program in programs if program.autoloads]
         undecided = [each for each in self._object.settings if not self._is_known(each)]

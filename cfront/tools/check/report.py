@@ -1,6 +1,8 @@
 """The result of a check, as plain records. docs/check.md describes each field."""
 
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
+
+from cfront.tools.output import to_json
 
 SAME: Final = "same"
 MOVED: Final = "moved"
@@ -71,7 +73,18 @@ class Target(NamedTuple):
 
 
 class Report(NamedTuple):
+    """As a string it is what `cfront check` prints."""
+
     ok: bool
     targets: list[Target]
     accesses: list[Access]
     problems: list[Problem]
+
+    def to_json(self) -> dict[str, Any]:
+        """What `--json` prints, as dictionaries and lists."""
+        return {name: to_json(value) for name, value in self._asdict().items()}
+
+    def __str__(self) -> str:
+        from cfront.tools.check import text
+
+        return "\n".join([*text.table_lines(self), *text.problem_lines(self), text.summary(self)])

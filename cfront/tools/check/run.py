@@ -3,16 +3,13 @@
 import os
 import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import Final, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple, Unpack, cast
 
-import cfront
 from cfront.ast.facts import Frozen
 from cfront.basic.source import Position
 from cfront.btf.core import Kernel
 from cfront.btf.types import BtfError
 from cfront.elf.errors import ElfError
-from cfront.elf.file import read_bytes
 from cfront.tools.check import report, targets
 from cfront.tools.check.bpf_object import BpfObject
 from cfront.tools.check.findings import Finding, Need
@@ -23,12 +20,13 @@ from cfront.tools.check.report import Access, Location, Problem, Report, Result,
 from cfront.tools.check.spelling import Speller
 from cfront.tools.check.symbols import check_symbols
 from cfront.tools.check.targets import TargetFiles, Version
-from cfront.tools.inspect.subject import is_c_source
+from cfront.tools.programs import AnyPath, Built, Program, build
+
+if TYPE_CHECKING:
+    from cfront.api.entry import Settings
 
 _LEAST_TARGETS_IN_PARALLEL: Final = 4  # for fewer, starting processes costs more than it saves
 _LARGEST_BATCH: Final = 8
-
-AnyPath = str | os.PathLike[str]
 
 
 class Input(NamedTuple):
@@ -39,16 +37,9 @@ class Input(NamedTuple):
     frozen: Sequence[Frozen] = ()
 
     @classmethod
-    def open(cls, path: AnyPath, flags: Sequence[str] = ()) -> "Input":
-        """Read an object, or compile a C file with `flags`, which may raise `CompileError`."""
-        name = os.fspath(path)
-        if not is_c_source(name):
-            return cls(name, read_bytes(name))
-        return cls.of(cfront.compile(Path(name), flags=list(flags), name=name))
-
-    @classmethod
-    def of(cls, unit: "cfront.Unit") -> "Input":
-        return cls(unit.name, unit.object, [_with_absolute_path(each) for each in unit.frozen])
+    def of(cls, built: Built) -> "Input":
+        frozen = built.unit.frozen if built.unit else []
+        return cls(built.name, built.data, [_with_absolute_path(each) for each in frozen])
 
 
 def _with_absolute_path(constant: Frozen) -> Frozen:
@@ -72,25 +63,27 @@ class _Outcome(NamedTuple):
 
 
 def check(
-    program: "AnyPath | bytes | cfront.Unit | Sequence[Input]",
+    program: "Program | Iterable[Program | Input]",
     btf: AnyPath | Iterable[AnyPath] = targets.RUNNING_KERNEL,
     *,
-    flags: Sequence[str] = (),
     jobs: int = 1,
     progress: Callable[[int, int], None] | None = None,
+    **settings: "Unpack[Settings]",
 ) -> Report:
-    """Check a C file, a unit, an object or its bytes, or several inputs, against kernels.
+    """Check a C file, a unit, an object or its bytes, or a list of them, against kernels.
 
+    `settings` are those of `compile`, for C files.
     With `jobs` above 1, many targets are shared among that many processes. `progress` is told how
     many targets are done, and their total. A program or a folder that cannot be read raises
     `ElfError` or `BtfError`; a target that cannot be read is reported in its `Target.error`.
     """
-    if isinstance(program, str | os.PathLike):
-        inputs = [Input.open(program, flags)]
-    elif isinstance(program, bytes):
-        inputs = [Input("<bytes>", program)]
-    else:
-        inputs = list(program) if isinstance(program, Iterable) else [Input.of(program)]
+    is_list = isinstance(program, Iterable) and not isinstance(program, str | bytes | Built)
+    programs = cast("Iterable[Program | Input]", program if is_list else [program])
+    inputs = [
+        each if isinstance(each, Input) else Input.of(build(each, **settings)) for each in programs
+    ]
+    if isinstance(btf, bytes):
+        raise TypeError("btf must be a path or a list of paths, not bytes")
     files = targets.find_targets([btf] if isinstance(btf, str | os.PathLike) else btf)
     if not files:
         raise ValueError("no target to check against")

@@ -28,11 +28,8 @@ class State:
         return State(self.registers.copy(), self.stack.copy(), self.copies.copy())
 
     def same_as(self, other: State) -> bool:
-        return (self.registers, self.stack, self.copies) == (
-            other.registers,
-            other.stack,
-            other.copies,
-        )
+        same_values = self.registers == other.registers and self.stack == other.stack
+        return same_values and self.copies == other.copies
 
     def load(self, address: int, size: int) -> Value | None:
         slot = self.stack.get(address)

@@ -1,24 +1,20 @@
 """Find the kernels that paths name, and load them: raw BTF, ELF, xz archives, folders, modules."""
 
-import io
-import lzma
 import os
 import platform
 import re
-import tarfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final
 
 from cfront.btf.core import Kernel
-from cfront.btf.reader import MAX_BTF_BYTES, Btf, is_btf, is_split
+from cfront.btf.reader import Btf, is_btf, is_split
 from cfront.elf.errors import ElfError
-from cfront.elf.file import ELF_MAGIC, read_bytes
-from cfront.tools.inspect.subject import Subject
+from cfront.elf.file import is_elf_or_btf, read_bytes
+from cfront.tools.subject import Subject
 
 RUNNING_KERNEL: Final = Path("/sys/kernel/btf")
-MAX_UNPACKED_BYTES: Final = MAX_BTF_BYTES
 
 _XZ_MAGIC: Final = b"\xfd7zX"
 _MODULE_SUFFIXES: Final = (".ko", ".ko.xz")
@@ -87,8 +83,7 @@ def _start_of(path: Path) -> bytes:
 def _may_hold_btf(path: Path) -> bool:
     if path.name.endswith(_BTF_SUFFIXES + _MODULE_SUFFIXES):
         return True
-    start = _start_of(path)
-    return is_btf(start) or start == ELF_MAGIC
+    return is_elf_or_btf(_start_of(path))
 
 
 def _is_module(path: Path) -> bool:
@@ -131,26 +126,9 @@ def load(files: TargetFiles) -> tuple[Kernel, Version | None]:
 def _read(path: Path) -> bytes:
     if not path.is_file() or _start_of(path) != _XZ_MAGIC:
         return read_bytes(path)
-    try:
-        with lzma.open(path) as stream:
-            data = stream.read(MAX_UNPACKED_BYTES + 1)
-        if len(data) > MAX_UNPACKED_BYTES:
-            limit = MAX_UNPACKED_BYTES >> 20
-            raise ElfError(str(path), f"unpacks to more than the limit of {limit} MiB")
-        return data if is_btf(data) or data.startswith(ELF_MAGIC) else _only_member(path, data)
-    except (OSError, EOFError, lzma.LZMAError, tarfile.TarError) as error:
-        raise ElfError(str(path), f"damaged archive: {error}") from error
+    from cfront.tools.check.archives import unpack
 
-
-def _only_member(path: Path, archive: bytes) -> bytes:
-    with tarfile.open(fileobj=io.BytesIO(archive), mode="r:") as tar:
-        # A sparse member could be far larger than the archive.
-        members = [member for member in tar if member.isfile() and not member.issparse()]
-    contents = [archive[each.offset_data : each.offset_data + each.size] for each in members]
-    found = [data for data in contents if is_btf(data) or data.startswith(ELF_MAGIC)]
-    if len(found) != 1:
-        raise ElfError(str(path), f"the archive holds {len(found)} BTF files instead of one")
-    return found[0]
+    return unpack(path)
 
 
 def _version(path: Path, data: bytes) -> Version | None:

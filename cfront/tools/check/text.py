@@ -8,7 +8,7 @@ from typing import Final
 
 from cfront.tools.check import report
 from cfront.tools.check.report import Access, Layout, Location, Problem, Report, Result
-from cfront.tools.inspect.output import counted, escape, table
+from cfront.tools.output import counted, escape, table
 
 _MAX_COLUMNS: Final = 8  # with more targets, a row counts its results
 _MAX_NAMED_TARGETS: Final = 3

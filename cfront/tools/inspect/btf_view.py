@@ -1,26 +1,28 @@
 """--btf: every type, in the text and the JSON of `bpftool btf dump`."""
 
 from collections.abc import Iterator
+from typing import Final
 
 from cfront.btf import types
 from cfront.btf.reader import Btf
 from cfront.btf.types import BtfType, Member
-from cfront.tools.inspect.output import escape
-from cfront.tools.inspect.subject import Subject
+from cfront.tools.output import escape
+from cfront.tools.programs import Program
+from cfront.tools.subject import Subject
 
-_ANONYMOUS = "(anon)"
-_ENCODINGS = {
+_ANONYMOUS: Final = "(anon)"
+_ENCODINGS: Final = {
     0: "(none)",
     types.INT_SIGNED: "SIGNED",
     types.INT_CHAR: "CHAR",
     types.INT_BOOL: "BOOL",
 }
-_LINKAGES = {types.STATIC: "static", types.GLOBAL: "global", types.EXTERN: "extern"}
+_LINKAGES: Final = {types.STATIC: "static", types.GLOBAL: "global", types.EXTERN: "extern"}
 
 
-def btf_types(subject: Subject) -> list[BtfType]:
+def btf_types(program: "Subject | Program") -> list[BtfType]:
     """The file's own types in the order of their ids, without those of its base."""
-    btf = subject.required_btf()
+    btf = Subject.of(program).required_btf()
     return [btf[type_id] for type_id in btf.ids()]
 
 
@@ -36,12 +38,12 @@ def lines(subject: Subject) -> Iterator[str]:
 
 
 def records(subject: Subject) -> list[dict[str, object]]:
-    return [
-        {"id": t.id, "kind": types.KIND_NAMES[t.kind], "name": t.name or _ANONYMOUS}
-        | _fields(t)
-        | _entry_records(t)
-        for t in btf_types(subject)
-    ]
+    return [_record(t) for t in btf_types(subject)]
+
+
+def _record(t: BtfType) -> dict[str, object]:
+    kind = types.KIND_NAMES[t.kind]
+    return {"id": t.id, "kind": kind, "name": t.name or _ANONYMOUS, **_fields(t), **_entries(t)}
 
 
 def _fields(t: BtfType) -> dict[str, object]:
@@ -94,7 +96,7 @@ def _variable_line(entry: Member, variable: BtfType) -> str:
     return f"type_id={entry.type} {place} ({kind} '{escape(variable.name) or _ANONYMOUS}')"
 
 
-def _entry_records(t: BtfType) -> dict[str, object]:
+def _entries(t: BtfType) -> dict[str, object]:
     if t.kind == types.FUNC_PROTO:
         return {"params": [{"name": m.name or _ANONYMOUS, "type_id": m.type} for m in t.members]}
     if t.kind in types.RECORDS:
@@ -111,5 +113,8 @@ def _entry_records(t: BtfType) -> dict[str, object]:
 
 
 def _member_record(m: Member) -> dict[str, object]:
-    record = {"name": m.name or _ANONYMOUS, "type_id": m.type, "bits_offset": m.bit_offset}
-    return record | {"bitfield_size": m.bit_size} if m.bit_size else record
+    record: dict[str, object] = {"name": m.name or _ANONYMOUS, "type_id": m.type}
+    record["bits_offset"] = m.bit_offset
+    if m.bit_size:
+        record["bitfield_size"] = m.bit_size
+    return record

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from cfront.btf.access import member_path, parse_access, type_name
 from cfront.btf.ext import RELOCATION_NAMES
-from cfront.tools.inspect.output import table
-from cfront.tools.inspect.subject import Subject
+from cfront.tools.output import table
+from cfront.tools.programs import Program
+from cfront.tools.subject import Subject
 
 
 class CoreAccess(NamedTuple):
@@ -23,8 +24,9 @@ class CoreAccess(NamedTuple):
     path: str
 
 
-def core_relocations(subject: Subject) -> list[CoreAccess]:
+def core_relocations(program: "Subject | Program") -> list[CoreAccess]:
     """Every CO-RE relocation, in file order."""
+    subject = Subject.of(program)
     subject.required_elf()
     btf, ext = subject.required_btf(), subject.btf_ext
     if ext is None:

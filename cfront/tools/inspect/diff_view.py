@@ -15,8 +15,9 @@ from cfront.tools.inspect.layouts import (
     LayoutPool,
     typedef_key,
 )
-from cfront.tools.inspect.output import counted, escape
-from cfront.tools.inspect.subject import Subject
+from cfront.tools.output import counted, escape
+from cfront.tools.programs import Program
+from cfront.tools.subject import Subject
 
 _MAX_NESTED_CHANGES = 16  # shown for one member whose own type has no name
 
@@ -42,18 +43,18 @@ class Diff(NamedTuple):
     differences: list[TypeDifference]
 
 
-def diff(a: Subject, b: Subject, only: Sequence[str] = ()) -> Diff:
+def diff(a: "Subject | Program", b: "Subject | Program", only: Sequence[str] = ()) -> Diff:
     """Compare the records and enums that both files define, or just those named in `only`.
 
     Layouts are always compared. Where one compiler made both files for one machine, types whose
     signatures differ are also compared by how their members are declared.
     """
     pool = LayoutPool()
-    left, right = _Side(a, pool), _Side(b, pool)
+    left, right = _Side(Subject.of(a), pool), _Side(Subject.of(b), pool)
     same_compiler = left.compiler is not None and left.compiler == right.compiler
     names = left.definitions.keys() & right.definitions.keys()
     if only:
-        names = _select(names, only, left, right)
+        names = _select(names, [only] if isinstance(only, str) else only, left, right)
     by_layout, by_declaration = _Comparer(as_written=False), _Comparer(as_written=True)
     differences = []
     strictest = by_declaration if same_compiler else by_layout
@@ -68,7 +69,7 @@ def diff(a: Subject, b: Subject, only: Sequence[str] = ()) -> Diff:
                 label = name if is_typedef else f"{old.kind} {name}"
                 differences.append(TypeDifference(label, signatures, changes))
                 break
-    return Diff(a.name, b.name, same_compiler, len(names), differences)
+    return Diff(left.name, right.name, same_compiler, len(names), differences)
 
 
 class _Side:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cfront.btf import types
 from cfront.btf.reader import MAX_DEPTH, Btf
 from cfront.btf.types import BtfType, Member
-from cfront.tools.inspect.output import counted
+from cfront.tools.output import counted
 
 RECORDS = ("struct", "union")
 

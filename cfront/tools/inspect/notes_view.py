@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from cfront.elf.notes import Note, NoteGroup, read_notes
-from cfront.tools.inspect.output import escape
-from cfront.tools.inspect.subject import Subject
+from cfront.tools.output import escape
+from cfront.tools.programs import Program
+from cfront.tools.subject import Subject
 
 
-def notes(subject: Subject) -> list[NoteGroup]:
+def notes(program: "Subject | Program") -> list[NoteGroup]:
     """Every note, grouped by the section or segment that holds it."""
-    return read_notes(subject.required_elf())
+    return read_notes(Subject.of(program).required_elf())
 
 
 def type_label(note: Note) -> str:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from cfront.elf.dwarf import RECORD_KINDS, Entry
 from cfront.elf.errors import ElfError
 from cfront.elf.signatures import FileSigner, Signature
-from cfront.tools.inspect.output import escape, table
-from cfront.tools.inspect.subject import Subject
+from cfront.tools.output import escape, table
+from cfront.tools.programs import Program
+from cfront.tools.subject import Subject
 
 
 class TypeSignature(NamedTuple):
@@ -25,8 +26,9 @@ class UnitSignatures(NamedTuple):
     types: list[TypeSignature]
 
 
-def signatures(subject: Subject) -> list[UnitSignatures]:
+def signatures(program: "Subject | Program") -> list[UnitSignatures]:
     """The signatures of every unit, in file order."""
+    subject = Subject.of(program)
     subject.required_elf()
     if not subject.dwarf:
         raise ElfError(subject.name, "no DWARF (compilers write it under -g)")

@@ -12,8 +12,9 @@ from cfront.btf.types import BtfType
 from cfront.elf.file import Symbol
 from cfront.elf.notes import read_notes
 from cfront.tools.inspect.notes_view import type_label
-from cfront.tools.inspect.output import counted, table
-from cfront.tools.inspect.subject import Subject
+from cfront.tools.output import counted, table
+from cfront.tools.programs import Program
+from cfront.tools.subject import Subject
 
 _MAX_ROWS = 25  # of each list in the text
 _MAP_SECTIONS = (".maps", "maps")
@@ -77,8 +78,9 @@ class Summary(NamedTuple):
     notes: list[NoteHeading]
 
 
-def summary(subject: Subject) -> Summary:
+def summary(program: "Subject | Program") -> Summary:
     """An overview of the file. Raw BTF has only types and tags."""
+    subject = Subject.of(program)
     elf = subject.elf
     btf, ext = (None, None) if subject.lacks_base else (subject.btf, subject.btf_ext)
     symbols = elf.symbols if elf else []

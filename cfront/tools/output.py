@@ -1,8 +1,9 @@
-"""What the views share in writing text and JSON."""
+"""What the tools share in writing text and JSON."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
-from cfront.elf.signatures import Signature
+from cfront.basic.source import Position
 
 
 def escape(text: str) -> str:
@@ -26,14 +27,18 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
-def to_json(value: object) -> object:
-    """A view's result as JSON data: named tuples become objects, bytes and signatures hex."""
-    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+def to_json(value: Any) -> Any:
+    """A result as JSON data: records become objects, and bytes hex."""
+    if isinstance(value, Position):
+        return {"file": value.file, "line": value.line, "column": value.column}
+    if hasattr(value, "_asdict"):
         value = value._asdict()
+    elif hasattr(value, "as_dict"):
+        value = value.as_dict()
     if isinstance(value, dict):
         return {key: to_json(item) for key, item in value.items()}
     if isinstance(value, list):
         return [to_json(item) for item in value]
     if isinstance(value, bytes):
         return value.hex()
-    return str(value) if isinstance(value, Signature) else value
+    return value.to_json() if hasattr(value, "to_json") else value

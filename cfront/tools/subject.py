@@ -1,20 +1,21 @@
 """The file under inspection, whose ELF tables, BTF and DWARF are each read on first use."""
 
-import os
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from cfront.btf.ext import BtfExt
 from cfront.btf.reader import Btf, is_btf, is_split
-from cfront.elf.dwarf import Unit, read_units
 from cfront.elf.errors import ElfError
-from cfront.elf.file import ELF_MAGIC, ElfFile, read_bytes
+from cfront.elf.file import ElfFile, is_elf_or_btf
+from cfront.tools.programs import AnyPath, Program, build
+
+if TYPE_CHECKING:
+    from cfront.elf.dwarf import Unit
 
 _KERNEL_BTF = "/sys/kernel/btf/vmlinux"
-
-
-def is_c_source(path: str) -> bool:
-    return path.endswith((".c", ".h", ".i"))
 
 
 class Subject:
@@ -23,8 +24,8 @@ class Subject:
     Whatever reads it raises `ElfError` or `BtfError` on a foreign or damaged file.
     """
 
-    def __init__(self, data: bytes, name: str = "<bytes>", base: "Subject | None" = None) -> None:
-        if data and not data.startswith(ELF_MAGIC) and not is_btf(data):
+    def __init__(self, data: bytes, name: str = "<bytes>", base: Subject | None = None) -> None:
+        if data and not is_elf_or_btf(data):
             raise ElfError(name, "not an ELF or BTF file")
         self.name = name
         self.elf = None if is_btf(data) else ElfFile(data, name)
@@ -32,24 +33,18 @@ class Subject:
         self._base = base
 
     @classmethod
-    def open(
-        cls,
-        path: str | os.PathLike[str],
-        flags: Sequence[str] = (),
-        base: "Subject | None" = None,
-    ) -> "Subject":
+    def open(cls, path: AnyPath, flags: Sequence[str] = (), base: Subject | None = None) -> Subject:
         """Read a file. A C file is compiled with `flags` first, and may raise `CompileError`."""
-        name = os.fspath(path)
-        if is_c_source(name):
-            from pathlib import Path
+        return cls.of(build(path, flags=flags, full_debug_info=True), base)
 
-            import cfront
-
-            unit = cfront.compile(Path(name), flags=list(flags), full_debug_info=True)
-            return cls(unit.object, name)
+    @classmethod
+    def of(cls, program: Subject | Program, base: Subject | None = None) -> Subject:
+        if isinstance(program, Subject):
+            return program
+        name, data, _ = build(program, full_debug_info=True)
         if base is None and name != _KERNEL_BTF and name.startswith("/sys/kernel/btf/"):
             base = cls.open(_KERNEL_BTF)
-        return cls(read_bytes(name), name, base)
+        return cls(data, name, base)
 
     @property
     def lacks_base(self) -> bool:
@@ -72,6 +67,8 @@ class Subject:
 
     @cached_property
     def dwarf(self) -> list[Unit]:
+        from cfront.elf.dwarf import read_units
+
         return read_units(self.elf) if self.elf else []
 
     def required_btf(self) -> Btf:
