@@ -8,7 +8,7 @@ from typing import Final
 from cfront.ast.expressions import ErrorExpr
 from cfront.ast.node import Expr, Stmt
 from cfront.ast.statements import Block, Empty, ExprStmt, Goto, If, Labelled, Loop
-from cfront.lex.tokens import END, IDENTIFIER, LINE_START, Token
+from cfront.lex.tokens import END, IDENTIFIER, LINE_START, PRAGMA_END, Token
 from cfront.parser import (
     asm,
     attributes,
@@ -248,6 +248,7 @@ def _parse_switch(parser: Parser) -> Stmt:
 def _parse_loop(parser: Parser) -> Stmt:
     """loop: 'while' condition statement | 'do' statement 'while' condition ';' | 'for' ..."""
     sema = parser.sema
+    has_pragma = parser.tokens[parser.index - 1].kind == PRAGMA_END  # clang then takes it as meant
     keyword = parser.advance()
     loop = Loop(keyword.loc, keyword.kind)
     scope = sema.scopes.enter()
@@ -263,7 +264,8 @@ def _parse_loop(parser: Parser) -> Stmt:
     if keyword.kind == "do":
         loop.body = _parse_substatement(parser)
     else:
-        layout_checks.check_empty_body(parser, keyword)
+        if not has_pragma:
+            layout_checks.check_empty_body(parser, keyword)
         loop.body = _parse_body(parser, keyword.kind, keyword)
     if keyword.kind == "do":
         if not parser.accept("while"):

@@ -30,3 +30,10 @@ void plain(int a)
 		step();
 		label: step();
 }
+
+void unrolled_wait(void)
+{
+#pragma unroll
+	for (int i = 0; i < 4 && step(); i++);
+		step();
+}
