@@ -36,6 +36,9 @@ static inline __attribute__((always_inline)) int inlined(int TYPE("gone") n) {
 int TYPE("result") run(int TYPE("value") n) { // expected-warning 2 {{is dropped}}
   static int kept DECL("static");
   volatile int local DECL("local") = n; // expected-warning {{BTF does not describe local variables; make 'local' static}}
+  int TYPE("only here") *lost = 0; // expected-warning {{"only here" is dropped: BTF does not describe local variables}}
+  int TYPE("before") *like_a_member = holder.a;
+  int TYPE("user") *checked = 0;
   struct scratch scratch = {n};
   return inlined(local) + kept++ + scratch.x;
 }

@@ -163,6 +163,27 @@ def test_nested_members_and_bit_fields_are_copied(kernel):
     assert kernel.run(unit.object, "run", data, btf=btf) == 22
 
 
+def test_an_array_is_copied_out_of_a_context(kernel):
+    source = f"""
+    struct __sk_buff {{ unsigned len, cb[5]; }} {RELOCATABLE};
+    {SEC("tc")} int run(struct __sk_buff *context) {{
+      context->cb[1] = 22;
+      asm volatile("" ::: "memory");
+      struct __sk_buff copy = *context;
+      return copy.cb[1] + copy.cb[3];
+    }}"""
+    assert kernel.run(cfront.compile(source).object, "run") == 22
+
+
+def test_a_static_with_the_local_layout_has_btf_that_the_kernel_accepts(kernel):
+    body = "static struct quota kept = {1, 22}; kept.soft += q->soft; return kept.hard++;"
+    unit = cfront.compile(TYPES + packet_program("run", "struct quota *q", body))
+    outcome = kernel.load(unit.object, btf=target_btf("struct quota { long soft, hard; }"))
+    assert outcome.loaded
+    assert "Error loading .BTF" not in outcome.log
+    assert "run.kept" in outcome.globals
+
+
 def test_a_copy_relocates_only_what_is_read():
     unit = cfront.compile(TYPES + f"long f(struct quota *q) {{ {BODIES['copy']} }}")
     assert [(access.root, access.access) for access in unit.accesses] == [("struct quota", "0:1")]

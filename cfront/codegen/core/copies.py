@@ -38,7 +38,10 @@ def loaded(fn: FunctionState, cast: Cast, source: Place) -> Place:
             rooms.check_paths(fn, cast.type, parts.paths(fn, cast.type, layouts.used(group)), size)
         return source
     fetched = variables.temporary(fn, cast.type)
-    for path in parts.paths(fn, cast.type, group.read):
+    step = fn.core.steps.get(source.pointer)
+    # The verifier allows no address inside a context, so each element needs its own relocation.
+    by_element = fn.module.core.is_context(cast.type if step is None else step.root or cast.type)
+    for path in parts.paths(fn, cast.type, group.read, by_element):
         _copy_part(fn, fetched, False, source, path)
     return fetched
 

@@ -21,17 +21,22 @@ if TYPE_CHECKING:
 Path = tuple[FieldDecl | int, ...]
 
 
-def paths(fn: FunctionState, type: Type, wanted: set[FieldDecl]) -> list[Path]:
-    if not fn.module.core.holders.holds(type):
-        return [()] if size_of(type) else []
+def paths(
+    fn: FunctionState, type: Type, wanted: set[FieldDecl], by_element: bool = False
+) -> list[Path]:
+    """With `by_element`, a short array of any type is split up."""
     proper = type.proper
+    count = (proper.count or 0) if isinstance(proper, ArrayType) else 0
+    if not (fn.module.core.holders.holds(type) or (by_element and 0 < count <= MOST_ELEMENTS)):
+        return [()] if size_of(type) else []
     if isinstance(proper, ArrayType):
-        inner = paths(fn, proper.element, wanted)
-        count = min(proper.count or 0, MOST_ELEMENTS)
-        return [(index, *rest) for index in range(count) for rest in inner]
+        inner = paths(fn, proper.element, wanted, by_element)
+        return [(index, *rest) for index in range(min(count, MOST_ELEMENTS)) for rest in inner]
     record = as_record(type)
     fields = [] if record is None else [field for field in record.body.fields if field in wanted]
-    return [(field, *rest) for field in fields for rest in paths(fn, field.type, wanted)]
+    return [
+        (field, *rest) for field in fields for rest in paths(fn, field.type, wanted, by_element)
+    ]
 
 
 def follow(fn: FunctionState, place: Place, path: Path, relocated: bool) -> Place:

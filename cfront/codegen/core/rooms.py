@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # How many bytes a variable gains, in case the kernel's record is larger than the local one.
 _LEAST_SPARE: Final = 32
 _MOST_SPARE: Final = 64
+_INLINING_COST: Final = 20  # what LLVM charges for the four instructions of a check
 # A wire format or the kernel's ABI fixes where the members of these are.
 _STABLE: Final = frozenset(
     "arphdr ethhdr vlan_hdr iphdr ipv6hdr icmphdr icmp6hdr tcphdr udphdr in_addr in6_addr "
@@ -167,5 +168,7 @@ def _refuse_if(fn: FunctionState, condition: Value) -> None:
     outgrown, roomy = ir.new_name("outgrown"), ir.new_name("roomy")
     ir.branch(condition, outgrown, roomy)
     ir.start(outgrown)
-    ir.emit(f"call void inttoptr (i64 {NO_SUCH_HELPER} to ptr)()")
+    # It never runs, so it need spill no register, and the check should not count against inlining.
+    attributes = fn.module.attributes(["nounwind", f'"call-inline-cost"="-{_INLINING_COST}"'])
+    ir.emit(f'call void asm sideeffect "call {NO_SUCH_HELPER}", ""(){attributes}')
     ir.start(roomy)

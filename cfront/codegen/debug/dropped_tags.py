@@ -22,6 +22,7 @@ from cfront.ast.types import (
     Sugar,
     TaggedType,
     Type,
+    TypedefType,
     TypeofType,
     type_tags,
 )
@@ -46,6 +47,11 @@ EMPTY_DECL_TAG: Final = _dropped("decl", "the kernel refuses an empty tag; give 
 ON_A_LOCAL: Final = _dropped(
     "decl", "BTF does not describe local variables; make {1} static, or tag the function"
 )
+IN_A_LOCALS_TYPE: Final = _dropped(
+    "type",
+    "BTF does not describe local variables; make {1} static, "
+    "or write the tag before the '*' of a parameter, a global or a member",
+)
 ON_AN_UNNAMED_BIT_FIELD: Final = _dropped(
     "decl", "BTF does not describe unnamed bit-fields; give the member a name"
 )
@@ -68,6 +74,9 @@ class DroppedTags:
         self._has_btf: Final = has_btf
         self._checked: Final[set[Type]] = set()
         self._of_locals: Final[set[Type]] = set()
+        self._local_tags: Final[list[tuple[TaggedType, Decl, WarningState | None]]] = []
+        # On a local, these have a use all the same: they are checked, or match a tag in BTF.
+        self._useful_texts: Final = {"user", "percpu"}
         self._found: Final[dict[int, tuple[Message, str, Decl, WarningState | None]]] = {}
 
     def check_symbol(self, decl: ValueDecl) -> None:
@@ -81,10 +90,15 @@ class DroppedTags:
     def check_local(self, decl: VarDecl, function: FunctionDecl) -> None:
         if _is_always_inlined(function):
             return
-        self._note_decl_tags(ON_A_LOCAL, decl, decl, decl.warnings or function.warnings)
+        state = decl.warnings or function.warnings
+        self._note_decl_tags(ON_A_LOCAL, decl, decl, state)
         type = decl.type
+        is_written_here = True
         while type not in self._of_locals:
             self._of_locals.add(type)
+            is_written_here = is_written_here and not isinstance(type, (TypedefType, TypeofType))
+            if is_written_here and isinstance(type, TaggedType):
+                self._local_tags.append((type, decl, state))
             if isinstance(type, Sugar):
                 type = type.inner
             elif isinstance(type, PointerType):
@@ -104,6 +118,10 @@ class DroppedTags:
                 else:
                     self._check_type(field.type, field, None)
         self._check_absent_types(unit, types)
+        for tagged, local, local_state in self._local_tags:
+            if tagged.tag not in self._useful_texts:
+                found = (IN_A_LOCALS_TYPE, tagged.tag, local, local_state)
+                self._found.setdefault(tagged.loc, found)
         diagnostics = self._diagnostics
         for loc in sorted(self._found, key=diagnostics.sources.outermost):
             message, text, owner, state = self._found[loc]
@@ -132,6 +150,7 @@ class DroppedTags:
             type, is_pointee = pending.pop()
             if is_pointee:
                 for tagged in type_tags(type):
+                    self._useful_texts.add(tagged.tag)
                     if not tagged.tag:
                         self._found.setdefault(tagged.loc, (EMPTY_TYPE_TAG, "", owner, state))
             else:
