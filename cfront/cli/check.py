@@ -7,6 +7,9 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from cfront import __version__
+from cfront.api.errors import CompileError
+from cfront.basic.diagnostics import Diagnostic
 from cfront.basic.flags import parse_flags
 from cfront.basic.invocation import UsageError
 from cfront.cli import subcommand
@@ -45,7 +48,7 @@ def main(argv: list[str]) -> int:
     return 0 if report is not None and report.ok else FAILED
 
 
-def _check(argv: list[str]) -> Report:
+def _check(argv: list[str]) -> Report | None:
     parser = _parser()
     options, words = parser.parse_known_args(argv)
     call = parse_flags(words)
@@ -53,17 +56,25 @@ def _check(argv: list[str]) -> Report:
         words += _take_programs(options.btf)
     if options.btf is None and not RUNNING_KERNEL.is_dir():
         raise UsageError("the running kernel has no BTF; name a target with --btf")
-    inputs = []
-    for source in subcommand.sources(words):
-        with subcommand.inside(source):
-            inputs.append(Input.of(subcommand.built(source)))
+    try:
+        inputs = [_input(source) for source in subcommand.sources(words)]
+    except CompileError as error:
+        if not call.sarif:
+            raise
+        _print_sarif(error.diagnostics)
+        return None
     if not inputs:
         parser.error("no input file")
     with _progress_bar() as progress:
         jobs = call.jobs or os.cpu_count() or 1
         report = check(inputs, options.btf or RUNNING_KERNEL, jobs=jobs, progress=progress)
-    _print(report, options.json)
+    _print(report, options.json, call.sarif)
     return report
+
+
+def _input(source: subcommand.Source) -> Input:
+    with subcommand.inside(source):
+        return Input.of(subcommand.built(source))
 
 
 def _take_programs(paths: list[str]) -> list[str]:
@@ -94,12 +105,22 @@ def _progress_bar() -> Iterator[Callable[[int, int], None]]:
         yield advance
 
 
-def _print(report: Report, as_json: bool) -> None:
+def _print(report: Report, as_json: bool, as_sarif: bool) -> None:
     if as_json:
         print(json.dumps(report.to_json()))
-        return
-    sys.stdout.writelines(f"{line}\n" for line in text.table_lines(report))
+    else:
+        sys.stdout.writelines(f"{line}\n" for line in text.table_lines(report))
     sys.stdout.flush()
-    sys.stderr.writelines(f"{line}\n" for line in text.problem_lines(report))
+    if as_sarif:
+        _print_sarif(text.diagnostics(report))
+    elif not as_json:
+        sys.stderr.writelines(f"{line}\n" for line in text.problem_lines(report))
     sys.stderr.flush()
-    print(text.summary(report))
+    if not as_json:
+        print(text.summary(report))
+
+
+def _print_sarif(diagnostics: list[Diagnostic]) -> None:
+    from cfront.basic import sarif
+
+    sys.stderr.write(sarif.document(sarif.results(diagnostics), __version__))

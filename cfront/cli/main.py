@@ -27,8 +27,13 @@ def run(argv: list[str], stdin: BinaryIO, stdout: BinaryIO, stderr: TextIO) -> i
     from contextlib import redirect_stderr, redirect_stdout
 
     text = io.StringIO()
-    with redirect_stdout(text), redirect_stderr(stderr):
-        status = _subcommand(argv)
+    piped = io.TextIOWrapper(io.BytesIO(stdin.read() if "-" in argv else b""))
+    own_stdin, sys.stdin = sys.stdin, piped
+    try:
+        with redirect_stdout(text), redirect_stderr(stderr):
+            status = _subcommand(argv)
+    finally:
+        sys.stdin = own_stdin
     stdout.write(text.getvalue().encode(errors="surrogateescape"))
     return status
 

@@ -15,6 +15,7 @@ from cfront.btf.reader import is_btf
 from cfront.elf.errors import ElfError, reading
 
 ELF_MAGIC = b"\x7fELF"
+_XZ_MAGIC = b"\xfd7zX"
 MAX_UNCOMPRESSED_SIZE = 1 << 30
 _HEADER_SIZE = {1: 52, 2: 64}  # by the class byte, which follows the magic
 _SPECIAL_SECTIONS = {"SHN_UNDEF": 0, "SHN_ABS": 0xFFF1, "SHN_COMMON": 0xFFF2}
@@ -75,10 +76,14 @@ def is_elf_or_btf(data: bytes) -> bool:
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
-    """The contents of an ELF or BTF file; of any other, which may be endless, just the start."""
+    """An ELF or BTF file, unpacked if it is xz; of any other, which may be endless, the start."""
     try:
         with open(path, "rb", buffering=0) as stream:
             start = stream.read(len(ELF_MAGIC))
+            if start == _XZ_MAGIC and stream.seekable():
+                from cfront.elf.archives import unpack
+
+                return unpack(os.fspath(path))
             if not is_elf_or_btf(start):
                 return start
             if not stream.seekable():

@@ -6,7 +6,7 @@ section in small ways, so there is a signer for each, and a unit's producer deci
 
 import hashlib
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from elftools.dwarf.enums import ENUM_DW_AT, ENUM_DW_TAG
@@ -249,6 +249,7 @@ def _wrap(value: int, bits: int) -> int:
     return (value + sign) % (2 * sign) - sign
 
 
+@lru_cache(1024)
 def _uleb(value: int) -> bytes:
     encoded = bytearray()
     while value >= 0x80:

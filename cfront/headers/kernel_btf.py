@@ -12,7 +12,7 @@ from cfront.basic.messages import fatal
 from cfront.basic.source import NOWHERE, encode
 from cfront.basic.warning_state import WarningState
 from cfront.btf.c_text import EPILOGUE, PROLOGUE, CHeader, Declaration, Declarations
-from cfront.btf.reader import MAX_BTF_BYTES, Btf
+from cfront.btf.reader import MAX_BTF_BYTES, Btf, is_btf
 from cfront.btf.types import BtfError
 from cfront.headers import cache
 from cfront.headers.btf_index import BtfIndex, index_bytes
@@ -70,8 +70,8 @@ class KernelSearch(HeaderSearch):
         if data is None:
             with open(self._path, "rb") as file:
                 data = file.read(min(os.fstat(file.fileno()).st_size, MAX_BTF_BYTES + 1))
-            if data.startswith(b"\x7fELF"):
-                data = _btf_section(self._path)
+            if not is_btf(data):
+                data = _unwrapped(self._path)
             self.contents[HEADER_NAME] = data
         self.digest = cache.digest(cache.writer() + sha256(data).hexdigest())
         is_whole = self.whole_text or self._pp.text_output
@@ -173,12 +173,14 @@ class KernelTypes(LazyHeader):
         return piece
 
 
-def _btf_section(path: str) -> bytes:
+def _unwrapped(path: str) -> bytes:
+    """The BTF in an ELF file or an xz archive."""
     from cfront.elf.errors import ElfError
-    from cfront.elf.file import ElfFile
+    from cfront.elf.file import ELF_MAGIC, ElfFile, read_bytes
 
     try:
-        data = ElfFile.open(path).section_data(".BTF")
+        whole = read_bytes(path)
+        data = ElfFile(whole, path).section_data(".BTF") if whole.startswith(ELF_MAGIC) else whole
     except ElfError as problem:
         raise BtfError(str(problem)) from problem
     if data is None:

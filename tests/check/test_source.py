@@ -98,3 +98,12 @@ def test_wrong_arguments_to_the_library():
         check("src/probe.c", "kernel", flags="-DMEMBER=uses")
     with pytest.raises(cfront.ElfError, match=r"gone\.c: No such file"):
         check("gone.c", "kernel")
+
+
+@pytest.mark.parametrize(("member", "line"), [("users", 7), ("1", 2)])
+def test_sarif(member, line, capsys):
+    argv = ["src/probe.c", f"-DMEMBER={member}", "-fdiagnostics-format=sarif", "--btf", "kernel"]
+    assert main(argv) == 1
+    results = json.loads(capsys.readouterr().err)["runs"][0]["results"]
+    error = next(result for result in results if result["level"] == "error")
+    assert error["locations"][0]["physicalLocation"]["region"]["startLine"] == line

@@ -2,6 +2,7 @@
 
 import io
 import json
+import lzma
 import subprocess
 import sys
 from pathlib import Path
@@ -99,6 +100,10 @@ def test_standard_input(inspect, monkeypatch, is_compiled):
     data = cfront.compile("int count;").object if is_compiled else b"int count;"
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
     assert "VAR 'count'" in inspect("--btf", "-").out
+
+
+def test_xz_is_unpacked(inspect):
+    assert "Build ID: ab" in inspect("--notes", lzma.compress(NOTES)).out
 
 
 def test_trouble_with_a_c_file_is_not_drift(inspect):

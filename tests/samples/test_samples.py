@@ -64,7 +64,7 @@ def test_exec_trace_reports_a_child_and_its_parent(kernel, vmlinux_dir):
 @needs_libbpf
 def test_inode_times_needs_only_the_unguarded_member(kernel, kernel_btf):
     elf = build("inode_times.bpf.c", f"--kernel-btf={kernel_btf}")
-    assert cfront.check(elf, kernel_btf).ok
+    assert {each.results[0].status for each in cfront.check(elf, kernel_btf).accesses} == {"same"}
     assert kernel.load(elf).loaded
     older = "struct inode { long i_state; }; struct file { struct inode *f_inode; } file;"
     result = kernel.load(elf, btf=cfront.compile(older).object)

@@ -62,17 +62,14 @@ class Guards:
         undecided = [each for each in self._object.settings if not self._is_known(each)]
         any_setting = self._image(undecided, 0)
         suspects = set(self._search(programs, any_setting, faulty, _QUICK))
+        ever = certain = self._search(loaded, self._image([], 0), suspects, _THOROUGH)
         # An error must not depend on what is not known of the kernel, so try both extremes.
-        fillers = (0, 1) if any(setting.from_kernel for setting in undecided) else (0,)
-        found = [
-            self._search(loaded, self._image([], each), suspects, _THOROUGH) for each in fillers
-        ]
-        certain = {index: program for index, program in found[0].items() if index in found[-1]}
-        ever = found[0] | found[-1]
+        if any(setting.from_kernel for setting in undecided):
+            certain = self._search(loaded, self._image([], 1), set(ever), _THOROUGH)
         possible = ever.copy()
         if undecided or loaded != programs:
             possible |= self._search(programs, any_setting, suspects - set(ever), _THOROUGH)
-        reaches = {index: Reach(program.name) for index, program in certain.items()}
+        reaches = {index: Reach(ever[index].name) for index in certain}
         for index, program in possible.items():
             if index in ever:
                 condition = "some __kconfig values lead there"

@@ -1,5 +1,6 @@
 """Check an object's CO-RE relocations against one kernel."""
 
+from collections import defaultdict
 from typing import Final
 
 from cfront.btf import core, ext, types
@@ -24,7 +25,7 @@ def check_relocations(
     """One finding for each access: the relocations of one path on one source line."""
     checker = _Checker(subject, kernel, speller)
     merged: dict[tuple[str, int, str, str], Finding] = {}
-    faults: dict[tuple[str, int, str, str], list[Fault]] = {}
+    faults: dict[tuple[str, int, str, str], list[Fault]] = defaultdict(list)
     for site in subject.relocations:
         index, _, location = site
         finding, value = checker.check(site)
@@ -35,12 +36,9 @@ def check_relocations(
             merged[key] = finding._replace(need=finding.need._replace(location=location))
         else:
             merged[key] = _merge(merged[key], finding)
-        faults.setdefault(key, []).extend(
-            fault._replace(
-                location=location, instruction=None if fault.instruction is None else index
-            )
-            for fault in finding.faults
-        )
+        for fault in finding.faults:
+            instruction = None if fault.instruction is None else index
+            faults[key].append(Fault(fault.message, location, instruction, fault.severity))
     return [finding._replace(faults=tuple(faults[key])) for key, finding in merged.items()]
 
 

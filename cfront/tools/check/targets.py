@@ -16,7 +16,6 @@ from cfront.tools.subject import Subject
 
 RUNNING_KERNEL: Final = Path("/sys/kernel/btf")
 
-_XZ_MAGIC: Final = b"\xfd7zX"
 _MODULE_SUFFIXES: Final = (".ko", ".ko.xz")
 _BTF_SUFFIXES: Final = (".btf.tar.xz", ".btf.xz", ".btf")
 _RELEASE: Final = r"([3-9])\.(\d{1,3})(?!\d)(?:\.(\d+))?"
@@ -108,27 +107,21 @@ def _name(targets: list[TargetFiles]) -> None:
 
 def load(files: TargetFiles) -> tuple[Kernel, Version | None]:
     """Raises ElfError or BtfError, as may any later use of the kernel."""
-    data = _read(files.path)
+    data = read_bytes(files.path)
     base = Subject(data, str(files.path))
     btf = base.required_btf()
-    named = [Subject(_read(path), str(path), base).required_btf() for path in files.named_modules]
+    named = [
+        Subject(read_bytes(path), str(path), base).required_btf() for path in files.named_modules
+    ]
 
     def modules() -> Iterator[Btf]:
         yield from named
         for path in files.found_modules:
-            module = Subject(_read(path), str(path), base).btf
+            module = Subject(read_bytes(path), str(path), base).btf
             if module is not None:
                 yield module
 
     return Kernel(btf, modules()), _version(files.path, data)
-
-
-def _read(path: Path) -> bytes:
-    if not path.is_file() or _start_of(path) != _XZ_MAGIC:
-        return read_bytes(path)
-    from cfront.tools.check.archives import unpack
-
-    return unpack(path)
 
 
 def _version(path: Path, data: bytes) -> Version | None:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Final
 
+from cfront.basic.diagnostics import Diagnostic
+from cfront.basic.source import Position
 from cfront.tools.check import report
 from cfront.tools.check.report import Access, Layout, Location, Problem, Report, Result
 from cfront.tools.output import counted, escape, table
@@ -33,6 +35,17 @@ def problem_lines(checked: Report) -> Iterator[str]:
             yield f"cfront: error: {escape(target.error)}"
     for problem in checked.problems:
         yield from _diagnostic(problem)
+
+
+def diagnostics(checked: Report) -> list[Diagnostic]:
+    """What `problem_lines` says, in the compiler's own records."""
+    found = [Diagnostic(report.ERROR, target.error) for target in checked.targets if target.error]
+    for problem in checked.problems:
+        file, line, column, _, text = problem.location
+        place = Position(file, line, column or 1) if line else None
+        found.append(Diagnostic(problem.severity, _message(problem), place))
+        found[-1].source_line = text
+    return found
 
 
 def summary(checked: Report) -> str:
@@ -91,11 +104,15 @@ def _some_of(names: list[str]) -> str:
     return ", ".join(names[:_MAX_NAMED_TARGETS]) + (f" and {others} more" if others > 0 else "")
 
 
+def _message(problem: Problem) -> str:
+    return f"on {_some_of(problem.targets)}: {problem.message}"
+
+
 def _diagnostic(problem: Problem) -> Iterator[str]:
     file, line, column, function, text = problem.location
     file = file.removeprefix(os.path.join(os.getcwd(), ""))
     place = ":".join([file, *(str(number) for number in (line, column) if number)])
-    yield escape(f"{place}: {problem.severity}: on {_some_of(problem.targets)}: {problem.message}")
+    yield escape(f"{place}: {problem.severity}: {_message(problem)}")
     if text:
         yield f"{line:5} | {escape(text.rstrip().expandtabs())}"
         if column:
