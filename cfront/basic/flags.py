@@ -92,8 +92,8 @@ def _response_file(path: str) -> list[str]:
         if "\0" in text:
             raise ValueError("it is binary or UTF-16")
         return shlex.split(text.replace("\\\n", ""))
-    except OSError as problem:
-        raise UsageError(f"cannot read response file '{path}': {problem.strerror}") from None
+    except OSError as failure:
+        raise UsageError(f"cannot read response file '{path}': {failure.strerror}") from None
     except ValueError as problem:
         raise UsageError(f"cannot read response file '{path}': {problem}") from None
 

@@ -57,8 +57,8 @@ class KernelSearch(HeaderSearch):
             return encode(_OPENING + self._open())
         except BtfError as problem:
             self._pp.report(BAD_BTF, NOWHERE, problem)
-        except OSError as problem:
-            self._pp.report(BAD_BTF, NOWHERE, f"{self._path}: {problem.strerror}")
+        except OSError as failure:
+            self._pp.report(BAD_BTF, NOWHERE, f"{self._path}: {failure.strerror}")
         return b""
 
     def marks_declarations(self, token: Token) -> bool:

@@ -19,7 +19,8 @@ RETURNS_SEVEN = "define i32 @seven() {\n  ret i32 7\n}\n"
 def run_backend(ir, output="object", *, source="", backend=None, **settings):
     """The output, and the diagnostics. `source` is a file t.c whose first location is 1."""
     options = Options()
-    vars(options).update(settings)
+    for name, value in settings.items():
+        setattr(options, name, value)
     sources = Sources()
     sources.add_file("t.c", encode(source))
     diagnostics = Diagnostics(sources, WarningState((), silent=False), error_limit=0)
