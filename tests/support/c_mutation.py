@@ -43,16 +43,16 @@ def tokens_of(text):
     return _TOKEN.findall(_COMMENT.sub(lambda match: match[1] or " ", text))
 
 
-def mutants(seeds, count, seed):
-    """Gives `count` programs, each one of `seeds` with one or two changes."""
+def mutants(seeds, count, seed, changes=(1, 1, 2)):
+    """Gives `count` programs, each one of `seeds` with one of these numbers of changes."""
     generator = random.Random(seed)
     programs = [tokens_of(text) for text in seeds]
     for _ in range(count):
         tokens = list(generator.choice(programs))
-        for _ in range(generator.choice([1, 1, 2])):
+        for _ in range(generator.choice(changes)):
             _mutate(tokens, generator)
         text = " ".join(f"\n{token}" if "\n" in token else token for token in tokens)
-        yield re.sub(r"([;{]) (?=[\w}])", r"\1\n", text) + "\n"
+        yield re.sub(r"([;{}]) (?=[\w}])", r"\1\n", text) + "\n"
 
 
 def _mutate(tokens, generator):
