@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
+from cfront.backend import split_variables
 from cfront.backend.btf_order import sort_trailing_types
 from cfront.backend.errors import InternalError
 from cfront.backend.llvm_options import LIST_OPTIONS, WITHOUT_LIBRARY_CALLS, LlvmOptions
@@ -44,6 +45,7 @@ class Compilation:
         self._llvm_options = LlvmOptions(options)
         self._assembly: ModuleAssembly | None = None
         self._avoid_library_calls = False
+        self._whole_variables: list[str] = []
         self._errors_before = diagnostics.error_count
 
     def produce(self, output: str) -> bytes | None:
@@ -68,6 +70,10 @@ class Compilation:
             self._avoid_library_calls = True
             reply = self._run(ir, "object")
             strays = self._stray_symbols(reply)
+        if reply.status == SUCCEEDED:
+            self._whole_variables = split_variables.misdescribed(ir, reply.output)
+            if self._whole_variables:
+                reply = self._run(ir, "object")
         for name in strays:
             self._interpreter().report_library_call(name)
         if "BPF stack limit" in reply.log:
@@ -111,6 +117,8 @@ class Compilation:
         if self._avoid_library_calls:
             ir = re.sub(r"(\nattributes #\d+ = \{)", r'\1 "no-builtins"', ir)
             arguments = (*WITHOUT_LIBRARY_CALLS, *arguments)
+        if self._whole_variables:
+            ir = split_variables.keep_whole(ir, self._whole_variables)
         if options.optimization_level == "0" and output != "ir" and RELOCATION_MARK in ir:
             ir = re.sub(r"(\nattributes #\d+ = \{[^\n]*) optnone", r"\1", ir)
         job = Job(

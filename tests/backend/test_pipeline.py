@@ -39,7 +39,9 @@ int first(struct holder *holder, struct record1 *known) {{ return holder->record
 )
 def test_object_is_clang_s(level, cpu):
     flags = ["-target", "bpf", "-g", f"-O{level}", f"-mcpu={cpu}"]
-    ir = clang_ir(LOOPS, *flags)
+    # At -O0, clang's relocations do not load, and cfront's are different for that reason.
+    source = LOOPS.replace("preserve_access_index", "") if level == "0" else LOOPS
+    ir = clang_ir(source, *flags)
     ours = build(ir, optimization=level, cpu=cpu)
     assert contents(ours) == contents(clang_backend(ir, *flags))
 
