@@ -168,6 +168,7 @@ def _automatic(fn: FunctionState, decl: VarDecl) -> None:
             fn.scopes.push(lifetime)
     bind(fn, decl, place)
     if ir.block:
+        rooms.check_variable(fn, decl, place)
         _initialize(fn, decl, place)
     cleanup = decl.attribute("cleanup") if decl.own_attributes else None
     if cleanup is not None:

@@ -62,6 +62,8 @@ CRAMPED = {
     "helper": f"struct quota mine; {FILL} return mine.hard;",
     "helper after an initialiser": f"struct quota mine = {{1, 2}}; {FILL} return hard_of(&mine);",
     "copy after a helper": f"struct quota mine; {FILL} struct quota b = mine; return b.hard;",
+    "helper in a loop": "struct quota mine; long sum = 0;"
+    f" for (int n = 0; n < 2; n++) {{ {FILL} sum += mine.hard; }} return sum / 2;",
     "memcpy": "struct quota mine; __builtin_memcpy(&mine, q, sizeof mine); return mine.hard;",
     "through a pointer": "struct quota a = {1, 2}, *p = &a; __builtin_memcpy(p, q, sizeof a);"
     " return a.hard;",

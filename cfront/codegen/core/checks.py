@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Final
 from cfront.ast.declarations import VarDecl
 from cfront.ast.expressions import CompoundLiteral
 from cfront.ast.node import Decl, Expr
-from cfront.ast.types import CONST
 from cfront.basic.source import NOWHERE
 from cfront.codegen.core.messages import NEEDS_BTF, STATIC_INITIALIZER
 
@@ -56,10 +55,6 @@ def _check_static(module: ModuleState, owner: VarDecl | Expr, value: Expr, name:
     layouts = module.core.layouts
     group = layouts.group(owner)
     assert group is not None
-    if group.is_private:
-        if isinstance(owner, VarDecl) and not owner.type.qualifiers & CONST:
-            # Else LLVM splits it into members, whose BTF the kernel refuses for the wrong size.
-            module.used.append(module.symbol_of[owner.entity].address)
-    elif any([field.parent in records for field in layouts.accessed]):
+    if not group.is_private and any([field.parent in records for field in layouts.accessed]):
         state = owner.warnings if isinstance(owner, VarDecl) else None
         module.diagnostics.report_under(state, STATIC_INITIALIZER, owner.loc, name, group.exposure)

@@ -25,7 +25,7 @@ from cfront.ast.declarations import (
 )
 from cfront.ast.evaluate import constant_aggregate
 from cfront.ast.node import Expr, Node
-from cfront.ast.statements import Asm, Return
+from cfront.ast.statements import Asm, Loop, Return
 from cfront.ast.types import CONST, VOID, ArrayType, FunctionType, RecordType, Type, pointee_of
 from cfront.codegen.core.chains import EXISTS
 from cfront.codegen.symbols import is_always_needed
@@ -131,6 +131,9 @@ class Layouts:
         self.overwritten: Final[set[Type]] = set()  # what a call may fill through some pointer
         self.fetches: Final[set[Expr]] = set()  # loads that may go from one layout to the other
         self.optional: Final[set[str]] = set()  # names of members whose existence is tested
+        # For each variable and chain of members in it: the expressions that name it.
+        self._uses: Final[dict[VarDecl, dict[tuple[FieldDecl, ...], list[Expr]]]] = {}
+        self._in_loop = False
         self._found: Final[set[ValueDecl]] = set()
         self._unread: Final[list[ValueDecl]] = []
         self._loads: Final[list[nodes.Cast]] = []
@@ -175,6 +178,10 @@ class Layouts:
         """The members whose values must survive a copy."""
         return self.mentioned if group.shared else group.read
 
+    def repeated_uses(self, decl: VarDecl) -> dict[tuple[FieldDecl, ...], list[Expr]]:
+        """The chains of members in a variable that are named twice, or in a loop."""
+        return {chain: uses for chain, uses in self._uses.get(decl, {}).items() if len(uses) > 1}
+
     def _group(self, key: object) -> Group:
         group = self._groups.get(key)
         if group is None:
@@ -204,8 +211,14 @@ class Layouts:
 
     def _read(self, owner: ValueDecl) -> None:
         pending: list[Node] = [owner]
+        loop_start = -1  # the nodes from there on are inside a loop
         while pending:
             node = pending.pop()
+            if len(pending) < loop_start:
+                loop_start = -1
+            if loop_start < 0 and isinstance(node, Loop):
+                loop_start = len(pending)
+            self._in_loop = loop_start >= 0
             if isinstance(node, (nodes.TypeQuery, RecordDecl)):
                 continue
             if isinstance(node, Expr):
@@ -260,6 +273,20 @@ class Layouts:
         group = self.group_around(expr)
         if group is not None:
             (group.written if expr in self._excused else group.read).add(expr.field)
+            if expr not in self.continued and not self._holders.holds(expr.type):
+                self._count_use(expr)
+
+    def _count_use(self, expr: nodes.Member) -> None:
+        chain: tuple[FieldDecl, ...] = ()
+        base: Expr = expr
+        while (
+            isinstance(base, nodes.Member) and not base.arrow and base.field.parent.is_relocatable
+        ):
+            chain = (base.field, *chain)
+            base = nodes.unwrapped(base.base)
+        if chain and isinstance(base, nodes.Reference) and isinstance(base.decl, VarDecl):
+            uses = self._uses.setdefault(base.decl, {}).setdefault(chain, [])
+            uses += [expr, expr] if self._in_loop else [expr]
 
     def _subscript(self, expr: nodes.Subscript) -> None:
         self._excused.add(expr.base)

@@ -82,12 +82,25 @@ def has_spare(fn: FunctionState, place: Place) -> bool:
     return of(fn, place) > size_of(place.type)
 
 
+def check_variable(fn: FunctionState, decl: VarDecl, place: Place) -> None:
+    """Checks a much-used member once, at the declaration."""
+    if not can_outgrow(fn, decl.type):
+        return
+    layouts = fn.module.core.layouts
+    group = layouts.group(decl)
+    if group is not None and not group.is_private:
+        for chain, uses in layouts.repeated_uses(decl).items():
+            fn.core.expr = uses[0]
+            check_paths(fn, decl.type, [chain], of(fn, place))
+            fn.core.checked.update(uses)
+
+
 def check_access(fn: FunctionState, expr: Expr, place: Place) -> None:
     """Of the members and indices in one expression, only the last is checked."""
     core = fn.core
     step = core.steps.get(place.pointer) if core.rooms and not core.asking else None
     is_confined = step is not None and step.start in core.rooms
-    if is_confined and expr not in fn.module.core.layouts.continued:
+    if is_confined and expr not in core.checked and expr not in fn.module.core.layouts.continued:
         check_part(fn, place)
 
 

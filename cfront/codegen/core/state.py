@@ -145,6 +145,7 @@ class CoreFunction:
         self.fixed: Final[set[Value]] = set()
         # The bytes that a relocatable record has, where this file sets them aside.
         self.rooms: Final[dict[Value, int]] = {}
+        self.checked: Final[set[Expr]] = set()  # members that are known to lie within their room
 
     def record(self, root: Type, indices: list[int], kind: str, offset: int | None) -> Relocation:
         relocation = Relocation(self, root, indices, kind, offset)
