@@ -73,6 +73,9 @@ long same_section(void) { asm volatile("call forty" ::: "r0"); return 0; }
 @pytest.mark.parametrize(("target", "level"), [(BPFEL, "2"), (BPFEB, "2"), (BPFEL, "0")])
 def test_object_is_clang_s(target, level):
     flags = ["-target", target.triple, "-g", f"-O{level}", "-mcpu=v3"]
+    if level == "0":
+        # With a relocation, the code differs from that of clang, which does not load.
+        flags.append("-Dpreserve_access_index=")
     ir = clang_ir(PROGRAM, *flags)
     ours = build(ir, target=target, optimization=level)
     assert contents(ours) == contents(clang_backend(ir, *flags))
