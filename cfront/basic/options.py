@@ -57,6 +57,14 @@ class Options:
         self.disable_llvm_passes = False
         self.llvm_arguments: list[str] = []
 
+    def language(self) -> tuple[object, ...]:
+        """All that the lexer, the parser and Sema read. A cached header is checked under these."""
+        return (
+            (self.target.name, self.cpu in ("v1", "v2"), self.standard, self.gnu, self.hosted),
+            (self.unsigned_char, self.short_enums, self.ms_extensions),
+            (self.builtins, self.plain_functions, self.wrapv, self.keep_null_checks),
+        )
+
     def is_builtin(self, library_function: str) -> bool:
         return self.builtins and library_function not in self.plain_functions
 

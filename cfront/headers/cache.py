@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from hashlib import sha256
 from typing import Final
@@ -15,7 +16,7 @@ from cfront.headers.store import Store
 from cfront.lex.preprocessor import Preprocessor
 from cfront.sema.context import Sema
 
-_FORMAT: Final = 2
+_FORMAT: Final = 3
 _ALONE: Final = "-alone"  # ends the name of a run that used nothing declared before it
 
 
@@ -24,8 +25,12 @@ def digest(text: str) -> str:
 
 
 def writer() -> str:
-    """Part of every key, since an entry is only for the cfront that wrote it."""
-    return f"{_FORMAT} {cfront.__version__} {sys.byteorder}"
+    """Part of every key, since an entry is only for the cfront that wrote it.
+
+    The time of installation tells apart two builds that have the same version number.
+    """
+    installed = os.stat(cfront.__file__).st_mtime_ns
+    return f"{_FORMAT} {cfront.__version__} {installed} {sys.byteorder}"
 
 
 class Cache:
@@ -65,9 +70,8 @@ class Cache:
             self._contents[file.name] = sha256(file.data).hexdigest()
         facts = (
             writer(),
-            (options.target.name, options.cpu in ("v1", "v2"), options.standard, options.gnu),
-            (options.unsigned_char, options.short_enums, options.ms_extensions),
-            (options.builtins, options.plain_functions),
+            options.language(),
+            bool(self._pp.once) and os.path.realpath(file.name) in self._pp.once,
             (self._contents[file.name], file.markers[-1].is_system, reader.offset),
             [(each.loc - file.base, each.taken, each.guard) for each in reader.conditionals],
         )

@@ -8,6 +8,7 @@ from cfront.basic.messages import IGNORED, Message
 from cfront.basic.source import encode
 from cfront.headers.name_table import NameTable
 from cfront.headers.run import Run
+from cfront.lex.macros import Macro
 from cfront.lex.preprocessor import Preprocessor
 from cfront.sema.context import Sema
 
@@ -23,7 +24,7 @@ def holds(run: Run, pp: Preprocessor) -> bool:
         if text is None:
             if run.names.get(encode(name)) is not None:
                 return False
-        elif text == macro.text:
+        elif text == describe_macro(macro, pp):
             matched += 1
     if matched != len(used) or run.surroundings != surroundings(run.names, pp, pp.counter):
         return False
@@ -37,7 +38,14 @@ def surroundings(names: NameTable, pp: Preprocessor, counter: int) -> str:
         facts.append(counter)
     if names.get(b"__FILE__") is not None or names.get(b"__FILE_NAME__") is not None:
         facts += [pp.readers[-1].file.name, pp.options.macro_prefix_map]
+    if names.get(b"pop_macro") is not None:
+        facts.append(bool(pp.pushed_macros))
     return repr(facts)
+
+
+def describe_macro(macro: Macro, pp: Preprocessor) -> str:
+    """Its definition, and whether it is the system's, since those give no warnings."""
+    return f"{int(pp.sources.spelled_in_system_header(macro.loc))}{macro.text}"
 
 
 def describe_warning(message: Message) -> str:

@@ -37,7 +37,9 @@ _WORDS_APART: Final = bytes(
 
 
 def is_worth_recording(reader: Reader) -> bool:
-    return len(reader.file.text) - reader.offset >= _SHORTEST_WORTH_STORING
+    """No run is stored for a place after a `#line`, so none may be used there."""
+    file = reader.file
+    return len(file.text) - reader.offset >= _SHORTEST_WORTH_STORING and len(file.markers) == 1
 
 
 class Recorder:
@@ -108,7 +110,8 @@ class Recorder:
         used = self._used_macros(words)
         locations = _LocalLocations(pp, self._reader, used)
         run = Run(build_table(self._entries(words, locations)))
-        run.used_macros = [part for macro in used for part in (macro.name, macro.text)]
+        for macro in used:
+            run.used_macros += [macro.name, conditions.describe_macro(macro, pp)]
         run.surroundings = conditions.surroundings(run.names, pp, self._counter)
         run.ignored_warnings = sorted(
             {

@@ -32,8 +32,8 @@ class Run:
         self.names: Final = names
 
         # What it depends on
-        self.used_macros: list[str] = []  # name and text of each mentioned macro from outside
-        self.surroundings = ""  # the file's name or the counter, if it mentions those
+        self.used_macros: list[str] = []  # name and description of each outside macro it reaches
+        self.surroundings = ""  # such as the file's name or the counter, if it mentions those
         self.ignored_warnings: list[str] = []  # that were off, and must be off still
 
         # What it does to the preprocessor

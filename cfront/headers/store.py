@@ -10,7 +10,6 @@ from zlib import crc32
 
 LARGEST_TOTAL: Final = 256 << 20
 
-
 _TOUCH_AFTER_SECONDS: Final = 3600
 # Measuring the folder takes a while, so small entries only do it now and then.
 _ALWAYS_TRIM_FROM: Final = 256 << 10

@@ -208,3 +208,61 @@ def test_an_empty_macro_after_a_declaration_from_another_cached_header(project):
     (project.folder / "outer.h").write_text(outer)
     assert project.compile('#include "inner.h"\n')[0] == 0
     assert project.agreed('#include "outer.h"\nint f(void) { return second(); }\n')[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("header", "lenient", "complaint"),
+    [
+        ("static inline int f(void) { return 2147483647 + 1; }", "-fwrapv", "overflow"),
+        (
+            "static inline void f(void) { *(int *)0 = 1; }",
+            "-fno-delete-null-pointer-checks",
+            "null pointer",
+        ),
+        ("int main(char);", "-ffreestanding", "'main'"),
+    ],
+)
+def test_a_flag_that_silences_a_check_is_noticed(project, header, lenient, complaint):
+    project.header("a.h", header)
+    assert project.agreed('#include "a.h"', "-fno-builtin", lenient)[2] == ""
+    assert complaint in project.agreed('#include "a.h"', "-fno-builtin")[2]
+
+
+def test_a_macro_that_is_no_longer_the_systems(project):
+    (project.folder / "lib").mkdir()
+    (project.folder / "lib/half.h").write_text("#define HALF(n) (n / 0)\n")
+    project.header("a.h", "static inline int f(int n) { return HALF(n); }")
+    source = '#include <half.h>\n#include "a.h"'
+    assert project.agreed(source, "-isystem", "lib")[2] == ""
+    assert "division by zero" in project.agreed(source, "-I", "lib")[2]
+
+
+def test_a_system_header_pops_a_macro_that_was_pushed_outside(project):
+    project.header("a.h", '#pragma pop_macro("N")\n')
+    project.agreed("#define N 2\n#include <a.h>", "-isystem", ".")
+    source = '#define N 1\n#pragma push_macro("N")\n#undef N\n#define N 2\n#include <a.h>\n'
+    assert b"global i32 1" in project.agreed(source + "int v = N;", "-isystem", ".")[1]
+
+
+def test_pragma_once_in_a_header_that_was_first_imported(project):
+    project.header("a.h", "#pragma once\n")
+    project.agreed('#import "a.h"')
+    assert project.agreed('#include "a.h"\n#include "a.h"')[0] == 0
+
+
+def test_a_line_directive_before_the_run(project):
+    (project.folder / "empty.h").write_text("")
+    project.header("a.h", "enum { HERE = __LINE__ };")
+    start = '#ifdef MOVED\n#line 1000\n#endif\n#include "empty.h"\n'
+    (project.folder / "a.h").write_text(start + (project.folder / "a.h").read_text())
+    source = '#include "a.h"\nint v = HERE;'
+    assert b"global i32 125" in project.agreed(source)[1]
+    assert b"global i32 1122" in project.agreed(source, "-DMOVED")[1]
+
+
+def test_a_new_installation_of_the_same_version_is_noticed(project, monkeypatch):
+    project.header("a.h", "")
+    project.agreed('#include "a.h"')
+    monkeypatch.setattr(cfront, "__file__", str(project.folder / "a.h"))
+    project.agreed('#include "a.h"')
+    assert len(project.entries()) == 2
