@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import TypedDict, Unpack
 
 from cfront.api.errors import CompileError
 from cfront.api.pipeline import Compilation
 from cfront.api.unit import Unit, checked
+from cfront.basic.diagnostics import FatalError
 from cfront.basic.flags import parse_flags
-from cfront.basic.invocation import DEPENDENCIES, PREPROCESS, UsageError
+from cfront.basic.invocation import DEPENDENCIES, PREPROCESS, Invocation, UsageError
 from cfront.basic.options import Options
 from cfront.basic.source import encode
 from cfront.basic.suggest import nearest
@@ -77,9 +79,10 @@ def _parsed(source: Source, settings: Settings) -> Compilation:
         raise TypeError(f"the source must be C text or a Path, not {type(source).__name__}")
     compilation = Compilation(options, settings.get("name", name), data)
     main_file = compilation.preprocessor.main_file
-    main_file.on_disk &= isinstance(source, os.PathLike) and os.path.normpath(
-        main_file.name
-    ) == os.path.normpath(name)
+    is_renamed = os.path.normpath(main_file.name) != os.path.normpath(name)
+    main_file.on_disk &= isinstance(source, os.PathLike) and not is_renamed
+    with suppress(FatalError):  # it has been reported
+        compilation.check_warning_flags()
     compilation.parse()
     return compilation
 
@@ -92,10 +95,7 @@ def _options(settings: Settings) -> Options:
         flags += ["-D", macro if value is None else f"{macro}={number_or_text}"]
     flags += [f"-I{os.fspath(path)}" for path in settings.get("include_paths", ())]
     call = parse_flags([*flags, *[os.fspath(word) for word in settings.get("flags", ())]])
-    if call.inputs:
-        raise UsageError(f"'{call.inputs[0]}' is not a flag; the source is the only input")
-    if call.question or call.action in (PREPROCESS, DEPENDENCIES):
-        raise UsageError(f"'{call.question or call.action}' is for the command line only")
+    _check_flags(call)
     options = call.options
     options.full_debug_info |= settings.get("full_debug_info", False)
     for name, text in settings.get("headers", {}).items():
@@ -103,6 +103,20 @@ def _options(settings: Settings) -> Options:
             raise TypeError(f"headers[{name!r}] must be C text, not {type(text).__name__}")
         options.headers[os.path.normpath(name).replace(os.sep, "/")] = _bytes(text)
     return options
+
+
+def _check_flags(call: Invocation) -> None:
+    """Flags that only name an output are let through, so that a build's flags can be reused."""
+    if call.inputs:
+        raise UsageError(f"'{call.inputs[0]}' is not a flag; the source is the only input")
+    for flag, is_given in (
+        (call.question, bool(call.question)),
+        (call.action, call.action in (PREPROCESS, DEPENDENCIES)),
+        ("-p", call.database is not None),
+        ("-verify", bool(call.verify)),
+    ):
+        if is_given:
+            raise UsageError(f"'{flag}' is for the command line only")
 
 
 def _check_keywords(settings: Settings) -> None:

@@ -14,13 +14,15 @@ from cfront.ast.declarations import TranslationUnit
 from cfront.basic.diagnostics import Diagnostics, FatalError
 from cfront.basic.options import Options
 from cfront.basic.source import NOWHERE, Position, Sources, decode
+from cfront.basic.suggest import nearest
+from cfront.basic.warning_groups import is_known_group, known_groups
 from cfront.basic.warning_state import WarningState
 from cfront.headers.file_reader import FileReader
 from cfront.lex.preprocessor import Preprocessor
 from cfront.sema.context import Sema
 
 if TYPE_CHECKING:
-    from cfront.backend.client import Backend, Output
+    from cfront.backend.client import Output
     from cfront.codegen.module import Generated
     from cfront.headers.kernel_btf import KernelSearch
 
@@ -36,9 +38,7 @@ _GIVEN_AHEAD: Final = (
 class Compilation:
     """Each method reports to `diagnostics`, and gives None if there has been an error."""
 
-    def __init__(
-        self, options: Options, name: str, data: bytes, backend: Backend | None = None
-    ) -> None:
+    def __init__(self, options: Options, name: str, data: bytes) -> None:
         self.options: Final = options
         self.sources: Final = Sources()
         state = WarningState(tuple(options.warnings), options.no_warnings)
@@ -60,7 +60,6 @@ class Compilation:
 
             self._kernel = kernel_btf.KernelSearch(self.preprocessor, options.kernel_btf)
             self.preprocessor.search = self._kernel
-        self._backend: Final = backend
         self._reader: FileReader | None = None
         self._data: Final = data
         self._is_valid = False  # by the front end: a later stage's error stops only that output
@@ -76,6 +75,15 @@ class Compilation:
         if loc == NOWHERE and self._reader is not None:
             loc = self._reader.parser.token.loc or self._reader.parser.previous.loc
         return None if loc == NOWHERE else self.sources.position(loc)
+
+    def check_warning_flags(self) -> None:
+        """Reports each `-W` flag that names no group. Raises FatalError at the error limit."""
+        for flag in self.options.warnings:
+            group = flag.removeprefix("no-").removeprefix("error=").removeprefix("fatal-errors=")
+            if group not in ("error", "system-headers") and not is_known_group(group):
+                meant = nearest(group, known_groups())
+                hint = f"; did you mean '-W{flag.removesuffix(group)}{meant}'?" if meant else ""
+                self.diagnostics.report(messages.UNKNOWN_WARNING, NOWHERE, flag, hint)
 
     def parse(self, whole_tree: bool = False) -> TranslationUnit | None:
         """Without `whole_tree`, a header's declarations are items only if they give output."""
@@ -176,7 +184,7 @@ class Compilation:
     def _through_llvm(self, output: Output) -> bytes | None:
         from cfront.backend.client import default_backend
 
-        backend = self._backend or default_backend()
+        backend = default_backend()
         generated = self.generate(output in ("assembly", "object") and self.options.target.is_bpf)
         if generated is None:
             return None

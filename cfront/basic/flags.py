@@ -37,10 +37,10 @@ _JOINED: Final = _index((" ", "<"))
 _LONGEST: Final = max([len(name) for name in _JOINED])
 
 
-def parse_flags(argv: list[str], base: Options | None = None) -> Invocation:
-    """Applies the flags to `base`, or to the default options. Raises UsageError."""
-    call = Invocation(base or Options())
-    pending = _flatten(argv)[::-1]
+def parse_flags(argv: list[str]) -> Invocation:
+    """Raises UsageError."""
+    call = Invocation(Options())
+    pending = _flatten(argv, call.response_files)[::-1]
     while pending:
         word = pending.pop()
         if word == "--":
@@ -50,27 +50,31 @@ def parse_flags(argv: list[str], base: Options | None = None) -> Invocation:
             call.inputs += [word] if word else []
         elif word in _PLAIN:
             _apply(call, _PLAIN[word], word, "")
+            call.flags.append(word)
         elif word in _SEPARATE:
             if not pending:
                 raise UsageError(f"argument to '{word}' is missing (expected 1 value)")
-            _apply(call, _SEPARATE[word], word, pending.pop())
+            value = pending.pop()
+            _apply(call, _SEPARATE[word], word, value)
+            if _SEPARATE[word].field != "database":
+                call.flags += [word, value]
         else:
             name = _joined_name(word)
             _apply(call, _JOINED[name], word, word[len(name) :])
+            call.flags.append(word)
     _settle(call)
     return call
 
 
-def _flatten(argv: list[str]) -> list[str]:
+def _flatten(argv: list[str], opened: list[str]) -> list[str]:
     """Opens `@file`, and unwraps the flags that clang would hand to one of its own parts."""
     words: list[str] = []
     pending = argv[::-1]
-    files = 0
     while pending:
         word = pending.pop()
         if word.startswith("@") and (os.path.exists(word[1:]) or not os.path.exists(word)):
-            files += 1
-            if files > _RESPONSE_FILES:
+            opened.append(word[1:])
+            if len(opened) > _RESPONSE_FILES:
                 raise UsageError(f"'{word}' exceeds the limit of {_RESPONSE_FILES} response files")
             pending += _response_file(word[1:])[::-1]
         elif word.startswith("-Wp,"):

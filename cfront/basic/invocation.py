@@ -24,6 +24,9 @@ class Invocation:
     def __init__(self, options: Options) -> None:
         self.options: Final = options
         self.inputs: list[str] = []
+        # The words that say how to compile each input: no input, no `-p`, and `@file` opened.
+        self.flags: list[str] = []
+        self.response_files: list[str] = []
         self.output: str | None = None
         self.actions: list[str] = []
         self.emit_llvm = False

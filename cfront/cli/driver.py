@@ -33,7 +33,7 @@ def compile_all(
             stderr.write(about.verbose_report(call))
             if not call.inputs and call.database is None:
                 return 0
-        tasks = _tasks(call) if call.database is None else _database_tasks(call, argv)
+        tasks = _tasks(call) if call.database is None else _database_tasks(call)
         return _Session(call, tasks, stdin, stdout, stderr).run(may_fork)
     except UsageError as problem:
         from cfront.basic.render import printable
@@ -72,7 +72,7 @@ def _tasks(call: Invocation, directory: str | None = None) -> list[Task]:
     return [Task(call, source, directory) for source in sources]
 
 
-def _database_tasks(call: Invocation, argv: list[str]) -> list[Task]:
+def _database_tasks(call: Invocation) -> list[Task]:
     """The command line's inputs choose the entries, and its flags follow each entry's own."""
     from contextlib import chdir
 
@@ -81,13 +81,12 @@ def _database_tasks(call: Invocation, argv: list[str]) -> list[Task]:
     commands = read_commands(call.database or "", call.inputs)
     if call.output is not None and len(commands) > 1:
         raise UsageError("cannot specify -o when generating multiple output files")
-    extra = [word for word in argv if word not in call.inputs]
     tasks: list[Task] = []
     for command in commands:
         try:
             with chdir(command.directory):
                 own = parse_flags(command.arguments)
-                merged = _parse(command.arguments + extra)
+                merged = _parse(own.flags + call.flags)
             merged.inputs = own.inputs
             if call.output is not None:
                 merged.output = call.output if call.output == "-" else os.path.abspath(call.output)

@@ -8,16 +8,12 @@ from typing import NamedTuple
 from cfront.api.interpreter import RoomToWork
 from cfront.api.pipeline import Compilation
 from cfront.basic import invocation
-from cfront.basic.diagnostics import Diagnostic, Diagnostics, FatalError
+from cfront.basic.diagnostics import Diagnostic, FatalError
 from cfront.basic.invocation import Invocation, UsageError
-from cfront.basic.messages import ERROR, warning
-from cfront.basic.source import NOWHERE, encode
-from cfront.basic.suggest import nearest
-from cfront.basic.warning_groups import is_known_group, known_groups
+from cfront.basic.messages import ERROR
+from cfront.basic.source import encode
 from cfront.cli import failures, outputs
 from cfront.lex import limits
-
-UNKNOWN_WARNING = warning("unknown warning option '-W{0}'{1}", "unknown-warning-option")
 
 _OTHER_LANGUAGES = (".cc", ".cpp", ".cxx", ".m", ".s", ".S", ".ll", ".bc", ".o", ".a", ".so", ".rs")
 
@@ -70,7 +66,7 @@ class Job:
         options = self._call.options
         headers = self._compilation.preprocessor.dependencies if self._compilation else {}
         named = [*options.macro_includes, *options.forced_includes, options.kernel_btf or ""]
-        return [*self._call.inputs, *named, *headers]
+        return [*self._call.inputs, *self._call.response_files, *named, *headers]
 
     def _protect_inputs(self) -> None:
         for path in self._output_paths():
@@ -79,6 +75,8 @@ class Job:
 
     def _produce(self) -> int:
         call = self._call
+        if outputs.collide(self._product_path, self._rule_path):
+            raise UsageError(f"'{self._rule_path}' is both the output and the dependency file")
         self._protect_inputs()
         from_stdin = self._source == outputs.STANDARD_STREAM
         name, data = ("<stdin>", self._stdin) if from_stdin else (self._source, self._read())
@@ -125,7 +123,7 @@ class Job:
         call = self._call
         action = call.action
         try:
-            _report_unknown_warnings(call.options.warnings, compilation.diagnostics)
+            compilation.check_warning_flags()
         except FatalError:
             return None
         text: str | None = None
@@ -162,15 +160,6 @@ class Job:
             text = render(shown, self._color, self._call.carets)
             text += f"cfront: error: {printable(complaint)}\n" if complaint else summary(shown)
         return Outcome(status, self._standard_output, text, [])
-
-
-def _report_unknown_warnings(flags: list[str], diagnostics: Diagnostics) -> None:
-    for flag in flags:
-        group = flag.removeprefix("no-").removeprefix("error=").removeprefix("fatal-errors=")
-        if group not in ("error", "system-headers") and not is_known_group(group):
-            meant = nearest(group, known_groups())
-            hint = f"; did you mean '-W{flag.removesuffix(group)}{meant}'?" if meant else ""
-            diagnostics.report(UNKNOWN_WARNING, NOWHERE, flag, hint)
 
 
 def _preprocess(call: Invocation, compilation: Compilation) -> str:

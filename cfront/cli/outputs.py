@@ -81,6 +81,13 @@ def is_one_of(path: str, inputs: Iterable[str]) -> bool:
     )
 
 
+def collide(first: str | None, second: str | None) -> bool:
+    """Whether writing one would replace the other."""
+    if first is None or second is None:
+        return False
+    return _is_ordinary(first) and os.path.realpath(first) == os.path.realpath(second)
+
+
 def write(path: str, data: bytes) -> None:
     """A reader of `path` sees the old contents or the new, never a part."""
     final = os.path.realpath(path) if os.path.islink(path) and _is_ordinary(path) else path

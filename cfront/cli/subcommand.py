@@ -34,22 +34,16 @@ def sources(words: list[str]) -> list[Source]:
     """The files among the words that a subcommand leaves, or the ones that `-p` chooses."""
     call = parse_flags(words)
     if call.database is None:
-        return [Source(path, _flags_in(words)) for path in call.inputs]
+        return [Source(path, call.flags) for path in call.inputs]
     from cfront.tools.compile_commands import read_commands
 
-    return [
-        Source(
-            os.path.relpath(command.file, command.directory),
-            _flags_in(command.arguments) + _flags_in(words),
-            command.directory,
-        )
-        for command in read_commands(call.database, call.inputs)
-    ]
-
-
-def _flags_in(words: list[str]) -> list[str]:
-    inputs = parse_flags(words).inputs
-    return [word for word in words if word not in inputs and word != "--"]
+    found: list[Source] = []
+    for command in read_commands(call.database, call.inputs):
+        with chdir(command.directory):  # for its response files
+            flags = parse_flags(command.arguments).flags + call.flags
+        path = os.path.relpath(command.file, command.directory)
+        found.append(Source(path, flags, command.directory))
+    return found
 
 
 def inside(source: Source) -> AbstractContextManager[None]:

@@ -254,3 +254,21 @@ def test_header_folders_from_the_environment(cfront, monkeypatch):
     monkeypatch.setenv("C_INCLUDE_PATH", "d")
     report = cfront("-nostdinc", "-isystem", "c", "-Ia", "-v", "-E", "-").errors
     assert "here:\n a\n b\n .\n c\n d\nEnd of search list." in report
+
+
+def test_an_output_never_replaces_a_response_file_or_the_other_output(cfront, folder):
+    (folder / "flags").write_text("-S -emit-llvm good.c")
+    assert "is also an input" in cfront("@flags", "-o", "flags").errors
+    assert (folder / "flags").read_text() == "-S -emit-llvm good.c"
+    assert "both the output and" in cfront("@flags", "-o", "out", "-MD", "-MF", "./out").errors
+
+
+def test_each_response_file_is_relative_to_its_own_command(cfront, folder):
+    (folder / "sub").mkdir()
+    (folder / "sub/a.c").write_text("int sum = OWN + GIVEN;\n")
+    (folder / "sub/own").write_text("-DOWN=1 -c a.c")
+    (folder / "given").write_text("-DGIVEN=2 -p .")
+    entry = '[{"directory": "sub", "file": "a.c", "command": "cfront @own"}]'
+    (folder / "compile_commands.json").write_text(entry)
+    assert cfront("@given", "-E", "-P").output == "int sum = 1 + 2;\n"
+    assert cfront("explain", "@given", "sub/a.c").status == 0

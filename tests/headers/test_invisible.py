@@ -1,8 +1,10 @@
 """Output and diagnostics are the same cold, warm and with --no-cache."""
 
 import os
+import re
 
 import pytest
+from support.tools import ROOT
 
 import cfront
 from cfront.api.pipeline import Compilation
@@ -266,3 +268,14 @@ def test_a_new_installation_of_the_same_version_is_noticed(project, monkeypatch)
     monkeypatch.setattr(cfront, "__file__", str(project.folder / "a.h"))
     project.agreed('#include "a.h"')
     assert len(project.entries()) == 2
+
+
+def test_the_key_has_every_option_that_checking_reads():
+    files = [path for name in ("parser", "sema") for path in (ROOT / "cfront" / name).rglob("*.py")]
+    read = {
+        name for path in files for name in re.findall(r"\boptions\.(\w+)", path.read_text("utf-8"))
+    }
+    text = (ROOT / "cfront/basic/options.py").read_text()
+    in_key = set(re.findall(r"self\.(\w+)", text.split("def language")[1].split("def ")[0]))
+    # `is_builtin` reads two fields that are in the key, and types are kept at the end of the file.
+    assert read - in_key == {"is_builtin", "keep_types"}

@@ -61,12 +61,19 @@ def test_keywords(tmp_path):
         ({"flags": ["-fsyntax-onyl"]}, cfront.UsageError, "did you mean '-fsyntax-only'"),
         ({"flags": ["other.c"]}, cfront.UsageError, "'other.c' is not a flag"),
         ({"flags": ["-E"]}, cfront.UsageError, "command line only"),
+        ({"flags": ["-p", "build"]}, cfront.UsageError, "'-p' is for the command line only"),
+        ({"flags": ["-verify"]}, cfront.UsageError, "'-verify' is for the command line only"),
         ({"target": "mips"}, cfront.UsageError, "mips"),
     ],
 )
 def test_bad_settings(settings, error, message):
     with pytest.raises(error, match=message):
         cfront.parse("int x;", **settings)
+
+
+def test_a_misspelt_warning_flag():
+    (warning,) = cfront.parse("int x;", flags=["-Wshadw"]).diagnostics
+    assert "did you mean '-Wshadow'" in warning.message
 
 
 def test_bad_sources(tmp_path):
