@@ -37,6 +37,9 @@ DECAYS: Final = (ARRAY_DECAY, FUNCTION_DECAY)
 FROM_LVALUE: Final = (LOAD, *DECAYS)
 COMPARISONS: Final = frozenset(("==", "!=", "<", ">", "<=", ">="))
 
+# Each is a string literal that holds the enclosing function's name.
+FUNCTION_NAMES: Final = ("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
+
 
 class ErrorExpr(Expr):
     """Stands for an expression that has been reported."""

@@ -278,6 +278,14 @@ def element_of(array: Type) -> Type:
     return qualified(proper.element, array.qualifiers & ~proper.qualifiers)
 
 
+def base_element(type: Type) -> Type:
+    """The proper type under any number of array levels."""
+    proper = type.proper
+    while isinstance(proper, ArrayType):
+        proper = proper.element.proper
+    return proper
+
+
 def decayed(type: Type) -> Type:
     proper = type.proper
     if isinstance(proper, ArrayType):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final, Literal
 
-from cfront.backend.compilation import Compilation
+from cfront.backend.compilation import ModuleCompilation
 from cfront.backend.errors import InternalError
 from cfront.backend.process import Worker
 from cfront.backend.protocol import Job, Reply
@@ -45,7 +45,8 @@ class Backend:
         `detailed_ir` gives the module with debug records for its local variables, if `ir` lacks
         them. It is called only to name the variables of a frame that is too large.
         """
-        return Compilation(self._execute, ir, options, diagnostics, detailed_ir).produce(output)
+        compilation = ModuleCompilation(self._execute, ir, options, diagnostics, detailed_ir)
+        return compilation.produce(output)
 
     def close(self) -> None:
         """Ends the idle workers. The next `run` starts another."""

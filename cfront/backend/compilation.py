@@ -28,7 +28,7 @@ _LIBRARY_CALL_ERRORS: Final = ("built-in function", "unable to allocate function
 _TRAP: Final = "__bpf_trap"  # the kernel provides it
 
 
-class Compilation:
+class ModuleCompilation:
     def __init__(
         self,
         execute: Callable[[Job], Reply],

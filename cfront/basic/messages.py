@@ -1,4 +1,4 @@
-"""The shape of a row in a stage's table of diagnostics, and which warnings are switched on."""
+"""The shape of a row in a stage's table of diagnostics, and the rows that stages share."""
 
 from __future__ import annotations
 
@@ -49,3 +49,14 @@ class Described:
 
     def describe(self) -> str:
         raise NotImplementedError
+
+
+# Both the preprocessor and Sema give integer literals their types.
+INTEGER_TOO_LARGE: Final = error(
+    "integer literal is too large to be represented in any integer type"
+)
+IMPLICITLY_UNSIGNED: Final = warning(
+    "integer literal is too large to be represented in a signed integer type, interpreting as "
+    "unsigned",
+    "implicitly-unsigned-literal",
+)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast.declarations import LabelDecl, ValueDecl, VarDecl
-from cfront.ast.expressions import CompoundLiteral, StringLiteral
+from cfront.ast.expressions import FUNCTION_NAMES, CompoundLiteral, StringLiteral
 from cfront.ast.layout import alignment_of, declared_alignment, size_of
 from cfront.ast.node import Expr
 from cfront.ast.types import CONST, ArrayType, RecordType, Type
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from cfront.codegen.context import FunctionState, ModuleState
     from cfront.codegen.symbols import Symbol
 
-_FUNCTION_NAMES: Final = ("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
 _LARGE_ARRAY: Final = 16
 
 
@@ -63,7 +62,7 @@ def string(module: ModuleState, expr: StringLiteral) -> Symbol:
     symbol = module.literals.get(value.typed)
     if symbol is None:
         stem = ".str"
-        if module.function is not None and expr.spellings and expr.spellings[0] in _FUNCTION_NAMES:
+        if module.function is not None and expr.spellings and expr.spellings[0] in FUNCTION_NAMES:
             stem = f"{expr.spellings[0]}.{module.function.name}"
         symbol = module.literals[value.typed] = private(
             module, stem, value, alignment_of(expr.type)

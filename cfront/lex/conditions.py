@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
-from cfront.basic.messages import Message
+from cfront.basic.messages import IMPLICITLY_UNSIGNED, Message
 from cfront.lex import limits, messages
 from cfront.lex.literals import IntegerValue, read_character, read_number
 from cfront.lex.tokens import CHARACTER, END, NUMBER, WORD, Token
@@ -188,5 +188,5 @@ class _Evaluator:
             raise self._invalid(messages.FLOAT_IN_CONDITION, token)
         large = literal.value >= _MODULUS // 2
         if live and large and literal.decimal and not literal.unsigned:
-            self._pp.report(messages.IMPLICITLY_UNSIGNED, token.loc)
+            self._pp.report(IMPLICITLY_UNSIGNED, token.loc)
         return _Value(literal.value, literal.unsigned or large)

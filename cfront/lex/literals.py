@@ -6,6 +6,7 @@ import re
 from typing import Final
 
 from cfront.basic.diagnostics import Diagnostics
+from cfront.basic.messages import INTEGER_TOO_LARGE
 from cfront.basic.source import encode, from_macro, is_raw_byte
 from cfront.lex import messages
 from cfront.lex.tokens import Token
@@ -73,7 +74,7 @@ def read_number(token: Token, diagnostics: Diagnostics) -> IntegerValue | FloatV
     value = int(digits[:_MOST_DIGITS], base)
     bit_precise = size in ("wb", "WB")
     if value >> (128 if bit_precise else 64):
-        diagnostics.report(messages.INTEGER_TOO_LARGE, token.loc)
+        diagnostics.report(INTEGER_TOO_LARGE, token.loc)
         return None
     return IntegerValue(value, base == 10, size != suffix, _LONGS[size], bit_precise)
 

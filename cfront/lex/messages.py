@@ -28,14 +28,6 @@ INVALID_SUFFIX: Final = error("invalid suffix '{0}' on {1} constant")
 NO_EXPONENT_DIGITS: Final = error("exponent has no digits")
 HEX_FLOAT_NEEDS_EXPONENT: Final = error("hexadecimal floating constant requires an exponent")
 HEX_FLOAT_NEEDS_DIGITS: Final = error("hexadecimal floating constant requires a significand")
-INTEGER_TOO_LARGE: Final = error(
-    "integer literal is too large to be represented in any integer type"
-)
-IMPLICITLY_UNSIGNED: Final = warning(
-    "integer literal is too large to be represented in a signed integer type, interpreting as "
-    "unsigned",
-    "implicitly-unsigned-literal",
-)
 
 # Characters and strings
 UNKNOWN_ESCAPE: Final = warning("unknown escape sequence '\\{0}'", "unknown-escape-sequence")

@@ -141,9 +141,7 @@ def qualify(sema: Sema, type: Type, qualifiers: int, is_atomic: bool, loc: int) 
         qualifiers |= type.qualifiers
         type = atomic(sema, types.unqualified(type), loc)
     if qualifiers & types.RESTRICT:
-        proper = type.proper
-        while isinstance(proper, types.ArrayType):
-            proper = proper.element.proper
+        proper = types.base_element(type)
         if isinstance(proper, types.PointerType):
             if isinstance(proper.pointee.proper, types.FunctionType):
                 sema.report(messages.RESTRICT_ON_FUNCTION_POINTER, loc, proper.pointee)

@@ -26,7 +26,16 @@ from cfront.ast.declarations import (
 from cfront.ast.evaluate import constant_aggregate
 from cfront.ast.node import Expr, Node
 from cfront.ast.statements import Asm, Loop, Return
-from cfront.ast.types import CONST, VOID, ArrayType, FunctionType, RecordType, Type, pointee_of
+from cfront.ast.types import (
+    CONST,
+    VOID,
+    ArrayType,
+    FunctionType,
+    RecordType,
+    Type,
+    base_element,
+    pointee_of,
+)
 from cfront.codegen.core.chains import EXISTS
 from cfront.codegen.symbols import is_always_needed
 from cfront.codegen.types import without_atomic
@@ -78,9 +87,7 @@ class Holders:
         self._known: Final[dict[RecordDecl, bool]] = {}
 
     def holds(self, type: Type) -> bool:
-        proper = without_atomic(type).proper
-        while isinstance(proper, ArrayType):
-            proper = proper.element.proper
+        proper = base_element(without_atomic(type))
         if not isinstance(proper, RecordType):
             return False
         record = proper.decl

@@ -8,7 +8,15 @@ from cfront.ast import expressions as nodes
 from cfront.ast.declarations import FieldDecl, RecordDecl, VarDecl
 from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
-from cfront.ast.types import ArrayType, Type, as_record, element_of, has_variable_size, pointee_of
+from cfront.ast.types import (
+    ArrayType,
+    Type,
+    as_record,
+    base_element,
+    element_of,
+    has_variable_size,
+    pointee_of,
+)
 from cfront.codegen import arithmetic, lvalues
 from cfront.codegen.core import chains, rooms
 from cfront.codegen.core.chains import Step
@@ -49,7 +57,9 @@ def relocated_member(fn: FunctionState, base: Place, field: FieldDecl) -> Place:
         # LLVM would take the member's index for one more index into the array.
         row = fn.core.steps[pointer].selected
         first = (
-            relocated_element(fn, pointer, row, 0) if _innermost(row) is container.proper else None
+            relocated_element(fn, pointer, row, 0)
+            if base_element(row) is container.proper
+            else None
         )
         if first is None:
             break
@@ -149,13 +159,6 @@ def _is_row(fn: FunctionState, pointer: Value) -> bool:
     """Whether the pointer is to a relocated element that is itself an array."""
     step = fn.core.steps.get(pointer)
     return step is not None and step.field is None and isinstance(step.selected.proper, ArrayType)
-
-
-def _innermost(type: Type) -> Type:
-    proper = type.proper
-    while isinstance(proper, ArrayType):
-        proper = proper.element.proper
-    return proper
 
 
 def _parent(fn: FunctionState, pointer: Value, container: Type) -> Step | None:
@@ -297,6 +300,6 @@ def _steps_along(fn: FunctionState, start: Value, root: Type, path: list[FieldDe
 def _holder(record: RecordDecl) -> FieldDecl | None:
     """The member that an unnamed record was defined for, unless that is a pointer."""
     for field in [] if record.enclosing is None else record.enclosing.body.fields:
-        if _innermost(field.type) is record.type:
+        if base_element(field.type) is record.type:
             return field
     return None

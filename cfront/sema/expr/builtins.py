@@ -46,6 +46,7 @@ from cfront.sema.expr.conversions import (
 )
 from cfront.sema.expr.primary import text_literal
 from cfront.sema.expr.signatures import function_type, letter_type
+from cfront.sema.messages import ALIGNMENT_NOT_POWER
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -272,7 +273,7 @@ def _alignment(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
         return failed(sema, messages.ALIGNMENT_NOT_INTEGER, start_of(alignment), alignment.type)
     number = evaluate_integer(alignment)
     if number is not None and (not 0 < number < 1 << width.bits or number & (number - 1)):
-        return failed(sema, messages.BAD_ALIGNMENT, start_of(alignment))
+        return failed(sema, ALIGNMENT_NOT_POWER, start_of(alignment))
     call.arguments[:] = [subject, convert(alignment, width)]
     call.type = BOOL if call.builtin.operation == "is_aligned" else subject.type
     return _folded(call)

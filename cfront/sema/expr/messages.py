@@ -15,14 +15,6 @@ NOT_CONSTANT_INTEGER: Final = error("expression is not an integer constant expre
 CONSTANT_NOT_INTEGER: Final = error("integer constant expression must have integer type, not {0}")
 
 # Literals and names
-LITERAL_TOO_LARGE: Final = error(
-    "integer literal is too large to be represented in any integer type"
-)
-LITERAL_MADE_UNSIGNED: Final = warning(
-    "integer literal is too large to be represented in a signed integer type, interpreting as "
-    "unsigned",
-    "implicitly-unsigned-literal",
-)
 FLOAT_TOO_LARGE: Final = warning(
     "magnitude of floating-point constant too large for type {0}; maximum is {1}", "literal-range"
 )
@@ -73,7 +65,6 @@ GENERIC_DUPLICATE: Final = error(
 )
 GENERIC_TYPE_HERE: Final = note("compatible type {0} specified here")
 GENERIC_VARIABLE: Final = error("type {0} in generic association is a variably modified type")
-LITERAL_INCOMPLETE: Final = error("variable has incomplete type {0}")
 LITERAL_VARIABLE_SIZE: Final = error("compound literal cannot be of variable-length array type")
 
 # Conversions. `{0}` is a phrase such as "passing 'int' to parameter of type 'char *'".
@@ -223,7 +214,6 @@ CALL_WITHOUT_PROTOTYPE: Final = warning(
 ARGUMENT_NOT_CONSTANT: Final = error("argument to '{0}' must be a constant integer")
 ARGUMENT_OUT_OF_RANGE: Final = error("argument value {0} is outside the valid range [0, {1}]")
 ALIGNMENT_NOT_INTEGER: Final = error("used type {0} where integer is required")
-BAD_ALIGNMENT: Final = error("requested alignment is not a power of 2")
 CHOICE_NOT_CONSTANT: Final = error("'__builtin_choose_expr' requires a constant expression")
 NOT_FLOATING: Final = error(
     "floating point classification requires argument of floating point type (passed in {0})"

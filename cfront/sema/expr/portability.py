@@ -23,7 +23,7 @@ from cfront.ast.expressions import (
 from cfront.ast.facts import Frozen
 from cfront.ast.layout import size_of
 from cfront.ast.node import Expr, Node
-from cfront.ast.types import ArrayType, Type, as_record, pointee_of
+from cfront.ast.types import Type, as_record, base_element, pointee_of
 from cfront.basic.source import EXPANSION_SHIFT
 from cfront.sema.expr import messages
 
@@ -70,7 +70,7 @@ def _frozen(expr: Expr, is_index: bool) -> tuple[str, str, str, int] | None:
     else:
         stepped = _stepped_type(expr)
         if stepped is not None and _relocatable(stepped):
-            return "stride", _relocatable(stepped), "", size_of(_innermost(stepped))
+            return "stride", _relocatable(stepped), "", size_of(base_element(stepped))
     return None
 
 
@@ -79,7 +79,7 @@ def _frozen_size(operand: Expr | TypeName, size: int) -> tuple[str, str, str, in
     if member is not None:
         return "sizeof", _name(member.field.parent), member.field.name, size
     root = _relocatable(operand.type)
-    return ("sizeof", root, "", size_of(_innermost(operand.type))) if root else None
+    return ("sizeof", root, "", size_of(base_element(operand.type))) if root else None
 
 
 def _relocated_member(expr: Expr) -> Member | None:
@@ -98,16 +98,9 @@ def _stepped_type(expr: Expr) -> Type | None:
     return None
 
 
-def _innermost(type: Type) -> Type:
-    proper = type.proper
-    while isinstance(proper, ArrayType):
-        proper = proper.element.proper
-    return proper
-
-
 def _relocatable(type: Type) -> str:
     """The name of a relocatable record, or of an array's; empty for any other type."""
-    record = as_record(_innermost(type))
+    record = as_record(base_element(type))
     return _name(record) if record and record.is_defined and record.is_relocatable else ""
 
 

@@ -17,6 +17,7 @@ from cfront.ast.declarations import (
     VarDecl,
 )
 from cfront.ast.expressions import (
+    FUNCTION_NAMES,
     NULL_TO_POINTER,
     BracedList,
     Cast,
@@ -34,12 +35,14 @@ from cfront.ast.node import Decl, Expr, Stmt
 from cfront.ast.statements import Block, ExprStmt, Labelled
 from cfront.ast.type_names import spell
 from cfront.ast.types import INT, ArrayType, IntType, Type
+from cfront.basic.messages import IMPLICITLY_UNSIGNED, INTEGER_TOO_LARGE
 from cfront.basic.source import encode
 from cfront.basic.suggest import nearest
 from cfront.sema.expr import messages
 from cfront.sema.expr.availability import check_availability
 from cfront.sema.expr.conversions import failed, require_complete, value_of, value_type
 from cfront.sema.expr.initializers import initialize
+from cfront.sema.messages import INCOMPLETE_VARIABLE
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -51,7 +54,6 @@ _LITERAL_TYPES: Final = (
     (types.LONG_LONG, types.UNSIGNED_LONG_LONG),
 )
 _WIDE_CHARACTERS: Final = {"L": INT, "u": types.UNSIGNED_SHORT, "U": types.UNSIGNED_INT}
-_FUNCTION_NAMES: Final = ("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
 
 
 def integer_literal(
@@ -74,8 +76,8 @@ def integer_literal(
         if (unsigned or not decimal) and value <= without_sign.maximum:
             return IntegerLiteral(loc, without_sign, value, spelling)
     if value > types.UNSIGNED_LONG_LONG.maximum:
-        return failed(sema, messages.LITERAL_TOO_LARGE, loc)
-    sema.report(messages.LITERAL_MADE_UNSIGNED, loc)
+        return failed(sema, INTEGER_TOO_LARGE, loc)
+    sema.report(IMPLICITLY_UNSIGNED, loc)
     return IntegerLiteral(loc, types.UNSIGNED_LONG_LONG, value, spelling)
 
 
@@ -151,7 +153,7 @@ def _constexpr_value(decl: VarDecl) -> int | None:
 
 
 def _undeclared(sema: Sema, loc: int, name: str, is_callee: bool) -> Expr:
-    if name in _FUNCTION_NAMES:
+    if name in FUNCTION_NAMES:
         return _function_name(sema, loc, name)
     if name.startswith("__") and find_builtin(name, sema.target) is not None:
         return failed(sema, messages.BUILTIN_NOT_CALLED, loc)
@@ -263,7 +265,7 @@ def compound_literal(sema: Sema, loc: int, type_name: TypeName, braces: BracedLi
     if types.has_variable_size(type):
         return failed(sema, messages.LITERAL_VARIABLE_SIZE, loc)
     is_array = isinstance(type.proper, ArrayType)
-    if not is_array and not require_complete(sema, type, loc, messages.LITERAL_INCOMPLETE):
+    if not is_array and not require_complete(sema, type, loc, INCOMPLETE_VARIABLE):
         return ErrorExpr(loc)
     is_static = sema.function is None
     initializer = initialize(sema, type, braces, is_static)
