@@ -17,7 +17,7 @@ from cfront.basic.invocation import DEPENDENCIES, PREPROCESS, Invocation, UsageE
 from cfront.basic.options import Options
 from cfront.basic.source import encode
 from cfront.basic.suggest import nearest
-from cfront.lex.limits import FILE_BYTES
+from cfront.lex.search import read_source
 
 Source = str | bytes | os.PathLike[str]
 
@@ -71,8 +71,7 @@ def _parsed(source: Source, settings: Settings) -> Compilation:
     options = _options(settings)
     if isinstance(source, os.PathLike):
         name = os.fspath(source)
-        with open(name, "rb") as file:
-            data = file.read(min(os.fstat(file.fileno()).st_size or FILE_BYTES, FILE_BYTES) + 1)
+        data = read_source(name)
     elif isinstance(source, (str, bytes)):
         name, data = "<string>", _bytes(source)
     else:

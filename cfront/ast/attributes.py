@@ -10,6 +10,9 @@ from typing import Final
 
 from cfront.basic.target import Target
 
+# A definition that has one of these is emitted though nothing refers to it.
+NEVER_DROPPED: Final = ("used", "retain", "constructor", "destructor")
+
 # Subjects
 GLOBAL: Final = 1  # static locals too
 LOCAL: Final = 2

@@ -106,7 +106,9 @@ def debug_prefix_map(call: Invocation, value: str) -> None:
 
 
 def macro_prefix_map(call: Invocation, value: str) -> None:
-    call.options.macro_prefix_map.append(_mapping("-fmacro-prefix-map", value))
+    """As in clang, the longest prefix wins here, and of two equal ones the first."""
+    pairs = dict([_mapping("-fmacro-prefix-map", value), *call.options.macro_prefix_map])
+    call.options.macro_prefix_map = sorted(pairs.items())
 
 
 def file_prefix_map(call: Invocation, value: str) -> None:

@@ -77,3 +77,11 @@ class Options:
     def emits_debug_info(self) -> bool:
         """BPF defaults to `-g`, since BTF is made from the debug metadata."""
         return self.target.is_bpf if self.debug_info is None else self.debug_info
+
+
+def remapped(path: str, prefix_map: list[tuple[str, str]]) -> str:
+    """The last pair whose first part starts the path wins."""
+    for old, new in reversed(prefix_map):
+        if path.startswith(old):
+            return new + path[len(old) :]
+    return path

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import NamedTuple
 
 from cfront.api.interpreter import RoomToWork
@@ -13,7 +12,7 @@ from cfront.basic.invocation import Invocation, UsageError
 from cfront.basic.messages import ERROR
 from cfront.basic.source import encode
 from cfront.cli import failures, outputs
-from cfront.lex import limits
+from cfront.lex.search import read_source
 
 _OTHER_LANGUAGES = (".cc", ".cpp", ".cxx", ".m", ".s", ".S", ".ll", ".bc", ".o", ".a", ".so", ".rs")
 
@@ -106,10 +105,7 @@ class Job:
         if self._call.language is None and path.endswith(_OTHER_LANGUAGES):
             raise UsageError(f"'{path}' is not named as C source; if it is C, add -x c")
         try:
-            with open(path, "rb") as file:
-                # One byte past the limit is enough for the preprocessor to refuse the file.
-                size = os.fstat(file.fileno()).st_size or limits.FILE_BYTES
-                return file.read(min(size, limits.FILE_BYTES) + 1)
+            return read_source(path)
         except OSError as problem:
             raise UsageError(f"{(problem.strerror or '').lower()}: '{path}'") from None
 

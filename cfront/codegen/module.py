@@ -15,7 +15,7 @@ from cfront.ast.facts import Access
 from cfront.ast.node import Decl
 from cfront.ast.statements import Asm
 from cfront.basic.diagnostics import Diagnostics
-from cfront.basic.options import Options
+from cfront.basic.options import Options, remapped
 from cfront.basic.source import NOWHERE, Sources
 from cfront.codegen import abi, data, functions, licensing, messages, symbols
 from cfront.codegen.context import ModuleState
@@ -207,11 +207,7 @@ def _text(module: ModuleState, unit: TranslationUnit, renumber: bool) -> str:
 
 
 def _header(module: ModuleState, unit: TranslationUnit) -> list[str]:
-    name = module.sources.file(unit.loc).name
-    for old, new in reversed(module.options.debug_prefix_map):
-        if name.startswith(old):
-            name = new + name.removeprefix(old)
-            break
+    name = remapped(module.sources.file(unit.loc).name, module.options.debug_prefix_map)
     return [
         f"source_filename = {quote(name)}",
         f'target datalayout = "{module.target.data_layout}"',

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from cfront.ast.attributes import NEVER_DROPPED
 from cfront.ast.declarations import FunctionDecl, ValueDecl
 from cfront.ast.types import ArrayType
 from cfront.codegen import messages
@@ -16,8 +17,6 @@ from cfront.ir.values import Value, identifier, quote
 
 if TYPE_CHECKING:
     from cfront.codegen.context import ModuleState
-
-_NEVER_DROPPED: Final = ("used", "retain", "constructor", "destructor")
 
 
 class Symbol:
@@ -42,7 +41,7 @@ def is_always_needed(decl: ValueDecl) -> bool:
     entity = decl.entity
     if entity.inline_only:
         return False
-    return entity.linkage == "external" or any([entity.latest.has(name) for name in _NEVER_DROPPED])
+    return entity.linkage == "external" or any([entity.latest.has(name) for name in NEVER_DROPPED])
 
 
 def by_name(module: ModuleState, name: str, decl: ValueDecl | None) -> Symbol:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from cfront.ast.attributes import NEVER_DROPPED
 from cfront.ast.declarations import Declaration, ValueDecl, VarDecl
 from cfront.ast.node import Stmt
 from cfront.ast.statements import Asm
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from cfront.headers.cache import Cache
     from cfront.headers.kernel_btf import KernelSearch
 
-_EMITTED_UNASKED: Final = ("used", "retain", "constructor", "destructor", "alias")
+_EMITTED_UNASKED: Final = (*NEVER_DROPPED, "alias")
 _TOKENS_KEPT: Final = 8192
 
 

@@ -6,6 +6,7 @@ import os
 import time
 from typing import TYPE_CHECKING, Final
 
+from cfront.basic.options import remapped
 from cfront.basic.source import EXPANSION_SHIFT, VIA_ARGUMENT
 from cfront.basic.warning_groups import is_known_group
 from cfront.lex import embed, includes, messages, pragmas
@@ -113,10 +114,7 @@ def _value(pp: Preprocessor, name: Token) -> str:
     path = pp.main_file.name if which == "__BASE_FILE__" else pp.sources.position(name.loc).file
     if which == "__FILE_NAME__":
         return quote(os.path.basename(path))
-    for old, new in reversed(pp.options.macro_prefix_map):
-        if path.startswith(old):
-            return quote(new + path[len(old) :])
-    return quote(path)
+    return quote(remapped(path, pp.options.macro_prefix_map))
 
 
 def _now(pp: Preprocessor, name: Token) -> time.struct_time:

@@ -81,11 +81,17 @@ class HeaderSearch:
         if not header.on_disk:
             return self._options.headers[header.path][:most]
         if header.path not in self.contents:
-            with open(header.path, "rb") as file:
-                self.contents[header.path] = file.read(
-                    min(limits.FILE_BYTES + 1, os.fstat(file.fileno()).st_size)
-                )
+            self.contents[header.path] = read_source(header.path)
         return self.contents[header.path][:most]
+
+
+def read_source(path: str) -> bytes:
+    """Stops one byte past the limit, which is enough for the file to be refused. Raises OSError."""
+    with open(path, "rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        if not size and file.peek(1):  # a pipe has no size
+            size = limits.FILE_BYTES
+        return file.read(min(size, limits.FILE_BYTES) + 1)
 
 
 def _search_list(options: Options) -> list[Folder]:

@@ -272,3 +272,11 @@ def test_each_response_file_is_relative_to_its_own_command(cfront, folder):
     (folder / "compile_commands.json").write_text(entry)
     assert cfront("@given", "-E", "-P").output == "int sum = 1 + 2;\n"
     assert cfront("explain", "@given", "sub/a.c").status == 0
+
+
+@pytest.mark.parametrize("maps", [["a/b=X", "a=Y"], ["a=Y", "a/b=X"], ["a/b=X", "a/b=Y"]])
+def test_the_longest_macro_prefix_wins_and_then_the_first(cfront, maps):
+    flags = [f"-fmacro-prefix-map={each}" for each in maps]
+    assert (
+        cfront("-E", "-P", *flags, "-", stdin='#line 1 "a/b/f.c"\n__FILE__').output == '"X/f.c"\n'
+    )

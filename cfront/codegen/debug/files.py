@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Final
 
-from cfront.basic.options import Options
+from cfront.basic.options import Options, remapped
 from cfront.basic.source import NOWHERE, SourceFile, Sources
 from cfront.ir.metadata import Metadata
 from cfront.ir.values import quote
@@ -99,10 +99,7 @@ class Files:
         return os.sep.join(parts[shared:]), os.sep.join(parts[:shared])
 
     def _remap(self, path: str) -> str:
-        for old, new in reversed(self._prefix_map):
-            if path.startswith(old):
-                return new + path[len(old) :]
-        return path
+        return remapped(path, self._prefix_map)
 
 
 def _checksum(data: bytes) -> str:
