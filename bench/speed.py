@@ -8,6 +8,7 @@ is missed.
 import argparse
 import os
 import shlex
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -125,14 +126,20 @@ def to_object(bench: Bench) -> Iterator[Row]:
         arguments = bench.arguments(program, *TO_OBJECT)
         precompile = [*absolute_flags(program), "-w", "-x", "c-header", header, "-o", "vmlinux.pch"]
         bench.command(clang, *precompile)()
-        with_pch = bench.command(clang, "-include-pch", "vmlinux.pch", *arguments)
-        times.append(bench.warm_times(arguments, with_pch))
+        with_pch = [*clang, "-include-pch", "vmlinux.pch", *arguments]
+        # A program that defines macros before it includes the header may not compile this way.
+        if subprocess.run(with_pch, cwd=bench.scratch, capture_output=True).returncode:
+            times.append(bench.warm_times(arguments))
+        else:
+            times.append(bench.warm_times(arguments, bench.command(with_pch)))
         memory.append([peak_bytes([*cc, *arguments], bench.scratch) for cc in bench.compilers])
-    ours, theirs, precompiled = means(times)
+    ours, theirs = means([each[:2] for each in times])
     yield Row(f"A vmlinux.h program to an object ({len(times)} programs)", ours, theirs, faster=2)
     worst = max(range(len(times)), key=lambda index: times[index][0] / times[index][1])
     yield Row(f"The worst of them, {bench.sample[worst][0].name}", *times[worst][:2], faster=1)
-    yield Row("The same against clang with a precompiled vmlinux.h", ours, precompiled, faster=1)
+    if precompiled := [each[::2] for each in times if len(each) == 3]:
+        work = f"The same against clang with a precompiled vmlinux.h ({len(precompiled)} programs)"
+        yield Row(work, *means(precompiled), faster=1)
     yield Row("Peak memory, all processes together", *means(memory), unit="MiB", within=1)
 
 
