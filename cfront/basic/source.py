@@ -37,6 +37,11 @@ def is_raw_byte(letter: str) -> bool:
     return 0xDC80 <= ord(letter) <= 0xDCFF
 
 
+def _source_text(data: bytes) -> str:
+    text = decode(data).removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
 class Position:
     """A place as people name it. Lines and columns start at 1, and columns count bytes."""
 
@@ -74,11 +79,12 @@ class LineMarker:
 class SourceFile:
     """One inclusion of a file: a header that is read twice is two of these."""
 
-    def __init__(self, name: str, data: bytes, base: int, included_at: int, system: bool) -> None:
+    def __init__(
+        self, name: str, data: bytes, text: str, base: int, included_at: int, system: bool
+    ) -> None:
         self.name: Final = name
         self.data = data
-        text = decode(data).removeprefix("\ufeff")
-        self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        self.text = text
         self.base: Final = base
         self.included_at: Final = included_at
         self.on_disk = False
@@ -124,6 +130,7 @@ class Sources:
     def __init__(self) -> None:
         self.files: Final[list[SourceFile]] = []
         self._bases: Final[list[int]] = []
+        self._by_name: Final[dict[str, SourceFile]] = {}  # a file's inclusions share their text
         self._next_base = 1
         # By expansion number: the macro's name, and the location of that name where it was used.
         self.expansion_names: Final[list[str]] = [""]
@@ -132,7 +139,10 @@ class Sources:
     def add_file(
         self, name: str, data: bytes, included_at: int = NOWHERE, system: bool = False
     ) -> SourceFile:
-        file = SourceFile(name, data, self._next_base, included_at, system)
+        earlier = self._by_name.get(name)
+        text = earlier.text if earlier is not None and earlier.data is data else _source_text(data)
+        file = SourceFile(name, data, text, self._next_base, included_at, system)
+        self._by_name[name] = file
         self.files.append(file)
         self._bases.append(file.base)
         self._next_base += len(file.text) + 1

@@ -18,15 +18,9 @@ _MOST_NAMES_COMPARED: Final = 4096
 
 def holds(run: Run, pp: Preprocessor) -> bool:
     used = dict(zip(run.used_macros[::2], run.used_macros[1::2], strict=True))
-    matched = 0
-    for name, macro in pp.macros.items():
-        text = used.get(name)
-        if text is None:
-            if run.names.get(encode(name)) is not None:
-                return False
-        elif text == describe_macro(macro, pp):
-            matched += 1
-    if matched != len(used) or run.surroundings != surroundings(run.names, pp, pp.counter):
+    macros = pp.macros
+    mentioned = {name: describe_macro(macros[name], pp) for name in run.names.among(macros)}
+    if mentioned != used or run.surroundings != surroundings(run.names, pp, pp.counter):
         return False
     state = pp.diagnostics.state
     return all(state.severity(_message(text)) == IGNORED for text in run.ignored_warnings)

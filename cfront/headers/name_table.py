@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from array import array
+from collections.abc import Mapping
 from typing import Final
 from zlib import crc32
 
+from cfront.basic.source import decode, encode
+
 _NAMES_PER_BUCKET: Final = 16
+_LOOKUP_COST: Final = 2  # how many names can be read through in the time of one look-up
 
 
 class NameTable:
@@ -25,6 +29,13 @@ class NameTable:
             return None
         start = found + len(name) + 2
         return self.lines[start : self.lines.index(b"\n", start)]
+
+    def among(self, names: Mapping[str, object]) -> list[str]:
+        """Those of the names that are in the table."""
+        if self.rough_size > _LOOKUP_COST * len(names):
+            return [name for name in names if self.get(encode(name)) is not None]
+        lines = decode(self.lines).split("\n")
+        return [name for name in [line.partition(" ")[0] for line in lines] if name in names]
 
     def names_with_values(self) -> list[bytes]:
         lines = self.lines.split(b"\n")

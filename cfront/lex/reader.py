@@ -99,14 +99,17 @@ class Reader:
         """The end of a logical line at or after `start`, with no directive in between."""
         text = self.file.text
         limit = start + _SLICE
+        # A search for one character is many times quicker than one for two, so it goes first.
         for mark in ("#", "%:"):
-            found = text.find(mark, start, limit)
+            found = text.find(mark[0], start, limit)
+            found = found if found < 0 else text.find(mark, found, limit)
             if found >= 0:
                 limit = found
         end = text.rfind("\n", start, limit)
         if end <= start:
             return start
-        comment = text.rfind("/*", start, end)
+        slash = text.find("/", start, end)
+        comment = slash if slash < 0 else text.rfind("/*", slash, end)
         in_comment = comment >= 0 and text.find("*/", comment + 2, end) < 0
         backslash = text.rfind("\\", start, end)
         if not in_comment and (backslash < 0 or text[backslash + 1 : end].strip(" \t")):
