@@ -30,6 +30,7 @@ _Result = TypeVar("_Result")
 _GIVEN_AHEAD: Final = (
     "btf-decl-tag-dropped",
     "btf-type-tag-dropped",
+    "core-static-initializer",
     "gpl-only-helper",
     "missing-license",
 )
@@ -96,13 +97,14 @@ class Compilation:
         return self.sema.unit if self._is_valid else None
 
     def check(self) -> None:
-        """Parses, and adds the warnings on tags and licences, which depend on what is emitted."""
+        """Parses, and adds the warnings that depend on what is emitted."""
         unit = self.parse()
         if unit is None or not self.options.target.is_bpf:
             return
         from cfront.codegen import licensing
 
-        if unit.has_btf_tags or licensing.may_warn(unit, self.diagnostics):
+        may_warn = unit.has_btf_tags or unit.has_relocatable_data
+        if may_warn or licensing.may_warn(unit, self.diagnostics):
             self._run(lambda: self._warn_ahead(unit))
             self._is_valid = not self.failed
 

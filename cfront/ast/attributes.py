@@ -106,6 +106,12 @@ _ROWS: Final = [
         "preserve_static_offset", RECORD, only=_RECORDS, strict=True, scope="clang", bpf_only=True
     ),
     AttributeSpec("bpf_fastcall", DECLARATION, scope="clang", bpf_only=True),
+    AttributeSpec(
+        "internal_linkage",
+        VARIABLE | FUNCTION,
+        only="variables, functions, and classes",
+        scope="clang",
+    ),
     AttributeSpec("address_space", TYPE, "i", scope="clang"),
     AttributeSpec("vector_size", TYPE, "i"),
     AttributeSpec("aligned", DECLARATION, "i", optional=1, merge=KEEP_DISTINCT),
@@ -203,7 +209,7 @@ _ROWS: Final = [
         AttributeSpec(name, DECLARATION | STATEMENT, UNREAD, supported=False)
         for name in (
             "ext_vector_type matrix_type ifunc ms_struct ms_abi musttail enable_if "
-            "diagnose_if pass_object_size pass_dynamic_object_size internal_linkage target "
+            "diagnose_if pass_object_size pass_dynamic_object_size target "
             "target_clones loader_uninitialized selectany"
         ).split()
     ],

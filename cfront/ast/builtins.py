@@ -178,6 +178,7 @@ _ROWS: Final[_Rows] = {
     "__builtin_ctzg": (BITS, "ctz", ""),
     "__builtin_popcountg": (BITS, "popcount", ""),
     "__builtin_constant_p": (CONSTANT_P, "", ""),
+    "__builtin_bit_cast": (QUERY, "", ""),
     "__builtin_choose_expr": (QUERY, "", ""),
     "__builtin_types_compatible_p": (QUERY, "", ""),
     "__builtin_classify_type": (QUERY, "", ""),

@@ -302,6 +302,7 @@ class TranslationUnit(Node):
         self.items: Final[list[Stmt]] = []
         self.kept_types: Final[list[Type]] = []  # from `--keep-type`
         self.has_btf_tags = False
+        self.has_relocatable_data = False  # a static initialiser fills a relocatable record
 
     def children(self) -> list[Node]:
         return list(self.items)

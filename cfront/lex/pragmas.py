@@ -24,13 +24,14 @@ _FOR_PARSER: Final = {
     "clang attribute": True,
     "clang diagnostic": False,
     "clang loop": True,
+    "clang section": True,
     "nounroll": True,
     "pack": True,
     "unroll": True,
     "weak": True,
 }
 # To ignore one of these would change the object.
-_UNSUPPORTED: Final = ("clang section", "ms_struct", "options", "redefine_extname")
+_UNSUPPORTED: Final = ("ms_struct", "options", "redefine_extname")
 _HARMLESS: Final = (
     "GCC dependency",
     "STDC CX_LIMITED_RANGE",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.ast import attributes as table
+from cfront.basic.source import decode
 from cfront.lex.tokens import IDENTIFIER, NUMBER, PRAGMA_END, STRING, WORD, Token
 from cfront.parser import attributes, expressions, messages, primary
 from cfront.parser.cursor import Checkpoint, Parser, SyntaxFailure, TokenList
@@ -27,6 +28,9 @@ _SUBJECT_RULES: Final = {
     "variable(unless(is_parameter))": table.GLOBAL | table.LOCAL,
     "record(unless(is_union))": table.STRUCT,
 }
+_SECTION_KINDS: Final = (
+    "one of [bss|data|rodata|text|relro] section kind in '#pragma clang section'"
+)
 _LOOP_SWITCHES: Final = ("unroll", "vectorize", "interleave", "distribute", "pipeline")
 _LOOP_COUNTS: Final = ("unroll_count", "vectorize_width", "interleave_count")
 
@@ -70,6 +74,8 @@ def _parse(outer: Parser, tokens: list[Token], hints: dict[str, int | str]) -> N
             _parse_pack(parser, word)
         elif word.text == "visibility":
             _parse_visibility(parser, word)
+        elif word.text == "section":
+            _parse_section(parser)
         elif word.text == "weak":
             _parse_weak(parser, word)
         elif word.text == "loop":
@@ -133,6 +139,17 @@ def _parse_visibility(parser: Parser, word: Token) -> None:
         rules.visibility(parser.sema, word.loc, words[2])
     else:
         raise _malformed(parser, word)
+
+
+def _parse_section(parser: Parser) -> None:
+    """section: (kind '=' string)*"""
+    while parser.token.kind != PRAGMA_END:
+        kind = parser.advance()
+        if kind.text not in ("bss", "data", "rodata", "text", "relro"):
+            raise parser.fail(messages.EXPECTED, kind.loc, _SECTION_KINDS)
+        parser.expect("=")
+        name = primary.parse_string(parser, " in pragma clang section")
+        rules.section(parser.sema, kind.text, decode(name.data))
 
 
 def _parse_weak(parser: Parser, word: Token) -> None:

@@ -286,7 +286,9 @@ def _parse_for_header(parser: Parser, loop: Loop, function: FunctionState) -> No
     checkpoint = Checkpoint(parser)
     try:
         written = attributes.parse_attributes(parser)
-        if _starts_declaration(parser) and parser.token.kind != "_Static_assert":
+        if parser.token.kind == "_Static_assert":
+            loop.setup = declarations.parse_static_assert(parser)
+        elif _starts_declaration(parser):
             loop.setup = declarations.parse_declaration(parser, written)
         elif parser.token.kind != ";":
             loop.setup = ExprStmt(parser.token.loc, expressions.parse_expression(parser))

@@ -9,6 +9,7 @@ from cfront.ast import attributes as table
 from cfront.ast import types
 from cfront.ast.compatibility import compatible_unqualified
 from cfront.ast.declarations import (
+    Entity,
     EnumDecl,
     EnumeratorDecl,
     FieldDecl,
@@ -16,6 +17,7 @@ from cfront.ast.declarations import (
     RecordDecl,
     TypedefDecl,
     TypeName,
+    ValueDecl,
     VarDecl,
 )
 from cfront.ast.layout import alignment_of
@@ -237,6 +239,25 @@ def _section(sema: Sema, decl: Decl, attribute: Attribute) -> Attribute | None:
     return attribute
 
 
+def _fastcall(sema: Sema, decl: Decl, attribute: Attribute) -> Attribute | None:
+    called = types.pointee_of(decl.type) or decl.type
+    if isinstance(called.proper, types.FunctionType):
+        return attribute
+    subjects = "functions and function pointers"
+    sema.report(messages.WRONG_SUBJECT_IGNORED, attribute.loc, attribute.name, subjects)
+    return None
+
+
+def _internal_linkage(sema: Sema, decl: Decl, attribute: Attribute) -> Attribute | None:
+    assert isinstance(decl, ValueDecl)
+    if isinstance(decl, VarDecl) and not decl.has_static_storage:
+        sema.report(messages.INTERNAL_LINKAGE_ON_LOCAL, attribute.loc)
+        return None
+    if decl.entity.linkage == "external":
+        decl.entity = Entity(decl, "internal")
+    return attribute
+
+
 def _visibility(sema: Sema, decl: Decl, attribute: Attribute) -> Attribute | None:
     if attribute.text == "internal":
         return Attribute("visibility", attribute.loc, ("hidden",))
@@ -295,6 +316,8 @@ _HANDLERS: Final[dict[str, Callable[[Sema, Decl, Attribute], Attribute | None]]]
     "mode": _mode,
     "btf_decl_tag": _decl_tag,
     "section": _section,
+    "bpf_fastcall": _fastcall,
+    "internal_linkage": _internal_linkage,
     "visibility": _visibility,
     "cleanup": _cleanup,
     "nonnull": _nonnull,

@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.ast import builtins
-from cfront.ast.declarations import LabelDecl, StaticAssert, TagDecl, TypeName
+from cfront.ast.declarations import LabelDecl, StaticAssert, TagDecl, TypedefDecl, TypeName, VarDecl
 from cfront.ast.evaluate import evaluate_condition, evaluate_integer
 from cfront.ast.expressions import (
     Binary,
@@ -39,7 +39,8 @@ from cfront.ast.statements import (
     Return,
     Switch,
 )
-from cfront.ast.types import Sugar, Type, TypedefType, pointee_of
+from cfront.ast.types import ArrayType, Sugar, Type, TypedefType, pointee_of
+from cfront.sema import tautologies
 
 _FINAL_FUNCTIONS: Final = ("abort", "exit", "_exit", "_Exit", "longjmp", "_longjmp", "siglongjmp")
 _FINAL_BUILTINS: Final = ("abort", "trap", "unreachable")
@@ -113,9 +114,15 @@ class FlowGraph:
                 current.ways.append(Way(target))
                 current = target
                 pending.append((node.body, False))
+            elif isinstance(node, TypeQuery):
+                if node.value is None and isinstance(node.operand, TypeName):
+                    pending += [(bound, False) for bound in _bounds(node.operand.type)]
             elif not _is_unevaluated(node):
                 pending.append((node, True))
-                for child in reversed(node.children()):
+                children = node.children()
+                if isinstance(node, (VarDecl, TypedefDecl)):
+                    children = [*_bounds(node.type), *children]
+                for child in reversed(children):
                     pending.append((child, False))
         return current
 
@@ -167,7 +174,9 @@ class FlowGraph:
         while logical is not None:
             second = Stretch()
             first.nodes.append(logical)
-            self._test(logical.right, second, yes, no, cause)
+            always = tautologies.of_logical(logical)
+            if_true, if_false = no if always is False else yes, yes if always else no
+            self._test(logical.right, second, if_true, if_false, cause)
             yes, no = (second, no) if logical.operator == "&&" else (yes, second)
             condition, cause = logical.left, logical
             logical = _as_logical(unwrapped(condition))
@@ -242,11 +251,21 @@ def _is_unevaluated(node: Node) -> bool:
     if isinstance(node, BuiltinCall):
         family = node.builtin.family
         return family in UNEVALUATED_FAMILIES or family == builtins.FIELD_INFO
-    return isinstance(node, (TypeQuery, TypeName, TagDecl, StaticAssert))
+    return isinstance(node, (TypeName, TagDecl, StaticAssert))
+
+
+def _bounds(type: Type) -> list[Expr]:
+    """Those of a variable-length array; like clang, not behind a pointer or a typedef."""
+    bounds: list[Expr] = []
+    while isinstance(type, ArrayType):
+        if type.variable and type.length is not None:
+            bounds.append(type.length)
+        type = type.element
+    return bounds
 
 
 def _outcome(condition: Expr) -> bool | None:
-    """Also knows that `x && 0`, `x & 0` and `(f(), 0)` are false."""
+    """Also knows that `x && 0`, `x & 0`, `(x & 4) == 1` and `(f(), 0)` are false."""
     written = as_written(condition)
     if isinstance(written, Unary) and written.operator == "!":
         inner = _outcome(written.operand)
@@ -259,6 +278,9 @@ def _outcome(condition: Expr) -> bool | None:
             evaluate_integer(written.right),
         ):
             return False
+        always = tautologies.of_mask(written)
+        if always is not None:
+            return always
     logical = _as_logical(written)
     deciding = logical is not None and logical.operator == "||"
     while logical is not None and (logical.operator == "||") == deciding:

@@ -13,6 +13,7 @@ from cfront.sema import (
     declarators,
     jumps,
     messages,
+    sections,
     uninitialized,
     unused,
 )
@@ -47,6 +48,7 @@ def open_definition(
         decl.parameters, decl.old_style = parameters, old_style
     declarations.declare_function(sema, decl)
     declarations.define(sema, decl)
+    sections.place(sema, decl)
     declaration_checks.check_definition(sema, decl)
     unused.note_definition(sema, decl)
     if len(decl.parameters) != len(decl.signature.parameters):

@@ -303,6 +303,12 @@ UNKNOWN_VISIBILITY: Final = warning(
 )
 VISIBILITY_CHANGED: Final = error("visibility does not match previous declaration")
 SECTION_CHANGED: Final = warning("section does not match previous declaration", "section")
+INTERNAL_LINKAGE_ON_LOCAL: Final = warning(
+    "'internal_linkage' attribute on a non-static local variable is ignored", "ignored-attributes"
+)
+INTERNAL_LINKAGE_LATE: Final = error(
+    "'internal_linkage' attribute does not appear on the first declaration"
+)
 CLEANUP_NOT_FUNCTION: Final = error("'cleanup' argument is not a function")
 CLEANUP_PARAMETER_COUNT: Final = error("'cleanup' function {0} must take 1 parameter")
 CLEANUP_PARAMETER_TYPE: Final = error(

@@ -28,6 +28,7 @@ class PragmaState:
         self.attributes: tuple[PushedAttribute, ...] = ()
         self.visibilities: tuple[str, ...] = ()
         self.pushed_warnings: tuple[WarningState, ...] = ()
+        self.sections: dict[str, str] = {}  # by kind: bss, data, rodata or text
         self.weak_names: frozenset[str] = frozenset()
         self.weak_aliases: tuple[tuple[int, str, str], ...] = ()  # place, name and target
 
@@ -39,6 +40,7 @@ class PragmaState:
         state.attributes = self.attributes
         state.visibilities = self.visibilities
         state.pushed_warnings = self.pushed_warnings
+        state.sections = self.sections
         state.weak_names = self.weak_names
         state.weak_aliases = self.weak_aliases
         return state
@@ -50,5 +52,6 @@ class PragmaState:
             or self.pushed_packs
             or self.attributes
             or self.visibilities
+            or self.sections
             or self.weak_names
         )

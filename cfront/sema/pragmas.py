@@ -62,6 +62,12 @@ def visibility(sema: Sema, loc: int, pushed: str | None) -> None:
         sema.report(messages.VISIBILITY_POP_FAILED, loc)
 
 
+def section(sema: Sema, kind: str, name: str) -> None:
+    """An empty name brings back the usual section."""
+    state = _amend(sema)
+    state.sections = {key: text for key, text in {**state.sections, kind: name}.items() if text}
+
+
 def weak(sema: Sema, loc: int, name: str) -> None:
     decl = sema.scopes.lookup_global(name)
     if isinstance(decl, ValueDecl):

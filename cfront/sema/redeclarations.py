@@ -51,7 +51,7 @@ def merge_variable(sema: Sema, decl: VarDecl, earlier: Decl) -> None:
         _clash(sema, decl, earlier, messages.LINKAGE_CHANGED, "extern", decl.name, "non-extern")
     elif not decl.entity.linkage:
         _clash(sema, decl, earlier, messages.LINKAGE_CHANGED, "non-extern", decl.name, "extern")
-    elif not storage and earlier.entity.linkage == "internal":
+    elif not storage and latest.entity.linkage == "internal" and not latest.has("internal_linkage"):
         _clash(sema, decl, earlier, messages.LINKAGE_CHANGED, "non-static", decl.name, "static")
     else:
         _join(sema, decl, latest)
@@ -87,6 +87,10 @@ def _join(sema: Sema, decl: ValueDecl, latest: ValueDecl) -> None:
     if decl.specifiers.storage == "static" and entity.linkage != "internal":
         _clash(sema, decl, latest, messages.LINKAGE_CHANGED, "static", decl.name, "non-static")
         return
+    internal = decl.attribute("internal_linkage")
+    if internal is not None and not latest.has(internal.name):
+        sema.report(messages.INTERNAL_LINKAGE_LATE, internal.loc)
+        sema.report(messages.PREVIOUS_DECLARATION, latest.loc)
     if decl.asm_label and latest.asm_label and decl.asm_label != latest.asm_label:
         sema.report(messages.CONFLICTING_ASM_LABEL, decl.loc)
         sema.report(messages.PREVIOUS_DECLARATION, latest.loc)

@@ -139,7 +139,13 @@ def bit_int_width(sema: Sema, width: Expr) -> int:
 def qualify(sema: Sema, type: Type, qualifiers: int, is_atomic: bool, loc: int) -> Type:
     if is_atomic and not isinstance(type.proper, types.AtomicType):
         qualifiers |= type.qualifiers
+        tags: list[types.TaggedType] = []  # those written beside `_Atomic` stay outside it
+        while isinstance(type, types.TaggedType):
+            tags.insert(0, type)
+            type = type.inner
         type = atomic(sema, types.unqualified(type), loc)
+        for tagged in tags:
+            type = types.TaggedType(type, tagged.tag, tagged.loc)
     if qualifiers & types.RESTRICT:
         proper = types.base_element(type)
         if isinstance(proper, types.PointerType):

@@ -25,6 +25,7 @@ from cfront.sema import (
     declarators,
     messages,
     redeclarations,
+    sections,
 )
 from cfront.sema import specifiers as specifier_rules
 from cfront.sema.expr import conversions, initializers, portability, string_initializers
@@ -121,6 +122,7 @@ def initialize(sema: Sema, decl: VarDecl, source: Expr) -> None:
     if not types.is_complete(decl.type):
         decl.type = decl.initializer.type
     _check_size(sema, decl)
+    sections.place(sema, decl)
     if decl.at_file_scope:
         portability.warn_frozen(sema, decl)
 
@@ -133,6 +135,7 @@ def leave_uninitialized(sema: Sema, decl: VarDecl) -> None:
     earlier = decl.entity.definition
     if earlier is None or (isinstance(earlier, VarDecl) and earlier.initializer is None):
         decl.entity.definition = decl
+        sections.place(sema, decl)
     if decl.at_file_scope and not types.is_void(decl.type):
         return  # tentative: its type may be completed later
     if isinstance(decl.type.proper, types.ArrayType) and not types.is_complete(decl.type):
@@ -152,6 +155,7 @@ def finish_tentative(sema: Sema, decl: VarDecl) -> None:
         sema.report(messages.ASSUMED_ONE_ELEMENT, decl.loc)
         latest.type = types.ArrayType(types.element_of(latest.type), 1)
     decl.type = latest.type
+    sections.settle_tentative(decl)
     if conversions.require_complete(sema, decl.type, decl.loc, messages.NEVER_COMPLETED):
         _check_size(sema, decl)
 

@@ -14,6 +14,18 @@ int unnamed_root(struct owner *p) {
   return p->detached->b; // expected-error {{cannot relocate member 'b': the loader finds types by name, and this struct has none}}
 }
 long local_id(struct owner *p) { return __builtin_btf_type_id(p->wide, 0); }
+long target_id(struct owner *p) {
+  return __builtin_btf_type_id(p->wide, 1); // expected-error {{the loader finds the target's type by name}}
+}
+long pointer_id(struct owner *p) {
+  return __builtin_btf_type_id(p, 1); // expected-error {{cannot relocate against 'struct owner *'}}
+}
+long id_kind(struct owner *p) {
+  return __builtin_btf_type_id(*p, 2); // expected-error {{argument 2 must be between 0 and 1, not 2}}
+}
+long type_kind(struct owner *p) {
+  return __builtin_preserve_type_info(*p, 9); // expected-error {{argument 2 must be between 0 and 2, not 9}}
+}
 long void_id(void *p) {
   return __builtin_btf_type_id(*p, 0); // expected-error {{'void' has no BTF type id}}
 }

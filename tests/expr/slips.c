@@ -27,11 +27,11 @@ int operands(int i, unsigned u, char c, char *s, int *p, enum color color) // ex
 	*(int *)0 = 1; // expected-warning {{indirection of non-volatile null pointer will be deleted, not trap}} expected-note {{consider using __builtin_trap() or}}
 	p[i] = i++; // expected-warning {{unsequenced modification and access to 'i'}}
 	i = i++; // expected-warning {{multiple unsequenced modifications to 'i'}}
+	short narrow = 40000; // expected-warning {{implicit conversion from 'int' to 'short' changes value from 40000 to -25536}}
 	if ((i & 4) == 1) // expected-warning {{bitwise comparison always evaluates to false}}
 		return 1;
 	if (i != 1 || i != 2) // expected-warning {{overlapping comparisons always evaluate to true}}
 		return 2;
-	short narrow = 40000; // expected-warning {{implicit conversion from 'int' to 'short' changes value from 40000 to -25536}}
 	return *text + narrow;
 }
 

@@ -73,6 +73,40 @@ def test_programs(project, name, flags):
     assert (code, bool(output)) == ((1, False) if "error" in errors else (0, True))
 
 
+def test_section_pragma_holds_where_the_declaration_stands(project):
+    project.header(
+        "placed.h",
+        """#pragma clang section data = ".data.header"
+        static int inside = 1;
+        #pragma clang section data = ""
+        __attribute__((internal_linkage)) int outside = 2;
+        #pragma clang section bss = ".bss.left"
+        """,
+    )
+    source = """#include "placed.h"
+        #pragma clang section data = ".data.main"
+        int own = 3, cleared;
+        int f(void) { return inside++ + outside++; }"""
+    text = project.agreed(source, "-O0")[1].decode()
+    assert dict(re.findall(r'^@(\w+) = .* section "(.*?)"', text, re.MULTILINE)) == {
+        "inside": ".data.header",
+        "own": ".data.main",
+        "cleared": ".bss.left",
+    }
+    assert "@outside = internal global i32 2" in text
+
+
+def test_static_initializer_of_a_header_is_checked_without_output(project):
+    project.header(
+        "quota.h",
+        """struct quota { long soft, hard; } __attribute__((preserve_access_index));
+        static struct quota defaults = {1, 2};
+        static inline struct quota *fallback(void) { return &defaults; }""",
+    )
+    source = '#include "quota.h"\nlong f(void) { return fallback()->hard; }'
+    assert "-Wcore-static-initializer" in project.agreed(source, "-fsyntax-only")[2]
+
+
 def test_a_warm_compile_parses_only_what_it_needs(project):
     project.header("rich.h", RICH)
     source = b'#include "rich.h"\nint f(struct node *n) { return n->member_one; }'
@@ -116,6 +150,15 @@ def test_warnings_follow_the_flags(project):
     assert "unused variable" in project.agreed('#include "a.h"', "-Wall")[2]
     assert project.agreed('#include "a.h"', "-Wall", "-Werror")[0] == 1
     assert project.agreed('#include "a.h"')[2] == ""
+
+
+def test_system_headers_warn_on_request(project):
+    project.header("a.h", "static inline void idle(void) { int unused; }")
+    flags = ["-isystem", ".", "-Wall"]
+    assert project.agreed("#include <a.h>", *flags)[2] == ""
+    flags.append("-Wsystem-headers")
+    assert "unused variable" in project.agreed("#include <a.h>", *flags)[2]
+    assert project.agreed("#include <a.h>", *flags, "-Wno-system-headers")[2] == ""
 
 
 def test_a_preprocessor_warning_is_repeated(project):

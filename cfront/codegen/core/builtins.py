@@ -4,9 +4,19 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from cfront.ast.expressions import BuiltinCall, enumerator_operand
+from cfront.ast.builtins import FIELD_INFO
+from cfront.ast.expressions import BuiltinCall, enumerator_operand, start_of
 from cfront.ast.layout import size_of
-from cfront.ast.types import VOID, as_integer
+from cfront.ast.types import (
+    VOID,
+    EnumType,
+    FloatType,
+    IntType,
+    RecordType,
+    Type,
+    TypedefType,
+    as_integer,
+)
 from cfront.basic.source import encode
 from cfront.codegen import aggregates, lvalues, scalars, symbols
 from cfront.codegen.core import bit_fields, chains, members, messages
@@ -19,6 +29,7 @@ if TYPE_CHECKING:
     from cfront.codegen.context import FunctionState
 
 _ID_KINDS: Final = ("local_type_id", "target_type_id")
+_TARGET_TYPE_ID: Final = 1
 _ENUMERATOR_KINDS: Final = ("enumval_exists", "enumval_value")
 _ENUMERATOR_VALUE: Final = 1
 
@@ -39,7 +50,7 @@ def initialize_in_region(fn: FunctionState, place: Place, call: BuiltinCall) -> 
 
 def field_info(fn: FunctionState, call: BuiltinCall) -> Value:
     core = fn.core
-    kind = _kind(fn, call)
+    kind = _kind(fn, call, chains.FIELD_KINDS)
     operand = call.arguments[0]
     was_asking, core.asking = core.asking, True
     core.regions += 1
@@ -59,21 +70,24 @@ def field_info(fn: FunctionState, call: BuiltinCall) -> Value:
 
 
 def type_info(fn: FunctionState, call: BuiltinCall) -> Value:
-    kind = _kind(fn, call)
+    kind = _kind(fn, call, chains.TYPE_KINDS)
     return chains.type_info(fn, call.arguments[0].type, kind)
 
 
 def type_id(fn: FunctionState, call: BuiltinCall) -> Value:
-    kind = _kind(fn, call)
+    kind = _kind(fn, call, _ID_KINDS)
     type = call.arguments[0].type
-    if chains.relocation_root(type) is VOID:
+    root = chains.relocation_root(type)
+    if root is VOID:
         raise Refusal(messages.VOID_TYPE_ID, call.arguments[0].loc)
+    if kind == _TARGET_TYPE_ID and not _has_name(root):
+        raise Refusal(messages.UNNAMED_TARGET_TYPE, start_of(call.arguments[0]), type)
     fn.core.record(type, [0], _ID_KINDS[kind], None)
     return chains.type_query(fn, "llvm.bpf.btf.type.id", "i64", type, [integer(64, kind)])
 
 
 def enum_value(fn: FunctionState, call: BuiltinCall) -> Value:
-    kind = _kind(fn, call)
+    kind = _kind(fn, call, _ENUMERATOR_KINDS)
     operand = call.arguments[0]
     type = chains.with_a_name(operand.type)
     if type is None:
@@ -113,21 +127,28 @@ def _text(fn: FunctionState, text: str) -> Value:
     return address
 
 
-def _kind(fn: FunctionState, call: BuiltinCall) -> int:
+def _kind(fn: FunctionState, call: BuiltinCall, known: tuple[str, ...]) -> int:
     fn.core.expr = call
     members.require_btf(fn)
     kind = call.arguments[1].value
     assert kind is not None
+    # As in clang, a field takes any number in IR that LLVM is not asked to lower.
+    is_free = call.builtin.family == FIELD_INFO and fn.module.options.disable_llvm_passes
+    if not (0 <= kind < len(known) or is_free):
+        loc = start_of(call.arguments[1])
+        raise Refusal(messages.UNKNOWN_KIND, loc, call.name, len(known) - 1, kind)
     return kind
+
+
+def _has_name(root: Type) -> bool:
+    if isinstance(root, (RecordType, EnumType)):
+        return root.decl.name != ""
+    return isinstance(root, (TypedefType, IntType, FloatType))
 
 
 def _check_answerable(fn: FunctionState, step: Step, kind: int) -> None:
     loc = fn.core.expr.loc
-    if not 0 <= kind < len(chains.FIELD_KINDS):
-        # As in clang, any number will do in IR that LLVM is not asked to lower.
-        if not fn.module.options.disable_llvm_passes:
-            raise Refusal(messages.UNKNOWN_FIELD_KIND, loc, len(chains.FIELD_KINDS) - 1, kind)
-    elif step.field is not None and step.field.is_bit_field:
+    if step.field is not None and step.field.is_bit_field:
         if kind not in (chains.EXISTS, chains.SIGNEDNESS):
             bit_fields.check_width(fn, step)
     elif kind == chains.SIGNEDNESS and as_integer(step.selected) is None:

@@ -69,10 +69,13 @@ def relocated_member(fn: FunctionState, base: Place, field: FieldDecl) -> Place:
         container = field.parent.type  # as in clang, so the kernel need not have the typedef
     if _loads_on_bpf(fn, pointer) and (parent is None or parent.root is None):
         named = chains.with_a_name(container)
-        if named is None:
-            parent, pointer = _from_enclosing_record(fn, pointer, field)
-        else:
+        path = _path_from_named(field.parent)
+        if named is not None:
             container = named
+        elif path:
+            parent, pointer = _from_enclosing_record(fn, pointer, path)
+        elif not fn.module.options.disable_llvm_passes:  # which asks for the IR, as clang gives it
+            raise Refusal(UNNAMED_ROOT, fn.core.expr.loc, field, field.parent.keyword)
     step = _member_step(fn, pointer, container, field, parent)
     offset = fn.types.unit(field).offset if field.is_bit_field else field.bit_offset // 8
     return lvalues.member_at(base, field, _finish(fn, step), offset)
@@ -262,20 +265,24 @@ def _by_relocated_size(fn: FunctionState, pointer: Value, record: Type, index: i
     return fn.ir.element("", "i8", pointer, fn.ir.with_number("mul", size, index))
 
 
-def _from_enclosing_record(
-    fn: FunctionState, pointer: Value, wanted: FieldDecl
-) -> tuple[Step, Value]:
-    """Reaches an unnamed record as a member of a named one, which starts that much earlier."""
+def _path_from_named(record: RecordDecl) -> list[FieldDecl]:
+    """The members that lead to an unnamed record from a named one; empty if there is no way."""
     path: list[FieldDecl] = []
-    record = wanted.parent
-    root = None
-    while root is None:
+    while chains.with_a_name(record.type) is None:
         holder = _holder(record)
         if holder is None or not (path or holder.name):
-            raise Refusal(UNNAMED_ROOT, fn.core.expr.loc, wanted, wanted.parent.keyword)
+            return []
         path.insert(0, holder)
         record = holder.parent
-        root = chains.with_a_name(record.type)
+    return path
+
+
+def _from_enclosing_record(
+    fn: FunctionState, pointer: Value, path: list[FieldDecl]
+) -> tuple[Step, Value]:
+    """Reaches an unnamed record as a member of a named one, which starts that much earlier."""
+    root = chains.with_a_name(path[0].parent.type)
+    assert root is not None
     offset = chains.field_info(fn, _steps_along(fn, pointer, root, path), chains.BYTE_OFFSET)
     back = fn.ir.binary("sub", integer(64, 0), fn.ir.resize(offset, 64, False))
     step = _steps_along(fn, fn.ir.element("", "i8", pointer, back), root, path)

@@ -25,8 +25,10 @@ NOT_A_MEMBER: Final = error(
     "cannot relocate this operand: it must be a member of a struct or union, "
     "or an element of one at a constant index within its bounds"
 )
-UNKNOWN_FIELD_KIND: Final = error(
-    "__builtin_preserve_field_info argument 2 must be between 0 and {0}, not {1}"
+UNKNOWN_KIND: Final = error("{0} argument 2 must be between 0 and {1}, not {2}")
+UNNAMED_TARGET_TYPE: Final = error(
+    "cannot relocate against {0}: the loader finds the target's type by name, and this type has "
+    "none; use a struct, union, enum or typedef name"
 )
 NO_SIGNEDNESS: Final = error("{0} has no signedness, since it is not an integer type")
 NO_SHIFT: Final = error("{0} has no shift count, since it is wider than 64 bits")

@@ -32,7 +32,7 @@ from cfront.ast.types import (
     RecordType,
     Type,
 )
-from cfront.sema.expr import atomics, call_checks, messages, relocations
+from cfront.sema.expr import atomics, call_checks, casts, messages, relocations
 from cfront.sema.expr.arguments import check_count, convert_arguments
 from cfront.sema.expr.constants import integer_constant
 from cfront.sema.expr.conversions import (
@@ -62,6 +62,12 @@ _CONSTANT_ARGUMENTS: Final[dict[str, dict[int, int]]] = {
     "memset_inline": {2: types.UNSIGNED_LONG.maximum},
     "assume_aligned": {1: 1 << 32},
 }
+# By operation: the arguments that are type names.
+_TYPE_ARGUMENTS: Final[dict[str, tuple[int, ...]]] = {
+    "bit_cast": (0,),
+    "types_compatible_p": (0, 1),
+    "va_arg": (1,),
+}
 
 
 def builtin_call(
@@ -73,16 +79,15 @@ def builtin_call(
     closing_loc: int,
 ) -> Expr:
     call = BuiltinCall(loc, types.VOID, builtin, name, [])
-    # Only these take type names, from the given position on.
-    first_type = {"types_compatible_p": 0, "va_arg": 1}.get(builtin.operation, len(arguments))
+    type_positions = _TYPE_ARGUMENTS.get(builtin.operation, ())
     for index, argument in enumerate(arguments):
         if types.is_error(argument.type):
             return ErrorExpr(loc)
         if isinstance(argument, TypeName):
-            if index < first_type:
+            if index not in type_positions:
                 return failed(sema, messages.EXPECTED_EXPRESSION, argument.loc)
             call.types.append(argument)
-        elif index >= first_type:
+        elif index in type_positions:
             return failed(sema, messages.EXPECTED_TYPE, start_of(argument))
         else:
             call.arguments.append(argument)
@@ -180,7 +185,7 @@ def _choose(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
 
 
 def _types_compatible(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
-    if len(call.types) != 2:
+    if len(call.types) != 2 or call.arguments:
         return failed(sema, messages.EXPECTED_TYPE, closing_loc)
     return _answer(call, INT, int(compatible_unqualified(call.types[0].type, call.types[1].type)))
 
@@ -349,6 +354,7 @@ def _next_argument(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | No
 _Check = Callable[["Sema", BuiltinCall, int], Expr | None]
 
 _BY_OPERATION: Final[dict[str, _Check]] = {
+    "bit_cast": casts.bit_cast,
     "choose_expr": _choose,
     "types_compatible_p": _types_compatible,
     "classify_type": _classify,

@@ -6,9 +6,18 @@ from typing import TYPE_CHECKING
 
 from cfront.ast import builtins, types
 from cfront.ast.compatibility import compatible
-from cfront.ast.declarations import FunctionDecl
+from cfront.ast.declarations import FunctionDecl, ValueDecl
 from cfront.ast.evaluate import evaluate_integer
-from cfront.ast.expressions import BuiltinCall, Call, ErrorExpr, Reference, start_of, unwrapped
+from cfront.ast.expressions import (
+    NO_OP,
+    BuiltinCall,
+    Call,
+    Cast,
+    ErrorExpr,
+    Reference,
+    start_of,
+    unwrapped,
+)
 from cfront.ast.node import Expr
 from cfront.ast.types import FunctionType
 from cfront.sema import overloads
@@ -49,10 +58,19 @@ def call(sema: Sema, loc: int, callee: Expr, arguments: list[Expr], closing_loc:
         if decl is not None:
             sema.report(messages.DECLARED_HERE, decl.loc, decl)
         return ErrorExpr(loc)
+    is_miscounted = (
+        decl is not None and len(arguments) != len(function.parameters) and _is_old_style(decl)
+    )
+    if is_miscounted:
+        fault = "few" if len(arguments) < len(function.parameters) else "many"
+        sema.report(messages.OLD_STYLE_ARGUMENT_COUNT, closing_loc, fault, decl)
+        function = FunctionType(function.result, [], prototyped=False)
+        pointer = Cast(pointer.loc, types.PointerType(function), NO_OP, pointer)
     converted = convert_arguments(sema, function, arguments, closing_loc, decl)
     if converted is None:
         return ErrorExpr(loc)
-    if converted and not function.prototyped and (decl is None or not decl.is_implicit):
+    is_reported = is_miscounted or (decl is not None and decl.is_implicit)
+    if converted and not function.prototyped and not is_reported:
         sema.report(messages.CALL_WITHOUT_PROTOTYPE, loc, "a function" if decl is None else decl)
     result = Call(start, value_type(function.result), pointer, converted)
     if decl is not None and decl.own_attributes:
@@ -60,6 +78,17 @@ def call(sema: Sema, loc: int, callee: Expr, arguments: list[Expr], closing_loc:
     if decl is not None and builtins.header_of(decl.name) is not None:
         return _as_builtin(sema, result, decl) or result
     return result
+
+
+def _is_old_style(function: FunctionDecl) -> bool:
+    """Whether a K&R definition is the last declaration to have listed its parameters."""
+    decl: ValueDecl | None = function
+    while isinstance(decl, FunctionDecl) and decl.old_style is None:
+        written = decl.written_type.proper
+        if isinstance(written, FunctionType) and written.prototyped:
+            return False
+        decl = decl.previous
+    return decl is not None
 
 
 def _as_builtin(sema: Sema, call: Call, decl: FunctionDecl) -> Expr | None:

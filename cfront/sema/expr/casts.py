@@ -5,26 +5,31 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from cfront.ast import types
-from cfront.ast.declarations import TypeName
+from cfront.ast.declarations import FieldDecl, RecordBody, RecordDecl, TypeName
 from cfront.ast.evaluate import evaluate
 from cfront.ast.expressions import (
     NO_OP,
     TO_UNION,
     TO_VOID,
+    BuiltinCall,
     Cast,
     ErrorExpr,
+    Member,
     start_of,
     union_initializer,
 )
+from cfront.ast.layout import lay_out, size_of
 from cfront.ast.node import Expr
 from cfront.ast.types import (
     BOOL,
     POINTER_SIZE,
     VOID,
     ComplexType,
+    EnumType,
     FloatType,
     IntType,
     PointerType,
+    RecordType,
     Type,
     VectorType,
 )
@@ -68,6 +73,30 @@ def explicit_cast(sema: Sema, loc: int, type_name: TypeName, operand: Expr) -> E
             message = messages.CAST_VOID_POINTER_TO_INT if is_void else messages.CAST_POINTER_TO_INT
             sema.report(message, loc, type, operand.type)
     return scalar_cast(loc, operand, type, type_name)
+
+
+def bit_cast(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
+    """The operand is put in a union that has both types, and the other member is read."""
+    loc = call.loc
+    if len(call.arguments) != 1:
+        return failed(sema, messages.BIT_CAST_OPERANDS, closing_loc)
+    written, wanted = call.arguments[0].type, call.types[0].type
+    for type in (written, wanted):
+        if not isinstance(type.proper, (IntType, FloatType, PointerType, EnumType, RecordType)):
+            return failed(sema, messages.UNSUPPORTED_BIT_CAST, loc, type)
+        if not require_complete(sema, type, loc, messages.CAST_TO_INCOMPLETE):
+            return None
+    sizes = (size_of(written), size_of(wanted))
+    if sizes[0] != sizes[1]:
+        return failed(sema, messages.BIT_CAST_SIZE, loc, written, wanted, *sizes)
+    operand = value_of(sema, call.arguments[0])
+    union = RecordDecl(loc, "union", "")
+    union.own_body = RecordBody()
+    result = FieldDecl(loc, "to", value_type(wanted), union, 1)
+    union.own_body.fields.extend([FieldDecl(loc, "from", operand.type, union, 0), result])
+    lay_out(union)
+    union.is_defined = True
+    return Member(loc, result.type, Cast(loc, union.type, TO_UNION, operand), result, False, False)
 
 
 def _is_narrow(proper: Type) -> bool:

@@ -24,6 +24,7 @@ from cfront.ast.expressions import (
 from cfront.ast.node import Expr
 from cfront.ast.types import BOOL, IntType, TypeofType, as_integer
 from cfront.basic.source import from_macro
+from cfront.sema import tautologies
 from cfront.sema.expr import messages, slips
 from cfront.sema.expr.deferred import warn_if_reached
 from cfront.sema.expr.lints import names_same_variable
@@ -184,37 +185,24 @@ def _plain_number(expr: Expr) -> int | None:
 
 def _check_bitwise(sema: Sema, comparison: Binary, left: Expr, right: Expr) -> None:
     """`(x & 4) == 1`"""
-    if not isinstance(left, Binary) or left.operator not in ("&", "|"):
+    if not isinstance(left, Binary) or None in (_plain_number(left.right), _plain_number(right)):
         return
-    mask, wanted = _plain_number(left.right), _plain_number(right)
-    if mask is None or wanted is None or comparison.operator not in ("==", "!="):
-        return
-    if wanted != (wanted & mask if left.operator == "&" else wanted | mask):
-        result = _spelled(comparison.operator == "!=")
+    always = tautologies.of_mask(comparison)
+    if always is not None:
+        result = _spelled(always)
         warn_if_reached(sema, comparison, messages.BITWISE_COMPARISON, comparison.loc, result)
 
 
 def check_overlap(sema: Sema, logical: Binary) -> None:
-    """`x != 1 || x != 2`, tried at each number and on both sides of it."""
+    """`x != 1 || x != 2`"""
     left, right = unwrapped(logical.left), unwrapped(logical.right)
     if not (isinstance(left, Binary) and isinstance(right, Binary)) or from_macro(logical.loc):
         return
-    if left.operator not in nodes.COMPARISONS or right.operator not in nodes.COMPARISONS:
+    if not (_plain_number(left.right) and _plain_number(right.right)):
         return
-    first, second = _plain_number(left.right), _plain_number(right.right)
-    name = as_written(left.left)
-    if first is None or second is None or not names_same_variable(name, as_written(right.left)):
+    if not names_same_variable(as_written(left.left), as_written(right.left)):
         return
-    is_one_type = as_written(left.right).type is as_written(right.right).type
-    if as_integer(name.type) is None or not is_one_type or not min(first, second):
-        return
-    truths = {
-        (ordered(left.operator, trial - first), ordered(right.operator, trial - second))
-        for number in (first, second)
-        for trial in (number - 1, number, number + 1)
-    }
-    results = {all(pair) if logical.operator == "&&" else any(pair) for pair in truths}
-    if len(results) == 1:
-        always = results.pop()
+    always = tautologies.of_overlap(logical)
+    if always is not None and as_written(left.right).type is as_written(right.right).type:
         values = ("" if always else "non-", _spelled(always))
         warn_if_reached(sema, logical, messages.OVERLAPPING_COMPARISONS, logical.loc, *values)

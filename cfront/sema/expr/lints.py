@@ -28,6 +28,7 @@ from cfront.basic.messages import Message
 from cfront.basic.source import from_macro
 from cfront.sema.expr import messages
 from cfront.sema.expr.deferred import warn_if_reached
+from cfront.sema.tautologies import is_same_variable
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -118,9 +119,5 @@ def check_self_assignment(sema: Sema, loc: int, target: Expr, source: Expr) -> N
 
 
 def names_same_variable(left: Expr, right: Expr) -> bool:
-    """Only if neither name comes from a macro, and reading it twice must give one value."""
-    if not (isinstance(left, Reference) and isinstance(right, Reference)):
-        return False
-    if left.decl is not right.decl or left.type.qualifiers & types.VOLATILE:
-        return False
-    return left.is_lvalue and not (from_macro(left.loc) or from_macro(right.loc))
+    """Only if neither name comes from a macro."""
+    return is_same_variable(left, right) and not (from_macro(left.loc) or from_macro(right.loc))

@@ -107,6 +107,12 @@ CAST_FROM_NON_SCALAR: Final = error(
     "operand of type {0} where arithmetic or pointer type is required"
 )
 CAST_TO_INCOMPLETE: Final = error("cast to incomplete type {0}")
+BIT_CAST_OPERANDS: Final = error("'__builtin_bit_cast' takes a type and one expression")
+UNSUPPORTED_BIT_CAST: Final = error("'__builtin_bit_cast' to or from {0} is not supported")
+BIT_CAST_SIZE: Final = error(
+    "size of '__builtin_bit_cast' source type {0} does not match destination type {1} "
+    "({2} vs {3} bytes)"
+)
 CAST_TO_UNION: Final = error("cast to union type from type {0} not present in union")
 CAST_POINTER_TO_FLOAT: Final = error("pointer cannot be cast to type {0}")
 CAST_FLOAT_TO_POINTER: Final = error("operand of type {0} cannot be cast to a pointer type")
@@ -204,6 +210,9 @@ BEYOND_ONLY_ARGUMENT: Final = error(
 )
 INCOMPLETE_ARGUMENT: Final = error("argument type {0} is incomplete")
 INCOMPLETE_RESULT: Final = error("calling {1} with incomplete return type {0}")
+OLD_STYLE_ARGUMENT_COUNT: Final = warning(
+    "too {0} arguments in call to {1}", "deprecated-non-prototype"
+)
 CALL_WITHOUT_PROTOTYPE: Final = warning(
     "passing arguments to {0} without a prototype is deprecated in all versions of C and is not "
     "supported in C23",
@@ -242,11 +251,6 @@ ATOMIC_ORDER: Final = warning(
 NOT_A_FIELD_ACCESS: Final = error("{0} argument 1 not a field access")
 RELOCATION_OPERAND: Final = error("{0} argument 1 invalid")
 RELOCATION_KIND_NOT_CONSTANT: Final = error("{0} argument 2 not a constant")
-RELOCATION_KIND_RANGE: Final = error("{0} argument 2 must be between 0 and {1}, not {2}")
-UNNAMED_TARGET_TYPE: Final = error(
-    "cannot relocate against {0}: the loader finds the target's type by name, and this type has "
-    "none; use a struct, union, enum or typedef name"
-)
 
 # Initialisers
 NOT_CONSTANT_ELEMENT: Final = error("initializer element is not a compile-time constant")

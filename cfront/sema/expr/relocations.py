@@ -25,14 +25,12 @@ from cfront.sema.expr.conversions import failed, value_of
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
 
-# By family: the result's type, and the last kind of question that it can ask.
-_QUERIES: Final = {
-    builtins.FIELD_INFO: (types.UNSIGNED_INT, 5),
-    builtins.TYPE_ID: (types.UNSIGNED_LONG, 1),
-    builtins.TYPE_INFO: (types.UNSIGNED_INT, 2),
-    builtins.ENUM_VALUE: (types.UNSIGNED_LONG, 1),
+_RESULTS: Final = {
+    builtins.FIELD_INFO: types.UNSIGNED_INT,
+    builtins.TYPE_ID: types.UNSIGNED_LONG,
+    builtins.TYPE_INFO: types.UNSIGNED_INT,
+    builtins.ENUM_VALUE: types.UNSIGNED_LONG,
 }
-_TARGET_TYPE_ID: Final = 1
 
 
 def access_index(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
@@ -57,12 +55,8 @@ def query(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
         is_field = family == builtins.FIELD_INFO
         message = messages.NOT_A_FIELD_ACCESS if is_field else messages.RELOCATION_OPERAND
         return failed(sema, message, start_of(operand), call.name)
-    call.type, last = _QUERIES[family]
-    # clang's front end takes any kind of field information, so code generation checks that one.
-    if family != builtins.FIELD_INFO and not 0 <= value <= last:
-        return failed(sema, messages.RELOCATION_KIND_RANGE, start_of(kind), call.name, last, value)
-    if family == builtins.TYPE_ID and value == _TARGET_TYPE_ID and not _has_name(operand.type):
-        return failed(sema, messages.UNNAMED_TARGET_TYPE, start_of(operand), operand.type)
+    # clang's front end takes any kind, so code generation checks it.
+    call.type = _RESULTS[family]
     return call
 
 
@@ -71,8 +65,9 @@ def _is_valid_operand(family: str, operand: Expr) -> bool:
         return isinstance(unwrapped(operand), (Member, Subscript))
     if family == builtins.TYPE_INFO:
         named = isinstance(unwrapped(operand), (Reference, Unary))
-        is_tag = isinstance(operand.type.proper, (RecordType, EnumType))
-        return named and (_is_typedef(operand.type) or (is_tag and _has_name(operand.type)))
+        proper = operand.type.proper
+        has_tag = isinstance(proper, (RecordType, EnumType)) and proper.decl.name != ""
+        return named and (has_tag or _is_typedef(operand.type))
     return family != builtins.ENUM_VALUE or enumerator_operand(operand) is not None
 
 
@@ -80,10 +75,3 @@ def _is_typedef(type: Type) -> bool:
     while isinstance(type, Sugar) and not isinstance(type, TypedefType):
         type = type.inner
     return isinstance(type, TypedefType)
-
-
-def _has_name(type: Type) -> bool:
-    proper = type.proper
-    if isinstance(proper, (RecordType, EnumType)) and proper.decl.name:
-        return True
-    return _is_typedef(type) or isinstance(proper, (types.IntType, types.FloatType))
