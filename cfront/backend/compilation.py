@@ -24,7 +24,17 @@ if TYPE_CHECKING:
 
 _HAS_ASSEMBLY: Final = r' asm (?:(?<=module asm )"|(?:[a-z]+ )*"[^"\n]+", "[^"\n]*"\()'
 _DECLARED_NAME: Final = r'\n(?:declare [^@\n]*)?@"?(?:\\01)?(\w+)'
-_LIBRARY_CALL_ERRORS: Final = ("built-in function", "unable to allocate function return")
+_STACK_ERROR: Final = "BPF stack limit"
+# A loop that has become a `memmove` is written out with all its loads first, which spill.
+_LIBRARY_CALL_ERRORS: Final = (
+    "built-in function",
+    "unable to allocate function return",
+    _STACK_ERROR,
+)
+_PRODUCT_OR_QUOTIENT: Final = r"\n  (%[\w.]+) = ((?:mul (?:nsw )?i64 %|udiv i64 )[^,]+, %.*)"
+_HIDDEN_RESULT: Final = (
+    r'\n  %"hidden\1" = \2\n  \1 = call i64 asm "", "=r,0"(i64 %"hidden\1") nounwind memory(none)'
+)
 _TRAP: Final = "__bpf_trap"  # the kernel provides it
 
 
@@ -45,6 +55,7 @@ class ModuleCompilation:
         self._llvm_options = LlvmOptions(options)
         self._assembly: ModuleAssembly | None = None
         self._avoid_library_calls = False
+        self._hide_products = False
         self._whole_variables: list[str] = []
         self._errors_before = diagnostics.error_count
 
@@ -69,6 +80,10 @@ class ModuleCompilation:
         if strays or any(error in reply.log for error in _LIBRARY_CALL_ERRORS):
             self._avoid_library_calls = True
             reply = self._run(ir, "object")
+            if "'__multi3'" in reply.log:
+                # LLVM has made a 128-bit product of 64-bit code, such as `a > ULONG_MAX / b`.
+                self._hide_products = True
+                reply = self._run(ir, "object")
             strays = self._stray_symbols(reply)
         if reply.status == SUCCEEDED:
             self._whole_variables = split_variables.misdescribed(ir, reply.output)
@@ -76,7 +91,7 @@ class ModuleCompilation:
                 reply = self._run(ir, "object")
         for name in strays:
             self._interpreter().report_library_call(name)
-        if "BPF stack limit" in reply.log:
+        if _STACK_ERROR in reply.log:
             self._report_large_frames(reply)
             return None
         if reply.status != SUCCEEDED and self._assembly and self._assembly.fault_in(reply.log):
@@ -117,6 +132,8 @@ class ModuleCompilation:
         if self._avoid_library_calls:
             ir = re.sub(r"(\nattributes #\d+ = \{)", r'\1 "no-builtins"', ir)
             arguments = (*WITHOUT_LIBRARY_CALLS, *arguments)
+        if self._hide_products:
+            ir = re.sub(_PRODUCT_OR_QUOTIENT, _HIDDEN_RESULT, ir)
         if self._whole_variables:
             ir = split_variables.keep_whole(ir, self._whole_variables)
         if options.optimization_level == "0" and output != "ir" and RELOCATION_MARK in ir:

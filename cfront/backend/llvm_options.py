@@ -44,6 +44,8 @@ class LlvmOptions:
             f"-{_STACK_SIZE}={self.stack_limit + 1}",
             "-disable-loop-idiom-strlen",
             "-disable-loop-idiom-wcslen",
+            # A long sum would become one vector, whose elements all spill to the stack.
+            "-slp-vectorize-hor=false",
             *(f"-{name}={_MAX_INLINE_ACCESSES}" for name in limits),
             *self.passed_on,
         )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
-from cfront.ast.types import ArrayType, RecordType, Type, has_variable_size, pointee_of
+from cfront.ast.types import ArrayType, IntType, RecordType, Type, has_variable_size, pointee_of
 from cfront.codegen import scalars, variables, wide
 from cfront.codegen.types import byte_array, is_signed, without_atomic
 from cfront.ir.values import Value, integer, width_of
@@ -118,6 +118,30 @@ def _is_power_of_two(value: Value) -> bool:
 def _times_sign(fn: FunctionState, value: Value, sign: Value) -> Value:
     """`sign` is 0 or -1."""
     return fn.ir.binary("sub", fn.ir.binary("xor", value, sign), sign)
+
+
+def wide_checked_product(
+    fn: FunctionState, operands: list[Value], types: list[IntType]
+) -> tuple[Value, Value]:
+    """Gives the product, and whether it overflows. `types` are the operands' and the result's."""
+    ir = fn.ir
+    sign = integer(128, 0)
+    magnitudes: list[Value] = []
+    for position, operand in enumerate(operands):
+        value = ir.resize(operand, 128, types[position].signed)
+        if types[position].signed:
+            own_sign = ir.with_number("ashr", value, 127)
+            value, sign = _times_sign(fn, value, own_sign), ir.binary("xor", sign, own_sign)
+        magnitudes.append(value)
+    product, lost = wide.multiply_checked(ir, magnitudes[0], magnitudes[1])
+    result = types[2]
+    largest = integer(128, (1 << result.bits - result.signed) - 1)
+    if result.signed:
+        limit = ir.binary("sub", largest, sign)
+    else:
+        limit = ir.binary("and", largest, ir.with_number("xor", sign, -1))
+    overflowed = ir.binary("or", lost, ir.compare("icmp ugt", product, limit))
+    return ir.resize(_times_sign(fn, product, sign), result.bits, False), overflowed
 
 
 def index(fn: FunctionState, expr: Expr) -> Value:

@@ -107,6 +107,11 @@ class _Object:
 
     def update(self, operation: str, value: Value, order: str) -> Value:
         self._require_update(operation in ("add", "sub"))
+        module = self.fn.module
+        is_before_v3 = module.target.is_bpf and module.options.cpu < "v3"
+        if operation == "sub" and self.size == 4 and is_before_v3:
+            # LLVM does this itself only where it has a fetching addition.
+            operation, value = "add", self.fn.ir.binary("sub", integer(32, 0), value)
         return self.fn.ir.compute(
             value.type,
             f"atomicrmw {self.volatile}{operation} {self.address}, {value.typed} {order}, "

@@ -11,6 +11,7 @@ from cfront.ast.expressions import BuiltinCall
 from cfront.ast.types import as_integer, pointee_of
 from cfront.codegen import (
     access,
+    arithmetic,
     atomics,
     calls,
     conditions,
@@ -230,7 +231,10 @@ def _overflow(fn: FunctionState, expr: BuiltinCall) -> Value:
     ]
     place = lvalues.pointee(fn, pointer)
     operation = expr.builtin.operation
-    if operation == "mul" and fn.module.target.is_bpf and 32 < bits <= 65:
+    is_in_steps = operation == "mul" and fn.module.target.is_bpf and bits > 32
+    if is_in_steps and bits > 65:
+        exact, overflowed = arithmetic.wide_checked_product(fn, operands, types)
+    elif is_in_steps:
         first, second = [ir.resize(operand, 128, signed) for operand in operands]
         exact, overflowed, bits = wide.multiply(ir, first, second), FALSE, 128
         if signed and not types[0].signed and not types[1].signed:

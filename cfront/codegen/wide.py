@@ -54,6 +54,25 @@ def multiply(ir: Builder, left: Value, right: Value) -> Value:
     return _joined(ir, ir.binary("mul", left_low, right_low), high)
 
 
+def multiply_checked(ir: Builder, left: Value, right: Value) -> tuple[Value, Value]:
+    """The product of two unsigned numbers, and whether it has lost any bits."""
+    left_low, left_high = _halves(ir, left)
+    right_low, right_high = _halves(ir, right)
+    zero = integer(64, 0)
+    both_wide = ir.binary(
+        "and", ir.compare("icmp ne", left_high, zero), ir.compare("icmp ne", right_high, zero)
+    )
+    beyond = ir.binary(
+        "or", _high_product(ir, left_low, right_high), _high_product(ir, left_high, right_low)
+    )
+    product = multiply(ir, left, right)
+    carried = ir.compare(
+        "icmp ult", _halves(ir, product)[1], _high_product(ir, left_low, right_low)
+    )
+    lost = ir.binary("or", both_wide, ir.compare("icmp ne", beyond, zero))
+    return product, ir.binary("or", lost, carried)
+
+
 def shift(ir: Builder, opcode: str, value: Value, count: Value) -> Value:
     """Shifts by the count's low six bits, and then by 64 if it asks for that."""
     count = ir.resize(count, 64, False)

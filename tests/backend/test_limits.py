@@ -92,6 +92,7 @@ def test_location_follows_line_markers_and_prefix_maps():
         "int f(char *s) { int n = 0; while (s[n]) n++; return n; }",
         "void f(char *s, unsigned n) { for (unsigned i = 0; i < n; i++) s[i] = 0; }",
         "void f(long *a, long *restrict b, int n) { while (n--) *a++ = *b++; }",
+        "void f(char *s) { for (int i = 0; i < 200; i++) s[i] = s[i + 1]; }",
         "long f(long n) { long sum = 0; for (long i = 0; i < n; i++) sum += i * i; return sum; }",
         'int printf(const char *, ...); void f(void) { printf("text\\n"); }',
     ],
@@ -99,6 +100,11 @@ def test_location_follows_line_markers_and_prefix_maps():
 def test_no_symbol_that_the_source_lacks(source):
     undefined = {symbol.name for symbol in ElfFile(object_of(source)).symbols if not symbol.defined}
     assert undefined == ({"", "printf"} if "printf" in source else {""})
+
+
+def test_a_long_sum_needs_no_stack():
+    terms = " + ".join(f"p[{index}]" for index in range(500))
+    assert object_of(f"int f(int *p) {{ return {terms}; }}", "-mllvm", "-bpf-stack-size=8")
 
 
 def test_failed_unroll_is_a_warning():

@@ -33,6 +33,17 @@ def test_in_the_kernel(kernel, name, flags):
     assert kernel.run(cfront.compile(INPUTS / f"{name}.c", flags=[flags]).object, "program") == 0
 
 
+def test_atomic_subtraction_of_32_bits_before_v3(kernel):
+    source = """
+        int left = 50, taken = 8;
+        __attribute__((section("syscall"))) int program(void *context) {
+            __sync_fetch_and_sub(&left, taken);
+            return left;
+        }
+    """
+    assert kernel.run(cfront.compile(source, flags=["-mcpu=v1"]).object, "program") == 42
+
+
 def test_padding_of_a_key_is_zero(kernel):
     """The stack is dirtied first, so that a key left as it was found would show."""
     unit = cfront.compile("""

@@ -49,8 +49,44 @@ TEST overflows(void)
 	return 0;
 }
 
+#ifdef __bpf__ /* the host would need a library */
+TEST wide_overflows(void)
+{
+	const u128 top = (u128)1 << 127, word = (u128)1 << 64;
+	u128 size;
+	__int128 product;
+	CHECK(!__builtin_mul_overflow(OPAQUE(-1UL), OPAQUE(-1UL), &size) && size == 1 - 2 * word);
+	CHECK(__builtin_mul_overflow(OPAQUE(word), OPAQUE(word), &size) && size == 0);
+	CHECK(__builtin_mul_overflow(OPAQUE(top), OPAQUE(2), &size));
+	/* Only the carry out of the low product takes this one past 128 bits. */
+	CHECK(__builtin_mul_overflow(OPAQUE(~(u128)0 / 3 + 1), OPAQUE(3), &size) && size == 2);
+	CHECK(__builtin_mul_overflow(OPAQUE(word), OPAQUE(-1), &size));
+	CHECK(!__builtin_mul_overflow(OPAQUE((u128)0), OPAQUE(-1), &size));
+	CHECK(!__builtin_mul_overflow(OPAQUE(top), OPAQUE(-1), &product) && product == top);
+	CHECK(__builtin_mul_overflow(OPAQUE((__int128)top), OPAQUE(-1), &product));
+	return 0;
+}
+#endif
+
+/* LLVM recognises each of these as a 128-bit product. */
+TEST overflow_idioms(void)
+{
+	unsigned long a = OPAQUE(5UL << 40), b = OPAQUE(3UL << 30), c = OPAQUE(7UL);
+	CHECK(a > -1UL / b);
+	CHECK(a * c / a == c);
+	unsigned long low = (unsigned)a, high = a >> 32, b_low = (unsigned)b, b_high = b >> 32;
+	unsigned long first = high * b_low + (low * b_low >> 32);
+	unsigned long second = low * b_high + (unsigned)first;
+	CHECK(high * b_high + (first >> 32) + (second >> 32) == 15 << 6);
+	return 0;
+}
+
 static int checks(void)
 {
+#ifdef __bpf__
+	RUN(wide_overflows);
+#endif
+	RUN(overflow_idioms);
 	RUN(products);
 	RUN(shifts);
 	RUN(quotients);
