@@ -61,6 +61,7 @@ def main() -> None:
         gc.disable()
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the client decides what Ctrl-C ends
         if hasattr(os, "fork"):
+            signal.pthread_sigmask(signal.SIG_SETMASK, ())  # the client may be holding SIGTERM
             _serve()
         else:
             _do_job(_load(), protocol.read_exactly(_REQUESTS, protocol.TICKET_SIZE))

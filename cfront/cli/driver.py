@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TextIO
+from collections.abc import Callable
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TextIO, TypeVar
 
 from cfront.basic.flags import parse_flags
 from cfront.basic.invocation import OBJECT, Invocation, UsageError
 from cfront.cli import failures, outputs
 
 if TYPE_CHECKING:
-    from cfront.cli.job import Outcome
+    from cfront.cli.job import Job, Outcome
+
+_Result = TypeVar("_Result")
 
 
 class Task(NamedTuple):
@@ -108,7 +111,8 @@ class _Session:
         self._tasks = tasks
         self._stdout = stdout
         self._stderr = stderr
-        self._stdin = _read_input(stdin) if any(task.source == "-" for task in tasks) else b""
+        self._stdin = stdin if any(task.source == "-" for task in tasks) else None
+        self._piped = b""
         terminal = stderr.isatty() and os.environ.get("TERM") != "dumb"
         automatic = terminal and not os.environ.get("NO_COLOR")
         self._color = automatic if call.color is None else call.color
@@ -118,8 +122,15 @@ class _Session:
         self._sarif_results: list[dict[str, object]] = []
 
     def run(self, may_fork: bool) -> int:
+        # Imported before interrupts are released: one could leave a module half loaded.
+        from cfront.cli.job import Job
+
         count = len(self._tasks)
         try:
+            if may_fork:
+                failures.hold_interrupts(False)
+            if self._stdin is not None:
+                self._piped = _read_input(self._stdin)
             self._show_progress()
             if may_fork and count > 1:
                 from cfront.cli import parallel
@@ -129,6 +140,10 @@ class _Session:
             else:
                 for index in range(count):
                     self._report(self._compile(index))
+        except KeyboardInterrupt:
+            for task in self._tasks[self._reported :]:
+                self._in_directory(task, Job.discard_outputs)
+            raise
         finally:
             self._clear_progress()
         if self._call.sarif or self._sarif_results:
@@ -141,14 +156,18 @@ class _Session:
     def _compile(self, index: int) -> Outcome:
         from cfront.cli.job import Job
 
-        task = self._tasks[index]
-        job = Job(task.call, task.source, self._color, self._stdin)
+        return self._in_directory(self._tasks[index], Job.run)
+
+    def _in_directory(self, task: Task, action: Callable[[Job], _Result]) -> _Result:
+        from cfront.cli.job import Job
+
+        job = Job(task.call, task.source, self._color, self._piped, _descriptors(self._stdin))
         if task.directory is None:
-            return job.run()
+            return action(job)
         from contextlib import chdir
 
         with chdir(task.directory):
-            return job.run()
+            return action(job)
 
     def _report(self, outcome: Outcome) -> None:
         self._clear_progress()
@@ -174,6 +193,13 @@ class _Session:
         if self._shows_progress:
             self._stderr.write("\r\x1b[K")
             self._stderr.flush()
+
+
+def _descriptors(stream: BinaryIO | None) -> list[int]:
+    try:
+        return [] if stream is None else [stream.fileno()]
+    except OSError:
+        return []  # it is in memory
 
 
 def _read_input(stdin: BinaryIO) -> bytes:

@@ -22,6 +22,13 @@ def interrupt_on_termination() -> None:
             signal.signal(number, interrupt)
 
 
+def hold_interrupts(held: bool) -> None:
+    """One that comes while they are held takes effect on their release."""
+    if os.name == "posix":
+        numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        signal.pthread_sigmask(signal.SIG_BLOCK if held else signal.SIG_UNBLOCK, numbers)
+
+
 def prepare_streams() -> None:
     """Text comes out as UTF-8 in any locale, and a closed stream acts as an empty one."""
     for name in ("stdin", "stdout", "stderr"):

@@ -27,11 +27,14 @@ class Outcome(NamedTuple):
 
 
 class Job:
-    def __init__(self, call: Invocation, source: str, color: bool, stdin: bytes) -> None:
+    def __init__(
+        self, call: Invocation, source: str, color: bool, stdin: bytes, open_inputs: list[int]
+    ) -> None:
         self._call = call
         self._source = source
         self._color = color
         self._stdin = stdin
+        self._open_inputs = open_inputs  # the descriptors of those that have no name
         self._product_path = outputs.product_path(call, source)
         self._rule_path = outputs.rule_path(call, source)
         self._compilation: Compilation | None = None
@@ -51,21 +54,30 @@ class Job:
             status, complaint = failures.describe(problem, place or self._source)
         finally:
             if status:
-                for path in self._output_paths():
-                    # Swapped arguments, or a header that was never reached, must cost no source.
-                    is_source = path.endswith((".c", ".h"))
-                    if not is_source and not outputs.is_one_of(path, self._input_paths()):
-                        outputs.discard(path)
+                self.discard_outputs()
         return self._outcome(status, complaint)
+
+    def discard_outputs(self) -> None:
+        for path in self._output_paths():
+            # Swapped arguments, or a header that was never reached, must cost no source.
+            is_source = path.endswith((".c", ".h"))
+            if not is_source and not outputs.is_one_of(path, self._input_paths()):
+                outputs.discard(path)
 
     def _output_paths(self) -> list[str]:
         return [path for path in (self._product_path, self._rule_path) if path is not None]
 
-    def _input_paths(self) -> list[str]:
+    def _input_paths(self) -> list[str | int]:
         options = self._call.options
         headers = self._compilation.preprocessor.dependencies if self._compilation else {}
         named = [*options.macro_includes, *options.forced_includes, options.kernel_btf or ""]
-        return [*self._call.inputs, *self._call.response_files, *named, *headers]
+        return [
+            *self._call.inputs,
+            *self._call.response_files,
+            *named,
+            *headers,
+            *self._open_inputs,
+        ]
 
     def _protect_inputs(self) -> None:
         for path in self._output_paths():

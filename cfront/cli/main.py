@@ -6,6 +6,7 @@ import gc
 import os
 import sys
 
+from cfront.cli import failures
 from cfront.cli.llvm import end_backend, start_backend
 
 TYPE_CHECKING = False  # `typing` is slow to import
@@ -54,11 +55,10 @@ def main() -> NoReturn:
 def _main(argv: list[str]) -> int:
     is_subcommand = bool(argv) and argv[0] in SUBCOMMANDS
     if not is_subcommand:
+        failures.hold_interrupts(True)  # until the driver knows which outputs to remove
         gc.disable()
         if _is_one_compile_for_llvm(argv):
             start_backend()
-
-    from cfront.cli import failures
 
     failures.interrupt_on_termination()
     failures.prepare_streams()
@@ -69,6 +69,7 @@ def _main(argv: list[str]) -> int:
             from cfront.cli import driver
 
             status = driver.compile_all(argv, sys.stdin.buffer, sys.stdout.buffer, sys.stderr, True)
+        failures.hold_interrupts(False)
         sys.stdout.flush()
     except BrokenPipeError:
         raise

@@ -73,7 +73,7 @@ def _is_ordinary(path: str) -> bool:
     return os.path.isfile(path) or not os.path.exists(path)
 
 
-def is_one_of(path: str, inputs: Iterable[str]) -> bool:
+def is_one_of(path: str, inputs: Iterable[str | int]) -> bool:
     return (
         _is_ordinary(path)
         and os.path.exists(path)

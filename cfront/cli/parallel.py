@@ -15,7 +15,6 @@ from cfront.cli.job import Outcome
 from cfront.cli.llvm import end_backend, start_backend
 
 _INDEX_BYTES = 4
-_INTERRUPTS = (signal.SIGINT, signal.SIGTERM)
 
 
 class _Process:
@@ -86,11 +85,11 @@ def run_all(
         while reported < count:
             while started < count and len(busy) < width:
                 # Mid-fork, an interrupt would lose the child, or unwind this loop inside it.
-                signal.pthread_sigmask(signal.SIG_BLOCK, _INTERRUPTS)
+                failures.hold_interrupts(True)
                 try:
                     busy.append(idle.pop() if idle else _Process(compile_one, needs_llvm, busy))
                 finally:
-                    signal.pthread_sigmask(signal.SIG_UNBLOCK, _INTERRUPTS)
+                    failures.hold_interrupts(False)
                 busy[-1].start(started)
                 started += 1
             while reported in finished:
@@ -121,7 +120,7 @@ def _serve(
     try:
         # Ctrl-C reaches the parent too, which then ends this process: once is enough.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, _INTERRUPTS)
+        failures.hold_interrupts(False)
         if needs_llvm:
             start_backend()
         with os.fdopen(replies, "wb") as pipe:

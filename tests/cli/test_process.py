@@ -49,6 +49,29 @@ def test_a_signal_leaves_no_traceback_output_or_child(spawn, number, others):
     assert_nothing_is_left_of(process)
 
 
+def test_a_signal_before_the_flags_are_read_leaves_no_stale_output(spawn):
+    os.mkfifo("flags")
+    Path("good.o").write_text("old")
+    process = spawn(
+        "-c", "good.c", "@flags", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
+    with open("flags", "w"):
+        process.send_signal(signal.SIGINT)
+    assert process.communicate() == (b"", b"")
+    assert process.returncode == -signal.SIGINT
+    assert not Path("good.o").exists()
+    assert_nothing_is_left_of(process)
+
+
+def test_the_file_on_standard_input_is_not_overwritten(spawn):
+    source = Path("good.c").rename("source")
+    before = source.read_bytes()
+    with source.open() as stdin:
+        _, errors = spawn("-c", "-", "-o", "source", stdin=stdin).communicate()
+    assert errors == b"cfront: error: output file 'source' is also an input\n"
+    assert source.read_bytes() == before
+
+
 def test_a_closed_pipe_ends_it_quietly(spawn):
     reading, writing = os.pipe()
     os.close(reading)
