@@ -125,7 +125,7 @@ class Diagnostics:
                 self._last.notes.append(self._build(NOTE, message, loc, values))
             return
         self._last = None
-        if message.group and (not self.enabled(message) or self._in_system_code(message, loc)):
+        if message.group and (not self.enabled(message) or self._is_hidden_in_system(message, loc)):
             return
         severity = self.state.severity(message)
         if severity == ERROR and 0 < self.error_limit <= self.error_count:
@@ -152,7 +152,9 @@ class Diagnostics:
             owner = self._last.notes[-1] if self._last.notes else self._last
             owner.fixits.append(FixIt(self.sources.position(loc), length, text))
 
-    def _in_system_code(self, message: Message, loc: int) -> bool:
+    def _is_hidden_in_system(self, message: Message, loc: int) -> bool:
+        if self.state.shows_system_headers and not message.own:
+            return False
         if message.severity == ERROR:
             return self.sources.in_system_header(loc)
         return self.sources.in_system_header(loc) or self.sources.spelled_in_system_header(loc)

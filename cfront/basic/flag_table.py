@@ -127,6 +127,7 @@ _LANGUAGE: Final = (
 # `-fNAME` gives the field the value, and `-fno-NAME` the opposite.
 _SWITCHES: Final = (
     ("builtin", "builtins", True, "treat memcpy and its kin as built in"),
+    ("common", "common_symbols", True, "make tentative definitions common symbols"),
     ("delete-null-pointer-checks", "keep_null_checks", False, "assume that null is never read"),
     ("inline", "inline_functions", True, "inline more than always_inline functions"),
     ("inline-functions", "inline_functions", True, ""),
@@ -201,7 +202,7 @@ _DIAGNOSTICS: Final = (
 # Each asks for what cfront does anyway, or for something that BPF does not have.
 _WITHOUT_EFFECT: Final = Flag(
     "-pipe|-m64|-nostdlib|-pthread|-Qunused-arguments|-no-canonical-prefixes|-integrated-as|"
-    "-fintegrated-as|-fident|-fno-ident|-faddrsig|-fno-addrsig|-fno-common|-fno-lto|"
+    "-fintegrated-as|-fident|-fno-ident|-faddrsig|-fno-addrsig|-fstrict-flex-arrays=0|-fno-lto|"
     "-fpic|-fPIC|-fpie|-fPIE|-fno-pic|-fno-PIC|-fno-pie|-fno-PIE|-fno-plt|"
     "-fstack-protector<kind>|-fno-stack-protector|-fno-stack-check|-fno-stack-clash-protection|"
     "-fcf-protection=none|-fomit-frame-pointer|-fno-omit-frame-pointer|-fno-exceptions|"
@@ -234,10 +235,11 @@ _WITHOUT_EFFECT: Final = Flag(
 
 # clang's flags that would change the result. A row keeps a shorter flag from taking them.
 UNSUPPORTED: Final = Flag(
-    "-fcommon|-ffunction-sections|-fdata-sections|-fpack-struct<n>|-fshort-wchar|-fgnu89-inline|"
+    "-ffunction-sections|-fdata-sections|-fpack-struct<n>|-fshort-wchar|-fgnu89-inline|"
     "-ftrapv|-ffast-math|-flto<kind>|-fsanitize=<checks>|-ftrivial-auto-var-init=<kind>|"
     "-ftrigraphs|-trigraphs|-fblocks|-m32|-march=<cpu>|-g1|-gline-tables-only|-gsplit-dwarf|"
     "-C|-CC|-dD|-undef|-include-pch|-isystem-after|-I-|-Wa,<flags>|"
+    "-fstrict-flex-arrays<n>|-fmerge-all-constants|-MJ <file>|-H|--analyze|"
     "-pg|-print-<what>|-save-temps<where>"
 )
 

@@ -22,6 +22,7 @@ class Options:
         self.strict_aliasing = True
         self.keep_null_checks = False  # even on a pointer that has been dereferenced
         self.visibility = "default"
+        self.common_symbols = False  # for all tentative definitions
 
         # In command-line order: (name, value), with None for `-U`.
         self.macros: list[tuple[str, str | None]] = []

@@ -18,6 +18,8 @@ class WarningState:
     def __init__(self, settings: tuple[str, ...], silent: bool) -> None:
         self.settings: Final = settings
         self.silent: Final = silent
+        choices = [each for each in settings if each.removeprefix("no-") == "system-headers"]
+        self.shows_system_headers: Final = choices[-1:] == ["system-headers"]
         self._severities: Final[dict[Message, str]] = {}
 
     def with_setting(self, setting: str) -> WarningState:

@@ -118,7 +118,8 @@ def _define(
     if module.debug is not None and not decl.has("nodebug"):
         debug = module.debug.global_variable(definition)
     linkage = symbols.linkage(module, decl)
-    if decl.has("common") and definition.initializer is None and _may_be_common(decl):
+    is_common = decl.has("common") or (module.options.common_symbols and not decl.has("nocommon"))
+    if is_common and definition.initializer is None and _may_be_common(decl):
         linkage = "common " + linkage
     symbol.decl = decl
     symbol.definition = _line(module, symbol, decl, linkage, value.typed, debug)

@@ -27,7 +27,8 @@ def holds(run: Run, pp: Preprocessor) -> bool:
 
 
 def surroundings(names: NameTable, pp: Preprocessor, counter: int) -> str:
-    facts: list[object] = [pp.diagnostics.state.silent]
+    state = pp.diagnostics.state
+    facts: list[object] = [state.silent, state.shows_system_headers]
     if names.get(b"__COUNTER__") is not None:
         facts.append(counter)
     if names.get(b"__FILE__") is not None or names.get(b"__FILE_NAME__") is not None:
