@@ -57,6 +57,8 @@ def _pieces(expr: Expr) -> list[_Piece]:
         return [expr.operand] if expr.written is None else ["(", expr.written, ")", expr.operand]
     if isinstance(expr, nodes.Member):
         return _member(expr)
+    if isinstance(expr, nodes.BitCast):
+        return _call("__builtin_bit_cast", [expr.written, expr.operand])
     if isinstance(expr, nodes.Wrapper):
         return ["(", expr.inner, ")"] if isinstance(expr, nodes.Paren) else [expr.inner]
     if isinstance(expr, (nodes.IntegerLiteral, nodes.FloatLiteral)):

@@ -124,6 +124,15 @@ class Choice(Wrapper):
         self.arguments: Final = arguments
 
 
+class BitCast(Wrapper):
+    """`__builtin_bit_cast`. `inner` reads the operand through a union."""
+
+    def __init__(self, loc: int, inner: Expr, written: TypeName, operand: Expr) -> None:
+        super().__init__(loc, inner)
+        self.written: Final = written
+        self.operand: Final = operand
+
+
 class Cast(Expr):
     """`written` is None for an implicit conversion."""
 

@@ -41,6 +41,7 @@ _KINDS: Final[dict[type[Node], str]] = {
     exprs.Paren: "ParenExpr",
     exprs.GenericSelection: "GenericSelectionExpr",
     exprs.Choice: "ChooseExpr",
+    exprs.BitCast: "BuiltinBitCastExpr",
     exprs.Cast: "CStyleCastExpr",
     exprs.Unary: "UnaryOperator",
     exprs.Increment: "UnaryOperator",
@@ -111,6 +112,8 @@ def written_children(node: Node) -> list[Node]:
         return [*node.decls] if node.decls else present(forward_declaration(node.specifiers))
     if isinstance(node, exprs.GenericSelection):
         return [node.control, *[expr for _, expr in node.associations]]
+    if isinstance(node, exprs.BitCast):
+        return [node.operand]
     if isinstance(node, exprs.Choice):
         return [*node.arguments]
     return node.children()

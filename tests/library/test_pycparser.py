@@ -39,6 +39,15 @@ def test_generated_c_compiles_to_the_same(name, target):
     assert meaning(again) == meaning(unit)
 
 
+def test_what_sema_rewrites_is_given_as_c():
+    source = """#pragma clang section bss = "own"
+        int total;
+        unsigned bits(float f) { return __builtin_bit_cast(unsigned, f); }"""
+    text = CGenerator().visit(cfront.parse(source).to_pycparser())
+    assert '[[gnu::section("own")]] int total;' in text
+    assert "return __builtin_bit_cast(unsigned, f);" in text
+
+
 def test_thread_local_is_a_storage_class():
     tree = cfront.parse("static __thread int x;", target="x86_64").to_pycparser()
     assert tree.ext[0].storage == ["static", "_Thread_local"]

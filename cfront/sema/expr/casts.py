@@ -11,6 +11,7 @@ from cfront.ast.expressions import (
     NO_OP,
     TO_UNION,
     TO_VOID,
+    BitCast,
     BuiltinCall,
     Cast,
     ErrorExpr,
@@ -96,7 +97,8 @@ def bit_cast(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
     union.own_body.fields.extend([FieldDecl(loc, "from", operand.type, union, 0), result])
     lay_out(union)
     union.is_defined = True
-    return Member(loc, result.type, Cast(loc, union.type, TO_UNION, operand), result, False, False)
+    read = Member(loc, result.type, Cast(loc, union.type, TO_UNION, operand), result, False, False)
+    return BitCast(loc, read, call.types[0], operand)
 
 
 def _is_narrow(proper: Type) -> bool:

@@ -50,8 +50,8 @@ def of_declaration(conversion: Conversion, decl: Decl, specifiers: Specifiers) -
     keywords = [specifiers.loc] if "_Noreturn" in specifiers.words else []
     keywords += [operand.loc for operand in specifiers.alignments]
     conversion.implied.update(each for each in decl.attributes if each.loc in keywords)
-    # A mode is part of the type by now, and `_Thread_local` is among the storage classes.
-    kept = [each for each in decl.attributes if each.name not in ("mode", "thread_local")]
+    # A mode is part of the type by now. What has no row, such as `thread_local`, is Sema's own.
+    kept = [each for each in decl.attributes if each.name != "mode" and each.name in ATTRIBUTES]
     return converted(conversion, kept)
 
 

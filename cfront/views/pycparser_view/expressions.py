@@ -155,6 +155,9 @@ def _with_type(conversion: Conversion, expr: Expr) -> PyNode:
     if isinstance(expr, exprs.CompoundLiteral):
         written, value = operand(conversion, expr.written), expression(conversion, expr.initializer)
         return c_ast.CompoundLiteral(written, value, [], coord)
+    if isinstance(expr, exprs.BitCast):
+        arguments = [operand(conversion, expr.written), expression(conversion, expr.operand)]
+        return _call(c_ast.ID("__builtin_bit_cast", coord), arguments)
     if isinstance(expr, exprs.OffsetOf):
         arguments = [operand(conversion, expr.record), _member_path(conversion, expr.path)]
         return _call(c_ast.ID("__builtin_offsetof", coord), arguments)
