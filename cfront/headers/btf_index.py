@@ -12,10 +12,12 @@ from cfront.headers.run import TAG_MARK, join_parts, split_parts, tag_key
 
 
 class BtfIndex(Declarations):
+    """The data is the length of the texts, the texts, then the table. The texts are not copied."""
+
     def __init__(self, data: bytes) -> None:
-        lines, starts, texts = split_parts(data)
+        lines, starts = split_parts(data, int.from_bytes(data[:4], "little"))
         self._names: Final = NameTable(lines, array("q", starts))
-        self._texts: Final = texts
+        self._texts: Final = data
         self._found: Final[dict[bytes, Declaration]] = {}
 
     def tag(self, name: str) -> Declaration | None:
@@ -43,7 +45,7 @@ def index_bytes(header: CHeader) -> bytes:
     named += [(encode(name), header.ordinary(name)) for name in header.ordinary_names()]
     offsets: dict[Declaration, bytes] = {}
     entries: dict[bytes, bytes] = {}
-    texts = bytearray()
+    texts = bytearray(4)
     for key, declaration in named:
         if declaration is not None:
             if declaration not in offsets:
@@ -52,4 +54,5 @@ def index_bytes(header: CHeader) -> bytes:
                 texts += encode(f"{facts} {declaration.text}\0")
             entries[key] = offsets[declaration]
     table = build_table(entries)
-    return join_parts([table.lines, table.starts.tobytes(), bytes(texts)])
+    texts[:4] = len(texts).to_bytes(4, "little")
+    return bytes(texts) + join_parts([table.lines, table.starts.tobytes()])

@@ -99,9 +99,8 @@ def join_parts(parts: list[bytes]) -> bytes:
     return b"".join([len(part).to_bytes(4, "little") + part for part in parts])
 
 
-def split_parts(data: bytes) -> list[bytes]:
+def split_parts(data: bytes, offset: int = 0) -> list[bytes]:
     parts: list[bytes] = []
-    offset = 0
     while offset < len(data):
         end = offset + 4 + int.from_bytes(data[offset : offset + 4], "little")
         parts.append(data[offset + 4 : end])
