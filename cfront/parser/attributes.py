@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cfront.ast.attributes import UNREAD, AttributeSpec, find_attribute, plain_name
 from cfront.ast.node import Expr
-from cfront.lex.tokens import END, IDENTIFIER, WORD, Token
+from cfront.lex.tokens import AFTER_SPACE, END, IDENTIFIER, WORD, Token
 from cfront.parser import expressions, messages
 from cfront.parser.cursor import Parser
 from cfront.sema import attributes
@@ -41,7 +41,8 @@ def _parse_attribute(parser: Parser, is_gnu: bool, found: list[ParsedAttribute])
     sema = parser.sema
     first = name = parser.advance()
     scope = None if is_gnu else ""
-    if not is_gnu and parser.token.kind == ":" and parser.peek().kind == ":":
+    second = parser.peek()
+    if not is_gnu and parser.token.kind == second.kind == ":" and not second.flags & AFTER_SPACE:
         parser.advance()
         parser.advance()
         if not parser.token.flags & WORD:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from cfront.ast import types
 from cfront.ast.declarations import LabelDecl
-from cfront.ast.expressions import ErrorExpr, LabelAddress
+from cfront.ast.expressions import ErrorExpr, LabelAddress, as_written
 from cfront.ast.node import Expr
-from cfront.ast.statements import ComputedGoto, Label
+from cfront.ast.statements import ComputedGoto, Goto, Label
 from cfront.basic.messages import Message
 from cfront.sema import attributes, messages
 from cfront.sema.expr import conversions
@@ -55,7 +55,10 @@ def label_address(sema: Sema, loc: int, name_loc: int, name: str) -> Expr:
     return LabelAddress(loc, label)
 
 
-def computed_goto(sema: Sema, loc: int, address: Expr) -> ComputedGoto:
+def computed_goto(sema: Sema, loc: int, address: Expr) -> Goto | ComputedGoto:
+    target = as_written(address)
+    if isinstance(target, LabelAddress):  # as in clang, a jump with one target is a plain one
+        return Goto(loc, jump_target(sema, loc, target.loc, target.label.name))
     _function(sema).computed_gotos.setdefault(sema.scopes.current.guard, loc)
     wanted = types.PointerType(types.qualified(types.VOID, types.CONST))
     return ComputedGoto(loc, conversions.convert_for(sema, address, wanted, conversions.PASSING))
