@@ -13,3 +13,5 @@ TYPE_PARTS: Final = 100_000
 TYPE_BYTES: Final = (1 << 61) - 1
 # BTF holds sizes in 32 bits.
 OBJECT_BYTES: Final = (1 << 32) - 1
+# LLVM checks a BPF frame against the real limit in 32 bits, and misses one of 2 GiB.
+STACK_OBJECT_BYTES: Final = 1 << 24

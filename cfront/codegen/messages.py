@@ -16,6 +16,7 @@ ATOMIC_CPU: Final = error("{0} needs -mcpu={1} or later, and this is -mcpu={2}")
 ATOMIC_RETRY: Final = error(
     "BPF has no instruction for this atomic operation; use compare-and-swap in a bounded loop"
 )
+HUGE_ON_STACK: Final = error("an object of type {0} needs {1} bytes of stack, far over the limit")
 GPL_ONLY: Final = warning(
     "helper '{0}' is for GPL-compatible programs only, and the license is \"{1}\"",
     "gpl-only-helper",

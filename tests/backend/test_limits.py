@@ -40,6 +40,13 @@ def test_stack_limit_is_located_without_debug_information():
     assert "needs 600 bytes" in error.message
 
 
+@pytest.mark.parametrize("size", [(1 << 31) - 1, (1 << 31) + 256, (1 << 32) - 256])
+def test_a_frame_whose_size_would_wrap_is_refused(size):
+    error = only_error(f"{FILL}int f(void) {{ char huge[{size}]; return fill(huge); }}")
+    assert error.location.line == 2
+    assert f"needs {size} bytes of stack" in error.message
+
+
 def test_stack_limit_can_be_raised_and_can_be_reached():
     assert object_of(TWO_BUFFERS, "-mllvm", "-bpf-stack-size=600")
     assert "limit is 599" in only_error(TWO_BUFFERS, "-mllvm", "-bpf-stack-size=599").message

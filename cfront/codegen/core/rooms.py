@@ -13,9 +13,11 @@ from cfront.ast.declarations import VarDecl
 from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
 from cfront.ast.types import ArrayType, Type, as_record, element_of
+from cfront.basic import limits
 from cfront.codegen.core import chains, members, parts
 from cfront.codegen.core.chains import Step
 from cfront.codegen.core.messages import NO_SUCH_HELPER
+from cfront.codegen.messages import HUGE_ON_STACK, Refusal
 from cfront.codegen.place import Place
 from cfront.ir.values import Value, integer
 
@@ -45,6 +47,9 @@ def can_outgrow(fn: FunctionState, type: Type) -> bool:
 
 def allocate(fn: FunctionState, type: Type, alignment: int, owner: VarDecl | Expr | None) -> Place:
     """The stack slot of a variable or a temporary."""
+    if fn.module.target.is_bpf and size_of(type) > limits.STACK_OBJECT_BYTES:
+        loc = fn.loc if owner is None else owner.loc
+        raise Refusal(HUGE_ON_STACK, loc, type, size_of(type))
     stored = fn.types.memory(type)
     if not can_outgrow(fn, type):
         return Place(fn.ir.alloca(stored, alignment), type, alignment)
