@@ -17,6 +17,8 @@ from cfront.ast.types import (
     as_integer,
     as_record,
 )
+from cfront.basic import limits
+from cfront.codegen.messages import HUGE_BY_VALUE
 from cfront.codegen.types import is_aggregate, is_signed, scalar_type, without_atomic
 
 if TYPE_CHECKING:
@@ -139,6 +141,9 @@ def _scalar(type: Type, attributes: str) -> Passing:
 
 
 def _by_value(module: ModuleState, type: Type) -> Passing:
+    record = as_record(without_atomic(type))
+    if record is not None and size_of(type) > limits.OBJECT_BYTES:
+        module.diagnostics.report(HUGE_BY_VALUE, record.loc, type, limits.OBJECT_BYTES)
     alignment = max(alignment_of(type), 1 if module.target.is_bpf else 8)
     attributes = f"noundef byval({module.types.memory(type)}) align {alignment} "
     passing = Passing(IN_MEMORY, [("ptr", 0)], attributes)

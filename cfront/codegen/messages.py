@@ -17,6 +17,7 @@ ATOMIC_RETRY: Final = error(
     "BPF has no instruction for this atomic operation; use compare-and-swap in a bounded loop"
 )
 HUGE_ON_STACK: Final = error("an object of type {0} needs {1} bytes of stack, far over the limit")
+HUGE_BY_VALUE: Final = error("{0} is passed by value, and is over the limit of {1} bytes")
 GPL_ONLY: Final = warning(
     "helper '{0}' is for GPL-compatible programs only, and the license is \"{1}\"",
     "gpl-only-helper",

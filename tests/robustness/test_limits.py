@@ -61,6 +61,7 @@ HUGE = {
     + "int v = M40 1;",
     "include of itself": '#include "input.c"',
     "array": "char v[1L << 40];",
+    "parameter": "struct big { char a[1L << 33]; }; int g(struct big); void *v = g;",
     "range": "char v[1 << 30] = {[0 ... (1 << 30) - 1] = 1};",
     "doubling function types": doubling("typedef int t0;", "typedef void (*t{n})(t{m}, t{m});", 40)
     + "t40 v; long w = v;",
