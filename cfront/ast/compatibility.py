@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cfront.ast.types import (
+    DOUBLE,
     ERROR,
     FLOAT,
     INT,
@@ -54,6 +55,14 @@ def composite(left: Type, right: Type) -> Type:
     return left if merged is first else qualified(merged, left.qualifiers & ~merged.qualifiers)
 
 
+def as_passed(type: Type) -> Type:
+    """The type in which a call with no prototype passes it: itself, unless it is promoted."""
+    integer = as_integer(type)
+    if integer is not None and 0 < integer.rank < INT.rank:
+        return INT
+    return DOUBLE if type.proper is FLOAT else type
+
+
 def _composite_function(first: FunctionType, second: FunctionType) -> FunctionType:
     result = composite(first.result, second.result)
     model = second if second.prototyped and not first.prototyped else first
@@ -102,7 +111,7 @@ def _match_functions(left: FunctionType, right: FunctionType, exact: bool) -> bo
         return False
     if left.prototyped != right.prototyped:
         prototype = left if left.prototyped else right
-        promotes = any(_is_promoted(parameter) for parameter in prototype.parameters)
+        promotes = any(as_passed(each) is not each for each in prototype.parameters)
         return not (exact or prototype.variadic or promotes)
     if not left.prototyped:
         return True
@@ -110,8 +119,3 @@ def _match_functions(left: FunctionType, right: FunctionType, exact: bool) -> bo
         return False
     pairs = zip(left.parameters, right.parameters, strict=True)
     return all(_match(first.proper, second.proper, exact) for first, second in pairs)
-
-
-def _is_promoted(type: Type) -> bool:
-    integer = as_integer(type)
-    return type.proper is FLOAT or (integer is not None and 0 < integer.rank < INT.rank)

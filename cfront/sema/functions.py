@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from cfront.ast import types
+from cfront.ast.compatibility import as_passed
 from cfront.ast.declarations import Declaration, FunctionDecl, Specifiers, VarDecl
 from cfront.ast.statements import Asm, Block, Empty, Return
 from cfront.sema import (
@@ -130,13 +131,7 @@ def _old_style_parameters(
 
 def _old_style_type(type: types.Type, parameters: list[VarDecl]) -> types.Type:
     """Callers pass promoted arguments; the function narrows each to its parameter's own type."""
-    passed: list[types.Type] = []
-    for parameter in parameters:
-        integer = types.as_integer(parameter.type)
-        if integer is not None and 0 < integer.rank < types.INT.rank:
-            passed.append(types.INT)
-        else:
-            passed.append(types.DOUBLE if parameter.type.proper is types.FLOAT else parameter.type)
+    passed = [as_passed(parameter.type) for parameter in parameters]
     proper = type.proper
     assert isinstance(proper, types.FunctionType)
     return types.FunctionType(proper.result, passed)
