@@ -2,23 +2,28 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from support import kernel as guest
 from support.tools import output_of
 
+import cfront
+
 pytest_plugins = ["pytester"]
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_header_cache(tmp_path_factory):
+def private_environment(tmp_path_factory):
+    """A header cache of the run's own, and the cfront under test for each process it starts."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CFRONT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("PYTHONPATH", str(Path(cfront.__file__).parents[1]))
         yield
 
 
 @pytest.fixture(scope="session")
-def kernel():
+def runner():
     """The QEMU guest, booted on first use and shared by all tests."""
     if missing := guest.missing_parts():
         pytest.skip(f"needs {', '.join(missing)}")
@@ -27,10 +32,19 @@ def kernel():
 
 
 @pytest.fixture(scope="session")
-def kernel_btf(kernel, tmp_path_factory):
+def old_runner():
+    """A second guest, with Linux 6.1."""
+    if guest.missing_parts() or (image := guest.find_image(guest.OLD)) is None:
+        pytest.skip("needs a guest with Linux 6.1")
+    with guest.Kernel(image) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def kernel_btf(runner, tmp_path_factory):
     """The path of the guest kernel's raw BTF."""
     path = tmp_path_factory.mktemp("btf") / "vmlinux"
-    path.write_bytes(kernel.shell("cat /sys/kernel/btf/vmlinux"))
+    path.write_bytes(runner.shell("cat /sys/kernel/btf/vmlinux"))
     return path
 
 

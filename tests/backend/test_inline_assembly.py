@@ -100,11 +100,11 @@ def test_object_survives_strip_link_and_skeleton(tmp_path):
     assert b"*operands;" in output_of("bpftool", "gen", "skeleton", "linked.o", cwd=tmp_path)
 
 
-def test_program_runs_in_the_kernel(kernel):
+def test_program_runs_in_the_kernel(runner):
     source = PROGRAM[: PROGRAM.index('SEC("tc") int jumps')].replace(
         "struct packet *packet", "void"
     )
     source = source.replace("packet->length", "1").replace("packet->mark", "2")
     sum_of_clamps = 2 + 72 + 100
     expected = 2 * (3 + sum_of_clamps) + ((1 | 2) + 8) + 40
-    assert kernel.run(cfront.compile(source).object, "operands") == expected
+    assert runner.run(cfront.compile(source).object, "operands") == expected

@@ -18,8 +18,8 @@ __attribute__((section("tc"))) int run(int *context) {
 
 
 @pytest.mark.parametrize("kept", ["", "static int other __attribute__((used));"])
-def test_the_kernel_accepts_the_btf(kernel, kept):
+def test_the_kernel_accepts_the_btf(runner, kept):
     data = cfront.compile(SOURCE + kept).object
     assert {"pair", "numbers", "run.counts", "single.0"} <= {s.name for s in ElfFile(data).symbols}
-    assert "Error loading .BTF" not in kernel.load(data).log
-    assert kernel.run(data, "run") == 22
+    assert "Error loading .BTF" not in runner.load(data).log
+    assert runner.run(data, "run") == 22

@@ -1,4 +1,4 @@
-"""The rules that need types which one C file cannot hold. tests/check compares with libbpf."""
+"""The rules that need types which one C file cannot hold. Tests of `check` compare with libbpf."""
 
 import pytest
 from support.btf_builder import Builder

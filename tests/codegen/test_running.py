@@ -29,11 +29,11 @@ def test_on_the_host(name, level):
         ("memory", "-Oz"),
     ],
 )
-def test_in_the_kernel(kernel, name, flags):
-    assert kernel.run(cfront.compile(INPUTS / f"{name}.c", flags=[flags]).object, "program") == 0
+def test_in_the_kernel(runner, name, flags):
+    assert runner.run(cfront.compile(INPUTS / f"{name}.c", flags=[flags]).object, "program") == 0
 
 
-def test_atomic_subtraction_of_32_bits_before_v3(kernel):
+def test_atomic_subtraction_of_32_bits_before_v3(runner):
     source = """
         int left = 50, taken = 8;
         __attribute__((section("syscall"))) int program(void *context) {
@@ -41,10 +41,10 @@ def test_atomic_subtraction_of_32_bits_before_v3(kernel):
             return left;
         }
     """
-    assert kernel.run(cfront.compile(source, flags=["-mcpu=v1"]).object, "program") == 42
+    assert runner.run(cfront.compile(source, flags=["-mcpu=v1"]).object, "program") == 42
 
 
-def test_padding_of_a_key_is_zero(kernel):
+def test_padding_of_a_key_is_zero(runner):
     """The stack is dirtied first, so that a key left as it was found would show."""
     unit = cfront.compile("""
         struct key { char kind; long cookie; unsigned flag : 1; union { char a; int b; }; };
@@ -67,4 +67,4 @@ def test_padding_of_a_key_is_zero(kernel):
             return seen[0] == 1 && seen[1] == 2 && seen[2] == 0;
         }
     """)
-    assert kernel.run(unit.object, "program") == 1
+    assert runner.run(unit.object, "program") == 1

@@ -43,11 +43,7 @@ def split(source, generator):
 
 
 def test_split_programs(project):
-    paths = [
-        path
-        for name in ("attributes", "core", "codegen", "sema")
-        for path in (ROOT / "tests" / name).rglob("*.c")
-    ]
+    paths = [path for name in ("codegen", "sema") for path in (ROOT / "tests" / name).rglob("*.c")]
     texts = [path.read_text() for path in sorted(paths)]
     seeds = [text for text in texts if "#include" not in text and len(text) < 4000]
     generator = random.Random(1)

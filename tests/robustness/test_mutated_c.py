@@ -7,7 +7,6 @@ FLAGS = ["-target", "bpf", "-g", "-Wall", "-Wextra"]
 PATHS = [
     *ROOT.glob("samples/*.c"),
     *ROOT.glob("tests/codegen/**/*.c"),
-    *ROOT.glob("tests/core/*.c"),
 ]
 TEXTS = [path.read_text() for path in sorted([*PATHS, ROOT / "tests/parser/gnu_forms.c"])]
 SEEDS = [text for text in TEXTS if "#include" not in text and len(text) < 3000]

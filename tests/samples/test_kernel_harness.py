@@ -38,15 +38,15 @@ def programs():
     return clang_object(PROGRAMS)
 
 
-def test_refused_object_comes_with_the_verifier_log(kernel, programs):
-    result = kernel.load(programs, only="wild", btf=programs)
+def test_refused_object_comes_with_the_verifier_log(runner, programs):
+    result = runner.load(programs, only="wild", btf=programs)
     assert not result.loaded
     assert "invalid access to packet" in result.log
 
 
-def test_packets_globals_and_maps_go_in_and_come_back(kernel, programs):
+def test_packets_globals_and_maps_go_in_and_come_back(runner, programs):
     key = struct.pack("<i", 7)
-    result = kernel.load(
+    result = runner.load(
         programs,
         only="count",
         btf=programs,
@@ -61,18 +61,18 @@ def test_packets_globals_and_maps_go_in_and_come_back(kernel, programs):
     assert "processed" in result.log
 
 
-def test_syscall_program_changes_its_context(kernel, programs):
+def test_syscall_program_changes_its_context(runner, programs):
     runs = [Run("twice", context=struct.pack("<i", 21))]
-    (run,) = kernel.load(programs, only="twice", btf=programs, runs=runs).runs
+    (run,) = runner.load(programs, only="twice", btf=programs, runs=runs).runs
     assert (run.value, run.context) == (3, struct.pack("<i", 42))
 
 
-def test_target_btf_decides_the_offsets(kernel, programs):
+def test_target_btf_decides_the_offsets(runner, programs):
     target = clang_object("struct pair { long extra[2]; int second, first; } pair;")
-    assert kernel.run(programs, "offset", only="offset", btf=target) == 16
+    assert runner.run(programs, "offset", only="offset", btf=target) == 16
 
 
-def test_a_failed_step_is_an_error_and_the_guest_lives_on(kernel, programs):
+def test_a_failed_step_is_an_error_and_the_guest_lives_on(runner, programs):
     with pytest.raises(KernelError, match="cannot find program absent"):
-        kernel.load(programs, only="absent")
-    assert kernel.shell("echo alive") == b"alive\n"
+        runner.load(programs, only="absent")
+    assert runner.shell("echo alive") == b"alive\n"

@@ -5,6 +5,7 @@ and no disk, and nothing is ever loaded into the host's kernel.
 """
 
 import os
+import re
 import shutil
 import struct
 import subprocess
@@ -16,7 +17,12 @@ from pathlib import Path
 
 QEMU = "qemu-system-x86_64"
 UNPACKED_KERNEL = Path.home() / ".cache/cfront-tests/kernel"
+OLD, NEW = "6.1", "6.12"
 TIMEOUT_SECONDS = 300
+COST = re.compile(r"prog '(\w+)': -- BEGIN PROG LOAD LOG.*?depth ([\d+]+)\nprocessed (\d+)", re.S)
+
+# The job port's drivers, in order, for a kernel that has them as modules.
+DRIVERS = "virtio_ring virtio virtio_pci_legacy_dev virtio_pci_modern_dev virtio_pci virtio_console"
 
 INIT_SCRIPT = """#!/bin/busybox sh
 /bin/busybox --install -s /bin
@@ -26,6 +32,7 @@ mount -t proc proc /proc
 mount -t sysfs sys /sys
 mount -t debugfs debug /sys/kernel/debug
 mount -t tracefs trace /sys/kernel/tracing
+for module in /*.ko; do insmod $module; done
 ip link set lo up
 exec /loader /dev/vport0p1
 """
@@ -51,6 +58,12 @@ class RunResult:
     context: bytes
 
 
+@dataclass(frozen=True)
+class Cost:
+    steps: int  # instructions that the verifier went through
+    stack: int  # bytes, over all subprograms
+
+
 @dataclass
 class Result:
     loaded: bool = False
@@ -60,13 +73,14 @@ class Result:
     maps: dict[str, dict[bytes, bytes]] = field(default_factory=dict)
     events: list[bytes] = field(default_factory=list)
     output: bytes = b""
+    costs: dict[str, Cost] = field(default_factory=dict)  # by program, under `measure`
 
 
-def find_image() -> Path | None:
-    """The kernel named by CFRONT_TEST_KERNEL, or the one that .ci/install unpacked."""
-    if named := os.environ.get("CFRONT_TEST_KERNEL"):
+def find_image(version: str = NEW) -> Path | None:
+    """The kernel that .ci/install unpacked. CFRONT_TEST_KERNEL names another in place of NEW."""
+    if version == NEW and (named := os.environ.get("CFRONT_TEST_KERNEL")):
         return Path(named)
-    return max(UNPACKED_KERNEL.glob("boot/vmlinuz-*"), default=None)
+    return max(UNPACKED_KERNEL.glob(f"boot/vmlinuz-{version}.*"), default=None)
 
 
 def missing_parts() -> list[str]:
@@ -85,14 +99,15 @@ class Kernel:
     def __init__(self, image: Path | None = None):
         self._folder = tempfile.TemporaryDirectory(prefix="cfront-kernel-")
         folder = Path(self._folder.name)
+        image = image or find_image()
         self._console = folder / "console"
         self._qemu = subprocess.Popen(
             [
                 *(QEMU, "-accel", "tcg", "-m", "2G", "-nic", "none", "-display", "none"),
                 *("-nodefaults", "-no-reboot", "-serial", f"file:{self._console}"),
-                *("-kernel", image or find_image(), "-initrd", _build_initramfs(folder)),
+                *("-kernel", image, "-initrd", _build_initramfs(folder, image)),
                 "-append",
-                "console=ttyS0 quiet panic=-1 mitigations=off cryptomgr.notests no_timer_check",
+                "console=ttyS0 quiet panic=-1 cryptomgr.notests no_timer_check",
                 *("-chardev", "stdio,id=jobs,signal=off", "-device", "virtio-serial-pci"),
                 *("-device", "virtserialport,chardev=jobs,nr=1"),
             ],
@@ -116,6 +131,8 @@ class Kernel:
         btf: bytes = b"",
         only: str = "",
         verbose: bool = False,
+        measure: bool = False,
+        perfmon: bool = True,
         globals: Mapping[str, bytes] = {},
         maps: Mapping[str, Mapping[bytes, bytes]] = {},
         runs: Sequence[Run] = (),
@@ -124,11 +141,15 @@ class Kernel:
         """Load an object and, if the kernel accepts it, exercise it.
 
         `btf` is the CO-RE target, raw or in an ELF file, in place of the kernel's own. `only`
-        names the one program to load, and `verbose` logs accepted programs too. `globals` are
+        names the one program to load, and `verbose` logs accepted programs too. `measure` logs
+        their costs, but of a refusal only the last words. Without `perfmon` the loader has only
+        CAP_BPF and CAP_NET_ADMIN. `globals` are
         set before loading. The `maps` are filled after it, and read back at the end. Then come
         the `runs`, and last the shell `command`, with every program attached.
         """
-        steps = ["open", elf, btf, "1" if verbose else ""]
+        steps = ["open", elf, btf, str(2 * verbose + 4 * measure)]
+        if not perfmon:
+            steps.append("restrict")
         if only:
             steps += ["only", only]
         for name, value in globals.items():
@@ -143,7 +164,10 @@ class Kernel:
             steps += ["attach", "shell", command]
         for name in maps:
             steps += ["dump", name]
-        return self._perform([*steps, "collect"], Result(maps={name: {} for name in maps}))
+        result = self._perform([*steps, "collect"], Result(maps={name: {} for name in maps}))
+        for name, depths, count in COST.findall(result.log) if result.loaded else []:
+            result.costs[name] = Cost(int(count), sum(map(int, depths.split("+"))))
+        return result
 
     def run(self, elf: bytes, program: str, data: bytes = b"", **options) -> int:
         """The value that one program returns; the object must load."""
@@ -209,7 +233,7 @@ def _split_blobs(data: bytes):
         yield data[offset - size : offset]
 
 
-def _build_initramfs(folder: Path) -> Path:
+def _build_initramfs(folder: Path, image: Path) -> Path:
     root = folder / "root"
     (root / "bin").mkdir(parents=True)
     shutil.copy(shutil.which("busybox"), root / "bin")
@@ -220,7 +244,12 @@ def _build_initramfs(folder: Path) -> Path:
     source = Path(__file__).with_name("loader.c")
     build = ["gcc", "-static", "-s", *search, source, "-o", "loader", "-lbpf", "-lelf", "-lz"]
     subprocess.run(build, cwd=root, check=True)
+    modules = image.parents[1] / "lib/modules" / image.name.removeprefix("vmlinuz-")
+    for number, name in enumerate(DRIVERS.split()):
+        for module in modules.glob(f"kernel/drivers/*/{name}.ko"):
+            shutil.copy(module, root / f"{number}.ko")
+    names = "".join(f"{path.relative_to(root)}\n" for path in sorted(root.rglob("*")))
     archive = folder / "initramfs"
     pack = ["cpio", "--quiet", "--create", "--format=newc", "-O", archive]
-    subprocess.run(pack, input=b"bin\nbin/busybox\ninit\nloader\n", cwd=root, check=True)
+    subprocess.run(pack, input=names.encode(), cwd=root, check=True)
     return archive

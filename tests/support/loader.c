@@ -10,6 +10,7 @@
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <sched.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/reboot.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -114,12 +116,12 @@ static bool holds_globals(const struct bpf_map *map)
 	return bpf_map__is_internal(map) && bpf_map__btf_value_type_id(map);
 }
 
-/* open OBJECT TARGET_BTF VERBOSE */
+/* open OBJECT TARGET_BTF LOG_LEVEL */
 static void step_open(void)
 {
-	struct blob elf = argument(), target = argument(), verbose = argument();
+	struct blob elf = argument(), target = argument(), log_level = argument();
 	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = "job",
-		    .kernel_log_level = verbose.size ? 2 : 0);
+		    .kernel_log_level = atoi(log_level.data));
 
 	if (target.size) {
 		FILE *file = fopen("/target.btf", "w");
@@ -131,6 +133,17 @@ static void step_open(void)
 	object = bpf_object__open_mem(elf.data, elf.size, &options);
 	if (!object)
 		exit(0);
+}
+
+/* restrict */
+static void step_restrict(void)
+{
+	struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3};
+	struct __user_cap_data_struct sets[2] = {0};
+
+	sets[0].effective = sets[0].permitted = CAP_TO_MASK(CAP_NET_ADMIN);
+	sets[1].effective = sets[1].permitted = CAP_TO_MASK(CAP_BPF);
+	require(!syscall(SYS_capset, &header, sets), "drop", "capabilities");
 }
 
 /* only PROGRAM */
@@ -297,7 +310,7 @@ static const struct step {
 	{"open", step_open},	 {"only", step_only},	    {"set", step_set},
 	{"load", step_load},	 {"update", step_update},   {"run", step_run},
 	{"attach", step_attach}, {"shell", step_shell},	    {"dump", step_dump},
-	{"collect", step_collect},
+	{"collect", step_collect}, {"restrict", step_restrict},
 };
 
 static void perform_job(struct blob job)

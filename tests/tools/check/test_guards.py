@@ -134,30 +134,30 @@ def test_other_instruction_sets(flags, target):
 
 
 @pytest.mark.parametrize("name", GUARDED)
-def test_guarded(name, target, kernel):
+def test_guarded(name, target, runner):
     program = clang_object(PRELUDE + GUARDED[name])
     report = check(program, target)
     assert (report.ok, report.problems) == (True, [])
     assert "guarded" in [access.results[0].status for access in report.accesses]
-    result = kernel.load(program, btf=target.read_bytes())
+    result = runner.load(program, btf=target.read_bytes())
     assert result.loaded, result.log
 
 
 @pytest.mark.parametrize("name", REACHED)
-def test_reached(name, target, kernel):
+def test_reached(name, target, runner):
     program = clang_object(PRELUDE + REACHED[name])
     report = check(program, target)
     assert not report.ok
     assert [(p.severity, p.program) for p in report.problems] == [("error", "program")]
-    assert "failed to resolve CO-RE relocation" in kernel.load(program, btf=target.read_bytes()).log
+    assert "failed to resolve CO-RE relocation" in runner.load(program, btf=target.read_bytes()).log
 
 
 @pytest.mark.parametrize("code", KSYMS)
-def test_ksyms(code, kernel_btf, kernel):
+def test_ksyms(code, kernel_btf, runner):
     program = clang_object(PRELUDE + code)
     assert check(program, kernel_btf).ok == KSYMS[code]
     if "if (no_such)" not in code and "if (!bpf" not in code:  # older libbpf refuses that address
-        assert kernel.load(program).loaded == KSYMS[code]
+        assert runner.load(program).loaded == KSYMS[code]
 
 
 def severities(code, target):
@@ -165,10 +165,10 @@ def severities(code, target):
 
 
 @pytest.mark.parametrize(("default", "severity"), [(0, "warning"), (1, "error")])
-def test_options_count_with_their_defaults(default, severity, target, kernel):
+def test_options_count_with_their_defaults(default, severity, target, runner):
     code = f"const volatile int option = {default}; PROGRAM {{ return option ? BAD : 0; }}"
     assert severities(code, target) == [severity]
-    assert kernel.load(clang_object(PRELUDE + code), btf=target.read_bytes()).loaded == (
+    assert runner.load(clang_object(PRELUDE + code), btf=target.read_bytes()).loaded == (
         not default
     )
 

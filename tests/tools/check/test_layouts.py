@@ -15,7 +15,7 @@ pytestmark = needs_clang
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("CFRONT_LAYOUT_SEEDS", "4"))))
-def test_agrees_with_libbpf(seed, kernel, tmp_path):
+def test_agrees_with_libbpf(seed, runner, tmp_path):
     source, count, kernel_source = generate(seed)
     program, target = clang_object(source), clang_object(kernel_source)
     (tmp_path / "target.o").write_bytes(target)
@@ -27,7 +27,7 @@ def test_agrees_with_libbpf(seed, kernel, tmp_path):
     for relocation in subject.btf_ext.relocations:
         name = subject.btf_ext.function_at(*relocation[:2])
         line = next(line for line in source.splitlines() if f" {name}(" in line)
-        result = kernel.load(program, btf=target, only=name, runs=[Run(name)])
+        result = runner.load(program, btf=target, only=name, runs=[Run(name)])
         assert result.loaded == (name not in failing), f"{line}\n{result.log}"
         if result.loaded and "__builtin" in line:
             assert result.runs[0].value == resolver.resolve(relocation).value % 2**32, line

@@ -40,33 +40,33 @@ def operations(attributes, members):
     return cfront.compile(source, flags=["-w"]).object
 
 
-def results(kernel, data, btf=b""):
+def results(runner, data, btf=b""):
     names = itertools.product(["read", "write", "update"], FIELDS)
     runs = [Run(f"{operation}_{field}", PATTERN) for operation, field in names]
-    outcome = kernel.load(data, btf=btf, runs=runs)
+    outcome = runner.load(data, btf=btf, runs=runs)
     assert outcome.loaded, outcome.log
     return {run.program: (got.value, got.data) for run, got in zip(runs, outcome.runs, strict=True)}
 
 
 @pytest.mark.parametrize("local_attribute", ["", PACKED], ids=["aligned", "packed"])
 @pytest.mark.parametrize("target", TARGETS)
-def test_reads_and_writes_agree_with_code_built_for_the_target(kernel, target, local_attribute):
+def test_reads_and_writes_agree_with_code_built_for_the_target(runner, target, local_attribute):
     local = LOCAL.replace("unsigned long wide", "unsigned long : 0, wide")
     relocated = operations(f"{local_attribute} {RELOCATABLE}", local)
     btf = target_btf(f"struct state {{ {TARGETS[target]} }}")
-    assert results(kernel, relocated, btf) == results(kernel, operations("", TARGETS[target]))
+    assert results(runner, relocated, btf) == results(runner, operations("", TARGETS[target]))
 
 
 @pytest.mark.parametrize("members", ["char a; unsigned x : 3;", "char a; unsigned : 4, x : 20;"])
-def test_packed_header_at_the_end_of_a_packet(kernel, members):
+def test_packed_header_at_the_end_of_a_packet(runner, members):
     record = f"struct header {{ char before[4]; {members} }} {PACKED}"
     source = f"{record} {RELOCATABLE};" + packet_program(
         "run", "struct header *h", "h->x = 5; return h->x;", size="sizeof(struct header)"
     )
-    assert kernel.run(cfront.compile(source).object, "run", btf=target_btf(record)) == 5
+    assert runner.run(cfront.compile(source).object, "run", btf=target_btf(record)) == 5
 
 
-def test_variable_on_the_stack_is_accessed_at_aligned_addresses(kernel):
+def test_variable_on_the_stack_is_accessed_at_aligned_addresses(runner):
     source = f"""
     struct state {{ unsigned x : 8; }} {RELOCATABLE};
     static long (*load_bytes)(void *, int, void *, int) = (void *)26;
@@ -76,10 +76,10 @@ def test_variable_on_the_stack_is_accessed_at_aligned_addresses(kernel):
     }}"""
     btf = target_btf("struct state { unsigned : 12, x : 8; }")
     data = bytes(20) + (0xAB << 12).to_bytes(4, "little")
-    assert kernel.run(cfront.compile(source).object, "run", data, btf=btf) == 0xAB
+    assert runner.run(cfront.compile(source).object, "run", data, btf=btf) == 0xAB
 
 
-def test_kernel_and_context_pointers_pass_the_verifier(kernel):
+def test_kernel_and_context_pointers_pass_the_verifier(runner):
     source = f"""
     #pragma clang attribute push({RELOCATABLE}, apply_to = record)
     struct net_device {{ unsigned long fcoe_mtu : 1; }};
@@ -92,11 +92,11 @@ def test_kernel_and_context_pointers_pass_the_verifier(kernel):
     }}
     {SEC("kprobe")} int probe(void *context) {{ return ((struct pt_regs *)context)->fred_cs.sl; }}
     char terms[] {SEC("license")} = "GPL";"""
-    outcome = kernel.load(cfront.compile(source).object)
+    outcome = runner.load(cfront.compile(source).object)
     assert outcome.loaded, outcome.log
 
 
-def test_context_that_is_cast_from_a_void_pointer(kernel):
+def test_context_that_is_cast_from_a_void_pointer(runner):
     source = f"""
     struct arguments {{ long common; unsigned first : 20, flag : 3; }} {RELOCATABLE};
     {SEC("tracepoint")} int probe(void *context) {{
@@ -104,16 +104,16 @@ def test_context_that_is_cast_from_a_void_pointer(kernel):
       return arguments->flag;
     }}"""
     btf = target_btf("struct arguments { long common, more; unsigned first : 20, flag : 3; }")
-    outcome = kernel.load(cfront.compile(source).object, btf=btf)
+    outcome = runner.load(cfront.compile(source).object, btf=btf)
     assert outcome.loaded, outcome.log
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
-def test_the_target_needs_no_typedef_of_the_programs(kernel, level):
+def test_the_target_needs_no_typedef_of_the_programs(runner, level):
     source = f"typedef struct state {{ unsigned x : 4; }} {RELOCATABLE} mine_t;"
     source += packet_program("run", "mine_t *s", "s->x = 21; return s->x;")
     btf = target_btf("struct state { unsigned : 9, x : 4; }")
-    assert kernel.run(cfront.compile(source, flags=[level]).object, "run", btf=btf) == 5
+    assert runner.run(cfront.compile(source, flags=[level]).object, "run", btf=btf) == 5
 
 
 @needs("opt-22")

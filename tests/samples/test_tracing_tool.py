@@ -30,14 +30,14 @@ def test_the_loader_calls_libbpf_as_declared(tool, tmp_path, monkeypatch):
 
 
 @needs_libbpf
-def test_compiles_checks_loads_and_decodes(tool, kernel, kernel_btf):
+def test_compiles_checks_loads_and_decodes(tool, runner, kernel_btf):
     unit = tool.build(kernel_btf)
     assert unit.diagnostics == []
     assert {access.root for access in unit.accesses} == {
         "struct task_struct",
         "struct linux_binprm",
     }
-    result = kernel.load(unit.object, command="echo $$; /bin/busybox sh -c 'echo $$'; exit")
+    result = runner.load(unit.object, command="echo $$; /bin/busybox sh -c 'echo $$'; exit")
     assert result.loaded, result.log
     shell, child = map(int, result.output.split())
     expected = f"'sh' ({shell}) started '/bin/busybox' ({child})"
