@@ -1,0 +1,1 @@
+"""Facts about the BPF platform, as tables that name their sources."""
