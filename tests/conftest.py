@@ -6,11 +6,21 @@ from pathlib import Path
 
 import pytest
 from support import kernel as guest
+from support.golden import Golden
 from support.tools import output_of
 
 import cfront
 
 pytest_plugins = ["pytester"]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--refresh", action="store_true", help="rewrite the files under Expected/")
+
+
+@pytest.fixture
+def golden(request):
+    return Golden(request.path.parent, request.config.getoption("--refresh"))
 
 
 @pytest.fixture(scope="session", autouse=True)
