@@ -12,28 +12,23 @@ from typing import Final
 
 from cfront.backend.asm.parser import MEMORY_OPERAND, NAME, REGISTER, Node
 from cfront.backend.asm.problems import BadStatement
-from cfront.backend.asm.relocations import CALL, LOAD_WIDE, WIDE_MARK
+from cfront.backend.asm.relocations import WIDE_MARK
+from cfront.bpf import instructions as bpf
 
 # A directive, and the problem that an error in it means ("" leaves the wording to LLVM).
 Line = tuple[str, str]
 
-_LD, _LDX, _ST, _STX, _ALU, _JMP, _JMP32, _ALU64 = range(8)
-_FROM_REGISTER: Final = 0x08
-_ABS, _IND, _MEM, _MEMSX, _ATOMIC = 0x20, 0x40, 0x60, 0x80, 0xC0
-_NEG, _MOV, _END = 0x80, 0xB0, 0xD0
-_JA, _EXIT, _JCOND = 0x00, 0x90, 0xE0
-_FETCH, _XCHG, _CMPXCHG, _LOAD_ACQUIRE, _STORE_RELEASE = 0x01, 0xE1, 0xF1, 0x100, 0x110
-
 _SIZES: Final = {"32": 0x00, "16": 0x08, "8": 0x10, "64": 0x18}
-_SWAPS: Final = {"le": _ALU, "be": _ALU | _FROM_REGISTER, "bswap": _ALU64}
+_SWAPS: Final = {"le": bpf.ALU, "be": bpf.ALU | bpf.FROM_REGISTER, "bswap": bpf.ALU64}
 _ARITHMETIC: Final = {
-    "+=": 0x00, "-=": 0x10, "*=": 0x20, "/=": 0x30, "s /=": 0x30, "|=": 0x40, "&=": 0x50,
-    "<<=": 0x60, ">>=": 0x70, "%=": 0x90, "s %=": 0x90, "^=": 0xA0, "s >>=": 0xC0,
+    "+=": bpf.ADD, "-=": bpf.SUB, "*=": bpf.MUL, "/=": bpf.DIV, "s /=": bpf.DIV, "|=": bpf.OR,
+    "&=": bpf.AND, "<<=": bpf.LSH, ">>=": bpf.RSH, "%=": bpf.MOD, "s %=": bpf.MOD, "^=": bpf.XOR,
+    "s >>=": bpf.ARSH,
 }  # fmt: skip
 _ATOMIC_OPERATORS: Final = {"add": "+=", "or": "|=", "and": "&=", "xor": "^="}
 _COMPARISONS: Final = {
-    "==": 0x10, ">": 0x20, ">=": 0x30, "&": 0x40, "!=": 0x50, "s >": 0x60, "s >=": 0x70,
-    "<": 0xA0, "<=": 0xB0, "s <": 0xC0, "s <=": 0xD0,
+    "==": bpf.JEQ, ">": bpf.JGT, ">=": bpf.JGE, "&": bpf.JSET, "!=": bpf.JNE, "s >": bpf.JSGT,
+    "s >=": bpf.JSGE, "<": bpf.JLT, "<=": bpf.JLE, "s <": bpf.JSLT, "s <=": bpf.JSLE,
 }  # fmt: skip
 
 # The symbol .Lr.r3 is 3, so `.Lr.$0` is the number of the register that operand 0 is given.
@@ -89,9 +84,9 @@ class _Fields:
         if self.big_endian:
             high, low = low, high
         registers = f"(({high} << 4) | {low})"
-        if self.opcode == LOAD_WIDE:
+        if self.opcode == bpf.LOAD_64:
             mark = ", ".join(map(str, WIDE_MARK))
-            head, rest = f".byte {LOAD_WIDE}, {registers}, {mark}", f".quad {self.immediate}"
+            head, rest = f".byte {bpf.LOAD_64}, {registers}, {mark}", f".quad {self.immediate}"
         else:
             # Whole words, since LLVM's BPF writer can wait for a label only in 4 or 8 bytes.
             shifts = (24, 16, 0) if self.big_endian else (0, 8, 16)
@@ -113,7 +108,7 @@ class _Fields:
     def set_operands(self, destination: Node, source: Node) -> None:
         self.destination = register_symbol(destination)
         if source.kind == REGISTER:
-            self.opcode |= _FROM_REGISTER
+            self.opcode |= bpf.FROM_REGISTER
             self.source = _register(source, destination.bank)
         else:
             self.set_immediate(source)
@@ -168,7 +163,7 @@ def _distance_from_immediate(target: Node) -> str:
 
 
 def _alu_class(register: Node) -> int:
-    return _ALU64 if register.bank == "r" else _ALU
+    return bpf.ALU64 if register.bank == "r" else bpf.ALU
 
 
 def _unsigned_size(size: Node) -> int:
@@ -181,7 +176,7 @@ def _bank_for(size: Node) -> str:
 
 
 def _move(fields: _Fields, destination: Node, source: Node) -> None:
-    fields.opcode = _MOV | _alu_class(destination)
+    fields.opcode = bpf.MOV | _alu_class(destination)
     fields.set_operands(destination, source)
 
 
@@ -192,13 +187,13 @@ def _arithmetic(fields: _Fields, destination: Node, operator: Node, source: Node
 
 
 def _negate(fields: _Fields, destination: Node, source: Node) -> None:
-    fields.opcode = _NEG | _alu_class(destination)
+    fields.opcode = bpf.NEG | _alu_class(destination)
     fields.destination = register_symbol(destination)
     fields.require_same(fields.destination, _register(source, destination.bank))
 
 
 def _swap(fields: _Fields, destination: Node, swap: Node, source: Node) -> None:
-    fields.opcode = _END | _SWAPS[swap.text[:-2]]
+    fields.opcode = bpf.END | _SWAPS[swap.text[:-2]]
     fields.destination = _register(destination, "r")
     fields.immediate = swap.text[-2:]
     fields.require_same(fields.destination, _register(source, "r"))
@@ -219,7 +214,7 @@ def _cast(fields: _Fields, destination: Node, source: Node, to: Node, start: Nod
 
 
 def _load_wide(fields: _Fields, destination: Node, value: Node) -> None:
-    fields.opcode = LOAD_WIDE
+    fields.opcode = bpf.LOAD_64
     fields.destination = _register(destination, "r")
     fields.immediate = value.text
 
@@ -232,7 +227,7 @@ def _load_pseudo(fields: _Fields, destination: Node, source: Node, value: Node) 
 def _load(fields: _Fields, destination: Node, size: Node, memory: Node) -> None:
     signed = size.text[0] == "s"
     _require(destination.bank == "r" or not (signed or size.text == "u64"))
-    fields.opcode = _LDX | (_MEMSX if signed else _MEM) | _SIZES[size.text[1:]]
+    fields.opcode = bpf.LDX | (bpf.MEMORY_SIGNED if signed else bpf.MEMORY) | _SIZES[size.text[1:]]
     fields.destination = register_symbol(destination)
     fields.source = fields.set_memory(memory)
 
@@ -240,7 +235,9 @@ def _load(fields: _Fields, destination: Node, size: Node, memory: Node) -> None:
 def _load_packet(fields: _Fields, destination: Node, size: Node, index: Node) -> None:
     _require(size.text != "u64")
     fields.lines.append(check(f"{_register(destination, 'r')} == 0", "operand"))
-    fields.opcode = _LD | (_IND if index.kind == REGISTER else _ABS) | _unsigned_size(size)
+    fields.opcode = (
+        bpf.LD | (bpf.INDIRECT if index.kind == REGISTER else bpf.ABSOLUTE) | _unsigned_size(size)
+    )
     if index.kind == REGISTER:
         fields.source = _register(index, "r")
     else:
@@ -248,7 +245,9 @@ def _load_packet(fields: _Fields, destination: Node, size: Node, index: Node) ->
 
 
 def _store(fields: _Fields, size: Node, memory: Node, value: Node) -> None:
-    fields.opcode = _MEM | _unsigned_size(size) | (_STX if value.kind == REGISTER else _ST)
+    fields.opcode = (
+        bpf.MEMORY | _unsigned_size(size) | (bpf.STX if value.kind == REGISTER else bpf.ST)
+    )
     fields.destination = fields.set_memory(memory)
     if value.kind == REGISTER:
         fields.source = _register(value, "r" if size.text == "u64" else value.bank)
@@ -257,8 +256,8 @@ def _store(fields: _Fields, size: Node, memory: Node, value: Node) -> None:
 
 
 def _atomic(fields: _Fields, operation: int, size: Node, memory: Node, value: Node) -> None:
-    _require(size.text in ("u32", "u64") or operation in (_LOAD_ACQUIRE, _STORE_RELEASE))
-    fields.opcode = _STX | _ATOMIC | _unsigned_size(size)
+    _require(size.text in ("u32", "u64") or operation in (bpf.ATOMIC_LOAD, bpf.ATOMIC_STORE))
+    fields.opcode = bpf.STX | bpf.ATOMIC | _unsigned_size(size)
     fields.destination = fields.set_memory(memory)
     # The one atomic operation that is older than the w registers also takes an r for 32 bits.
     is_legacy = operation == _ARITHMETIC["+="] and value.bank == "r"
@@ -273,45 +272,45 @@ def _lock(fields: _Fields, size: Node, memory: Node, operator: Node, value: Node
 
 def _fetch(fields: _Fields, old: Node, name: Node, size: Node, memory: Node, value: Node) -> None:
     operator = _ATOMIC_OPERATORS[name.text.removeprefix("atomic_fetch_")]
-    _atomic(fields, _ARITHMETIC[operator] | _FETCH, size, memory, value)
+    _atomic(fields, _ARITHMETIC[operator] | bpf.ATOMIC_FETCH, size, memory, value)
     fields.require_same(_register(old, value.bank), fields.source)
 
 
 def _exchange(fields: _Fields, old: Node, name: Node, memory: Node, value: Node) -> None:
-    _atomic(fields, _XCHG, Node(NAME, "u" + name.text[-2:]), memory, value)
+    _atomic(fields, bpf.ATOMIC_EXCHANGE, Node(NAME, "u" + name.text[-2:]), memory, value)
     fields.require_same(_register(old, value.bank), fields.source)
 
 
 def _compare_exchange(
     fields: _Fields, old: Node, name: Node, memory: Node, expected: Node, value: Node
 ) -> None:
-    _atomic(fields, _CMPXCHG, Node(NAME, "u" + name.text[-2:]), memory, value)
+    _atomic(fields, bpf.ATOMIC_COMPARE_EXCHANGE, Node(NAME, "u" + name.text[-2:]), memory, value)
     for register in (old, expected):
         fields.lines.append(check(f"{_register(register, value.bank)} == 0", "operand"))
 
 
 def _load_acquire(fields: _Fields, destination: Node, size: Node, memory: Node) -> None:
-    _atomic(fields, _LOAD_ACQUIRE, size, memory, destination)
+    _atomic(fields, bpf.ATOMIC_LOAD, size, memory, destination)
     fields.destination, fields.source = fields.source, fields.destination
 
 
 def _store_release(fields: _Fields, size: Node, memory: Node, value: Node) -> None:
-    _atomic(fields, _STORE_RELEASE, size, memory, value)
+    _atomic(fields, bpf.ATOMIC_STORE, size, memory, value)
 
 
 def _branch(fields: _Fields, left: Node, comparison: Node, right: Node, target: Node) -> None:
-    fields.opcode = _COMPARISONS[comparison.text] | (_JMP if left.bank == "r" else _JMP32)
+    fields.opcode = _COMPARISONS[comparison.text] | (bpf.JMP if left.bank == "r" else bpf.JMP32)
     fields.set_operands(left, right)
     fields.set_target(target)
 
 
 def _goto(fields: _Fields, target: Node) -> None:
-    fields.opcode = _JMP | _JA
+    fields.opcode = bpf.GOTO
     fields.set_target(target)
 
 
 def _goto_long(fields: _Fields, target: Node) -> None:
-    fields.opcode = _JMP32 | _JA
+    fields.opcode = bpf.GOTO_LONG
     if _is_label(target):
         fields.immediate = _distance_from_immediate(target)
         fields.problems = ("", "target")
@@ -320,27 +319,27 @@ def _goto_long(fields: _Fields, target: Node) -> None:
 
 
 def _goto_register(fields: _Fields, register: Node) -> None:
-    fields.opcode = _JMP | _JA | _FROM_REGISTER
+    fields.opcode = bpf.GOTO_REGISTER
     fields.destination = _register(register, "r")
 
 
 def _may_goto(fields: _Fields, target: Node) -> None:
-    fields.opcode = _JMP | _JCOND
+    fields.opcode = bpf.JMP | bpf.JCOND
     fields.set_target(target)
 
 
 def _call(fields: _Fields, callee: Node) -> None:
-    fields.opcode = CALL
+    fields.opcode = bpf.CALL
     fields.immediate = callee.text
 
 
 def _call_register(fields: _Fields, register: Node) -> None:
-    fields.opcode = CALL | _FROM_REGISTER
+    fields.opcode = bpf.CALL_REGISTER
     fields.destination = _register(register, "r")
 
 
 def _exit(fields: _Fields) -> None:
-    fields.opcode = _JMP | _EXIT
+    fields.opcode = bpf.EXIT
 
 
 _ENCODERS: Final[dict[str, Callable[..., None]]] = {

@@ -9,16 +9,14 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.backend.object_file import ObjectFile, Relocation, Section
+from cfront.bpf.instructions import CALL, LOAD_64, LOCAL_CALL
 
-LOAD_WIDE: Final = 0x18
-CALL: Final = 0x85
 # Fills the offset and the immediate. The offset of a real wide load is always zero.
 WIDE_MARK: Final = bytes.fromhex("d1c5a9f38e97")
 
 _R_BPF_64_64: Final = 1
 _R_BPF_64_32: Final = 10
 _WORD_RELOCATIONS: Final = (3, 4)  # R_BPF_64_ABS32 and R_BPF_64_NODYLD32
-_PSEUDO_CALL: Final = 1
 
 
 def finish_instructions(file: ObjectFile) -> None:
@@ -43,7 +41,7 @@ def _finish_wide_loads(file: ObjectFile, section: Section) -> set[int]:
     mark = section.start
     while (mark := file.data.find(WIDE_MARK, mark + 2, section.end)) >= 0:
         start = mark - 2
-        if file.data[start] == LOAD_WIDE and start + 16 <= section.end:
+        if file.data[start] == LOAD_64 and start + 16 <= section.end:
             (value,) = file.read("Q", start + 8)
             file.write("HIII", mark, 0, value & 0xFFFFFFFF, 0, value >> 32)
             offsets.add(start - section.start)
@@ -64,6 +62,6 @@ def _finish_call(file: ObjectFile, section: Section, relocation: Relocation) -> 
     is_complete = file.stands_for(relocation.symbol, section)
     if is_complete:
         target -= relocation.offset
-    registers = _PSEUDO_CALL if file.big_endian else _PSEUDO_CALL << 4
+    registers = LOCAL_CALL if file.big_endian else LOCAL_CALL << 4
     file.write("BHi", start + 1, registers, 0, target // 8 - 1)
     return is_complete

@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 
-from cfront.tools.check import instructions as bpf
-from cfront.tools.check.instructions import Instruction
+from cfront.bpf import instructions as bpf
+from cfront.bpf.instructions import Instruction
 
 
 class Blocks:

@@ -8,17 +8,17 @@ import struct
 from bisect import bisect_right
 from typing import Final, NamedTuple
 
+from cfront.bpf import instructions as bpf
+from cfront.bpf.instructions import Instruction
 from cfront.btf import types
 from cfront.btf.access import parse_access
 from cfront.btf.ext import BtfExt, CoreRelocation
 from cfront.btf.types import BtfType
 from cfront.elf.errors import ElfError
 from cfront.elf.file import ElfFile, Section, Symbol
-from cfront.tools.check import instructions as bpf
 from cfront.tools.check import values
 from cfront.tools.check.blocks import Blocks
 from cfront.tools.check.consumers import consumer_of
-from cfront.tools.check.instructions import Instruction
 from cfront.tools.check.report import Location
 from cfront.tools.check.values import Value
 from cfront.tools.subject import Subject

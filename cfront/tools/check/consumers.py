@@ -6,8 +6,8 @@ of whatever came before. The instruction that uses the constant has the right on
 
 from typing import Final
 
-from cfront.tools.check import instructions as bpf
-from cfront.tools.check.instructions import Instruction
+from cfront.bpf import instructions as bpf
+from cfront.bpf.instructions import Instruction
 
 _LOOK_AHEAD: Final = 400
 _ARGUMENTS: Final = frozenset(range(1, 6))

@@ -4,8 +4,8 @@ As in the verifier, what a comparison shows about one copy then holds for them a
 `if (wanted && !exists) return; ... if (wanted) read();` if `wanted` is moved in between.
 """
 
-from cfront.tools.check import instructions as bpf
-from cfront.tools.check.instructions import Instruction
+from cfront.bpf import instructions as bpf
+from cfront.bpf.instructions import Instruction
 from cfront.tools.check.state import Holder, State
 from cfront.tools.check.values import NUMBER, STACK, Value
 

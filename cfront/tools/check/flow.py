@@ -7,10 +7,11 @@ arguments and stack; a global one is followed once, knowing nothing.
 from heapq import heappop, heappush
 from typing import Final, NamedTuple
 
+from cfront.bpf import helpers
+from cfront.bpf import instructions as bpf
+from cfront.bpf.instructions import Instruction
 from cfront.tools.check import copies, values
-from cfront.tools.check import instructions as bpf
 from cfront.tools.check.bpf_object import BpfObject, Extern, Function
-from cfront.tools.check.instructions import Instruction
 from cfront.tools.check.state import REGISTERS, Junction, Stack, State
 from cfront.tools.check.values import MISSING_SYMBOL, NUMBER, STACK, UNKNOWN, Value
 
@@ -19,17 +20,6 @@ MAX_CALL_DEPTH: Final = 16
 
 _ARGUMENTS: Final = slice(1, 6)
 _EXITED: Final = -1
-
-# Helpers by number. Any other may write anywhere above a stack address that it is given.
-_ONLY_READ: Final = frozenset((1, 2, 3, 6, 12, 25, 87, 130, 177, 182))
-# The registers of the buffer that it fills, and of that buffer's size.
-_FILLS: Final = {
-    4: (1, 2), 16: (1, 2), 26: (3, 4), 45: (1, 2), 67: (2, 3), 112: (1, 2), 113: (1, 2),
-    114: (1, 2), 115: (1, 2), 147: (2, 3), 148: (1, 2), 165: (1, 2), 189: (3, 4), 201: (1, 2),
-}  # fmt: skip
-# The register in which it takes a callback's context, and the one in which the callback gets it.
-_CALLS_BACK: Final = {164: (3, 4), 180: (4, 3), 181: (3, 2), 209: (3, 2)}
-_PER_CPU_POINTERS: Final = frozenset((153, 154))
 
 
 class _TooComplexError(Exception):
@@ -238,15 +228,15 @@ class Explorer:
         if isinstance(callee, Function):
             self._call(callee, [UNKNOWN] * 5, {})
         instruction = self._image.code[index]
-        helper = instruction.imm if instruction.src == 0 else 0
-        if helper in _PER_CPU_POINTERS:
+        helper = helpers.name_of(instruction.imm) if instruction.src == 0 else ""
+        if helper in ("per_cpu_ptr", "this_cpu_ptr"):
             self._use(arguments[0])
         for kind, low, high, _, _ in arguments:
             if kind == values.FUNCTION:
                 for callback in self._object.functions:
                     if low <= callback.start <= high:
                         self._call_back(callback, helper, state)
-        if helper not in _ONLY_READ and helper not in _CALLS_BACK:
+        if helper not in helpers.ONLY_READ and helper not in helpers.CALLS_BACK:
             _forget_written(helper, state)
         state.registers[:6] = [UNKNOWN] * 6
         return [state]
@@ -264,11 +254,11 @@ class Explorer:
             for result in self._call(callee, arguments, state.stack if shares_stack else {})
         ]
 
-    def _call_back(self, callback: Function, helper: int, state: State) -> None:
+    def _call_back(self, callback: Function, helper: str, state: State) -> None:
         """Follow a callback any number of times, leaving in `state` what the stack may become."""
         arguments = [UNKNOWN] * 5
-        if helper in _CALLS_BACK:
-            given_in, received_in = _CALLS_BACK[helper]
+        if helper in helpers.CALLS_BACK:
+            given_in, received_in = helpers.CALLS_BACK[helper]
             arguments[received_in - 1] = state.registers[given_in]
         while True:
             before = state.stack
@@ -328,9 +318,11 @@ def narrow(jump: Instruction, taken: bool, state: State) -> bool:
     return True
 
 
-def _forget_written(helper: int, state: State) -> None:
-    if helper in _FILLS:
-        buffer, size = (state.registers[number] for number in _FILLS[helper])
+def _forget_written(helper: str, state: State) -> None:
+    """Unless its buffer is known, a helper may write anywhere above a stack address it is given."""
+    if helper in helpers.FILLS:
+        first = helpers.FILLS[helper]
+        buffer, size = state.registers[first : first + 2]
         if buffer[0] == STACK:
             end = buffer[2] + (size[2] if size[0] == NUMBER else values.FRAME_SPAN)
             state.forget(buffer[1], min(end, values.frame_top(buffer[2])))

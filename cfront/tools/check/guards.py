@@ -7,12 +7,12 @@ verifier never gets there. Whether it does may also depend on values that are fi
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
+from cfront.bpf import instructions as bpf
+from cfront.bpf.instructions import Instruction
 from cfront.btf import types
 from cfront.btf.core import Kernel
-from cfront.tools.check import instructions as bpf
 from cfront.tools.check.bpf_object import BpfObject, Function, Setting, call_tree
 from cfront.tools.check.flow import Explorer, Image
-from cfront.tools.check.instructions import Instruction
 from cfront.tools.check.local_guards import LocalGuards
 from cfront.tools.check.values import Value
 

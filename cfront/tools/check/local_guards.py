@@ -5,11 +5,11 @@ Each block is entered knowing nothing, and only its registers are followed.
 
 from typing import Final
 
+from cfront.bpf import instructions as bpf
+from cfront.bpf.instructions import Instruction
 from cfront.tools.check import flow
-from cfront.tools.check import instructions as bpf
 from cfront.tools.check.blocks import Blocks
 from cfront.tools.check.bpf_object import BpfObject
-from cfront.tools.check.instructions import Instruction
 from cfront.tools.check.state import REGISTERS, State
 from cfront.tools.check.values import UNKNOWN
 

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from typing import Final
 
+from cfront.bpf import instructions as bpf
 from cfront.btf import core, ext, types
 from cfront.btf.access import Step, describe, parse_access, type_name
 from cfront.btf.compatibility import UnresolvableError, essential_name
 from cfront.btf.core import Kernel, Mismatch, Place, Resolution, Resolver, members_of
 from cfront.tools.check import findings, report
-from cfront.tools.check import instructions as bpf
 from cfront.tools.check.bpf_object import BpfObject, Site
 from cfront.tools.check.findings import Fault, Finding, Need
 from cfront.tools.check.guards import Guards

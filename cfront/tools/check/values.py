@@ -6,7 +6,7 @@ cannot see through guards nothing. So division, negation and byte swaps give an 
 
 from typing import Final
 
-from cfront.tools.check import instructions as bpf
+from cfront.bpf import instructions as bpf
 
 # A kind, an inclusive range, and for a number the bits known to be 1 and those known to be 0 (which
 # need not repeat what the range implies). These are plain tuples because a run makes millions.

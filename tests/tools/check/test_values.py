@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from cfront.tools.check import instructions as bpf
+from cfront.bpf import instructions as bpf
 from cfront.tools.check import values
 
 EDGES = [

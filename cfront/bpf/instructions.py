@@ -1,4 +1,4 @@
-"""The BPF instruction encoding, as far as following control flow needs it."""
+"""The BPF instruction encoding. Sources: RFC 9669 and include/uapi/linux/bpf.h."""
 
 import struct
 import sys
@@ -22,10 +22,13 @@ OPERATION_MASK: Final = 0xF0
 ADD: Final = 0x00
 SUB: Final = 0x10
 MUL: Final = 0x20
+DIV: Final = 0x30
 OR: Final = 0x40
 AND: Final = 0x50
 LSH: Final = 0x60
 RSH: Final = 0x70
+NEG: Final = 0x80
+MOD: Final = 0x90
 XOR: Final = 0xA0
 MOV: Final = 0xB0
 ARSH: Final = 0xC0
@@ -42,13 +45,19 @@ JLT: Final = 0xA0
 JLE: Final = 0xB0
 JSLT: Final = 0xC0
 JSLE: Final = 0xD0
+JCOND: Final = 0xE0
 
 MODE_MASK: Final = 0xE0
+ABSOLUTE: Final = 0x20
+INDIRECT: Final = 0x40
+MEMORY: Final = 0x60
 MEMORY_SIGNED: Final = 0x80
 ATOMIC: Final = 0xC0
 ATOMIC_FETCH: Final = 0x01
+ATOMIC_EXCHANGE: Final = 0xE1
 ATOMIC_COMPARE_EXCHANGE: Final = 0xF1
 ATOMIC_LOAD: Final = 0x100
+ATOMIC_STORE: Final = 0x110
 
 # Whole opcodes.
 LOAD_64: Final = 0x18  # takes two slots
