@@ -16,6 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 from database import Program, add_compiler_options, first_error, read_database
+from loading import Verifier
 from object_facts import ObjectFacts, Relocation
 
 LINE_WIDTH = 220
@@ -120,25 +121,24 @@ def differences(clang: ObjectFacts, cfront: ObjectFacts) -> dict[str, list[str]]
     }
 
 
-def load_failure(kernel, clang: ObjectFacts, cfront: ObjectFacts, tally: Counter) -> list[str]:
-    """The end of the log, if the kernel refuses from cfront what it accepts from clang."""
-    whole = kernel.load(cfront.data)
-    if whole.loaded:
-        tally["load"] += 1
-        return []
-    if kernel.load(clang.data).loaded:
-        return whole.log.splitlines()[-12:]
-    # One program with no attach target in this kernel must not hide the others.
-    tally["load whole from neither compiler"] += 1
-    for name in clang.programs:
-        if name in cfront.programs:
-            alone = kernel.load(cfront.data, only=name)
-            if not alone.loaded and kernel.load(clang.data, only=name).loaded:
-                return alone.log.splitlines()[-12:]
-    return []
+def is_much_more(ours: int, theirs: int) -> bool:
+    return ours > 1.1 * theirs + 10
 
 
-def compare(program: Program, options: argparse.Namespace, kernel, tally: Counter) -> None:
+def count_steps(version: str, theirs: dict[str, int], ours: dict[str, int], tally: Counter) -> str:
+    """Adds the programs that load from both compilers to the tally, and describes them."""
+    both = theirs.keys() & ours.keys()
+    tally[f"programs load on {version} from both"] += len(both)
+    tally[f"only from clang on {version}"] += len(theirs) - len(both)
+    tally[f"only from cfront on {version}"] += len(ours) - len(both)
+    their_sum, our_sum = (sum(steps[name] for name in both) for steps in (theirs, ours))
+    tally[f"clang steps on {version}"] += their_sum
+    tally[f"cfront steps on {version}"] += our_sum
+    mark = " (SLOWER)" if is_much_more(our_sum, their_sum) else ""
+    return f"; {our_sum} steps on {version}, clang {their_sum}{mark}" if both else ""
+
+
+def compare(program: Program, options: argparse.Namespace, kernels, tally: Counter) -> None:
     reference = options.clang_objects.resolve() / f"{program.name}.o"
     output = options.cfront_objects.resolve() / f"{program.name}.o"
     try:
@@ -156,12 +156,18 @@ def compare(program: Program, options: argparse.Namespace, kernel, tally: Counte
         return
     clang, cfront = ObjectFacts(reference.read_bytes()), ObjectFacts(output.read_bytes())
     found = differences(clang, cfront)
-    if kernel and (log := load_failure(kernel, clang, cfront, tally)):
-        found["loading"] = log
+    notes = f"{cfront.instructions} instructions, clang {clang.instructions}"
+    if is_much_more(cfront.instructions, clang.instructions):
+        notes += " (LONGER)"
+        tally["much longer"] += 1
+    for kernel in kernels:
+        theirs, ours = kernel.kept_steps(clang, reference), kernel.steps(cfront)
+        if lost := theirs.keys() - ours.keys():
+            found[f"loading on {kernel.version}"] = kernel.refusal(cfront, min(lost))
+        notes += count_steps(kernel.version, theirs, ours, tally)
     tally["differ" if found else "same"] += 1
     tally["clang instructions"] += clang.instructions
     tally["cfront instructions"] += cfront.instructions
-    notes = f"{cfront.instructions} instructions, clang {clang.instructions}"
     if cfront.relocations != clang.relocations:
         notes += f"; {cfront.relocations.total()} relocations, clang {clang.relocations.total()}"
     print(f"{'DIFFERS' if found else 'same':8} {program.name}: {notes}")
@@ -174,20 +180,17 @@ def compare(program: Program, options: argparse.Namespace, kernel, tally: Counte
             print(f"    {topic}: and {len(lines) - options.lines} more")
 
 
-def start_kernel():
-    sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-    from support.kernel import Kernel, missing_parts
-
-    if missing := missing_parts():
-        sys.exit(f"--load needs {', '.join(missing)}; see docs/testing.md")
-    return Kernel()
-
-
 def parse_options(scratch: Path) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("database", type=Path, help="compile_commands.json, or its folder")
     parser.add_argument("names", nargs="*", help="only programs whose names contain one of these")
-    parser.add_argument("--load", action="store_true", help="also load the objects under QEMU")
+    parser.add_argument(
+        "--load",
+        action="append",
+        default=[],
+        choices=["6.1", "6.12"],
+        help="also load each program into this kernel under QEMU, and count the verifier's steps",
+    )
     parser.add_argument("--warnings", action="store_true", help="show warnings that clang lacks")
     parser.add_argument("--lines", type=int, default=12, help="lines to show for each topic")
     parser.add_argument(
@@ -209,15 +212,19 @@ def main() -> int:
         options = parse_options(Path(stack.enter_context(tempfile.TemporaryDirectory())))
         for folder in (options.clang_objects, options.cfront_objects):
             folder.mkdir(parents=True, exist_ok=True)
-        kernel = stack.enter_context(start_kernel()) if options.load else None
+        kernels = [stack.enter_context(Verifier(version)) for version in options.load]
         programs = read_database(options.database, options.names)
         for program in programs:
-            compare(program, options, kernel, tally)
+            compare(program, options, kernels, tally)
             sys.stdout.flush()
-    theirs, ours = tally.pop("clang instructions", 0), tally.pop("cfront instructions", 0)
-    print(f"\n{len(programs)} programs:", ", ".join(f"{n} {text}" for text, n in tally.items()))
-    if theirs:
-        print(f"instructions: cfront {ours}, clang {theirs} ({ours / theirs - 1:+.2%})")
+    totals = {
+        measure: (tally.pop(f"cfront {measure}", 0), tally.pop(f"clang {measure}", 0))
+        for measure in ["instructions", *(f"steps on {version}" for version in options.load)]
+    }
+    print(f"\n{len(programs)} files:", ", ".join(f"{n} {text}" for text, n in tally.items()))
+    for measure, (ours, theirs) in totals.items():
+        if theirs:
+            print(f"{measure}: cfront {ours}, clang {theirs} ({ours / theirs - 1:+.2%})")
     return 1 if tally["differ"] or tally["fail to compile"] or not tally["same"] else 0
 
 

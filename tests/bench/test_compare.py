@@ -43,7 +43,7 @@ def compare(folder, flags):
 def test_order_and_type_ids_do_not_matter(tmp_path):
     done = compare(tmp_path, "-DREORDER")
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "1 programs: 1 same" in done.stdout
+    assert "1 files: 1 same" in done.stdout
 
 
 @pytest.mark.parametrize(
