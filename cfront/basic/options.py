@@ -2,7 +2,19 @@
 
 from __future__ import annotations
 
+from typing import Final
+
+from cfront.basic.fields import field_names
 from cfront.basic.target import BPFEL, Target
+
+# The parser and Sema read none of these, but for the target's name, so compiles that differ only
+# in them share cached headers. The cache compares macros, files and warnings by their effect.
+NOT_LANGUAGE: Final = frozenset(
+    "target macros quote_paths include_paths system_paths after_paths standard_includes "
+    "own_includes system_includes sysroot macro_prefix_map macro_includes forced_includes headers "
+    "kernel_btf warnings no_warnings error_limit optimization debug_info full_debug_info "
+    "debug_prefix_map compilation_directory keep_types disable_llvm_passes llvm_arguments".split()
+)
 
 
 class Options:
@@ -58,13 +70,10 @@ class Options:
         self.disable_llvm_passes = False
         self.llvm_arguments: list[str] = []
 
-    def language(self) -> tuple[object, ...]:
-        """All that the lexer, the parser and Sema read. A cached header is checked under these."""
-        return (
-            (self.target.name, self.cpu in ("v1", "v2"), self.standard, self.gnu, self.hosted),
-            (self.unsigned_char, self.short_enums, self.ms_extensions),
-            (self.builtins, self.plain_functions, self.wrapv, self.keep_null_checks),
-        )
+    def language(self) -> list[object]:
+        """All that checking a header may depend on: every option but `NOT_LANGUAGE`."""
+        names = [name for name in field_names(self) if name not in NOT_LANGUAGE]
+        return [self.target.name, *[getattr(self, name) for name in names]]
 
     def is_builtin(self, library_function: str) -> bool:
         return self.builtins and library_function not in self.plain_functions

@@ -3,34 +3,23 @@
 from __future__ import annotations
 
 import os
-import sys
 from hashlib import sha256
 from typing import Final
 
-import cfront
 from cfront.basic.source import encode
 from cfront.headers import conditions
 from cfront.headers.recorder import Recorder
 from cfront.headers.run import Run, from_bytes, to_bytes
 from cfront.headers.store import Store
+from cfront.headers.writer import WRITER
 from cfront.lex.preprocessor import Preprocessor
 from cfront.sema.context import Sema
 
-_FORMAT: Final = 3
 _ALONE: Final = "-alone"  # ends the name of a run that used nothing declared before it
 
 
 def digest(text: str) -> str:
     return sha256(encode(text)).hexdigest()[:32]
-
-
-def writer() -> str:
-    """Part of every key, since an entry is only for the cfront that wrote it.
-
-    The time of installation tells apart two builds that have the same version number.
-    """
-    installed = os.stat(cfront.__file__).st_mtime_ns
-    return f"{_FORMAT} {cfront.__version__} {installed} {sys.byteorder}"
 
 
 class Cache:
@@ -69,7 +58,7 @@ class Cache:
         if file.name not in self._contents:
             self._contents[file.name] = sha256(file.data).hexdigest()
         facts = (
-            writer(),
+            WRITER,
             options.language(),
             bool(self._pp.once) and os.path.realpath(file.name) in self._pp.once,
             (self._contents[file.name], file.markers[-1].is_system, reader.offset),

@@ -18,6 +18,7 @@ from cfront.headers import cache
 from cfront.headers.btf_index import BtfIndex, index_bytes
 from cfront.headers.on_demand import KnownTag, LazyHeader, Piece
 from cfront.headers.store import Store
+from cfront.headers.writer import WRITER
 from cfront.lex.macros import Macro
 from cfront.lex.preprocessor import Preprocessor
 from cfront.lex.search import NOT_SEARCHED, Header, HeaderSearch
@@ -73,7 +74,7 @@ class KernelSearch(HeaderSearch):
             if not is_btf(data):
                 data = _unwrapped(self._path)
             self.contents[HEADER_NAME] = data
-        self.digest = cache.digest(cache.writer() + sha256(data).hexdigest())
+        self.digest = cache.digest(WRITER + sha256(data).hexdigest())
         is_whole = self.whole_text or self._pp.text_output
         uses_cache = self._pp.options.use_cache and not is_whole
         stored = Store().read(self.digest, _INDEX_NAME) if uses_cache else None

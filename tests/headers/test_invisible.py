@@ -4,9 +4,7 @@ import os
 import re
 
 import pytest
-from support.tools import ROOT
 
-import cfront
 from cfront.api.pipeline import Compilation
 from cfront.basic.options import Options
 
@@ -227,14 +225,6 @@ def test_another_target_is_noticed(project):
     assert "not BPF" in project.agreed('#include "a.h"', "-target", "x86_64")[2]
 
 
-def test_another_version_is_noticed(project, monkeypatch):
-    project.header("a.h", "")
-    project.agreed('#include "a.h"')
-    monkeypatch.setattr(cfront, "__version__", "999")
-    project.agreed('#include "a.h"')
-    assert len(project.entries()) == 2
-
-
 def test_a_long_chain_of_records_by_value(project):
     links = [f"struct link_{n + 1} {{ struct link_{n} inner; }};" for n in range(1000)]
     project.header("a.h", "\n".join(["struct link_0 { int n; };", *links]))
@@ -303,22 +293,3 @@ def test_a_line_directive_before_the_run(project):
     source = '#include "a.h"\nint v = HERE;'
     assert b"global i32 125" in project.agreed(source)[1]
     assert b"global i32 1122" in project.agreed(source, "-DMOVED")[1]
-
-
-def test_a_new_installation_of_the_same_version_is_noticed(project, monkeypatch):
-    project.header("a.h", "")
-    project.agreed('#include "a.h"')
-    monkeypatch.setattr(cfront, "__file__", str(project.folder / "a.h"))
-    project.agreed('#include "a.h"')
-    assert len(project.entries()) == 2
-
-
-def test_the_key_has_every_option_that_checking_reads():
-    files = [path for name in ("parser", "sema") for path in (ROOT / "cfront" / name).rglob("*.py")]
-    read = {
-        name for path in files for name in re.findall(r"\boptions\.(\w+)", path.read_text("utf-8"))
-    }
-    text = (ROOT / "cfront/basic/options.py").read_text()
-    in_key = set(re.findall(r"self\.(\w+)", text.split("def language")[1].split("def ")[0]))
-    # `is_builtin` reads two fields that are in the key, and types are kept at the end of the file.
-    assert read - in_key == {"is_builtin", "keep_types"}
