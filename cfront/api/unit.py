@@ -13,7 +13,7 @@ from cfront.api.pipeline import Compilation
 from cfront.ast import types
 from cfront.ast.facts import Access, Frozen
 from cfront.basic.diagnostics import Diagnostic
-from cfront.sema.expr.portability import frozen_constants
+from cfront.sema.warnings.core_portability import frozen_constants
 
 if TYPE_CHECKING:
     from pycparser import c_ast

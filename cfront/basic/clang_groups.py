@@ -7,6 +7,7 @@ from typing import Final
 # The groups that hold others, as far as they concern C.
 MEMBERS: Final = {
     "": "extra",
+    "CL4": "all extra",
     "address": "pointer-bool-conversion string-compare tautological-pointer-compare",
     "all": "misleading-indentation most parentheses switch switch-bool",
     "anon-enum-enum-conversion": "deprecated-anon-enum-enum-conversion",
@@ -125,6 +126,7 @@ MEMBERS: Final = {
         "trigraphs uninitialized unknown-pragmas unused user-defined-warnings "
         "volatile-register-var"
     ),
+    "non-gcc": "conversion literal-range sign-compare",
     "nontrivial-memaccess": "nontrivial-memcall",
     "null-pointer-arithmetic": "gnu-null-pointer-arithmetic",
     "override-init": "initializer-overrides",

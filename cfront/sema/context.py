@@ -10,11 +10,11 @@ from cfront.ast.node import Decl
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.messages import Message
 from cfront.basic.options import Options
-from cfront.sema.expr.deferred import DeferredWarning
 from cfront.sema.function_state import FunctionState
 from cfront.sema.pragma_state import PragmaState
 from cfront.sema.predeclared import predeclared_names, va_list_type
 from cfront.sema.scopes import Scopes
+from cfront.sema.warnings.deferred import DeferredWarning
 
 
 class Sema:

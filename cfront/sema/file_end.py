@@ -8,8 +8,9 @@ from cfront.ast.attributes import ATTRIBUTES
 from cfront.ast.declarations import Declaration, TypedefDecl, ValueDecl, VarDecl
 from cfront.ast.node import Expr
 from cfront.basic.source import NOWHERE
-from cfront.sema import declaration_checks, declarations, messages, unused, variables
+from cfront.sema import declaration_checks, declarations, messages, variables
 from cfront.sema.syntax import Declarator, ParsedAttribute, ParsedSpecifiers, Word
+from cfront.sema.warnings import unused
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema

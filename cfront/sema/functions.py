@@ -8,20 +8,12 @@ from cfront.ast import types
 from cfront.ast.compatibility import as_passed
 from cfront.ast.declarations import Declaration, FunctionDecl, Specifiers, VarDecl
 from cfront.ast.statements import Asm, Block, Empty, Return
-from cfront.sema import (
-    declaration_checks,
-    declarations,
-    declarators,
-    jumps,
-    messages,
-    sections,
-    uninitialized,
-    unused,
-)
-from cfront.sema.expr import conversions, deferred, portability
-from cfront.sema.flow_graph import FlowGraph, never_returns
+from cfront.sema import declaration_checks, declarations, declarators, jumps, messages, sections
+from cfront.sema.expr import conversions
 from cfront.sema.function_state import FunctionState
 from cfront.sema.syntax import Declarator, FunctionReturning, ParsedSpecifiers
+from cfront.sema.warnings import core_portability, deferred, uninitialized, unused
+from cfront.sema.warnings.flow_graph import FlowGraph, never_returns
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -82,7 +74,7 @@ def close_definition(sema: Sema, body: Block) -> None:
             _check_ending(sema, decl, body)
             uninitialized.check(sema, function, body)
         unused.check_locals(sema, function)
-        portability.warn_frozen(sema, decl)
+        core_portability.warn_frozen(sema, decl)
     sema.function = None
     sema.scopes.current = sema.scopes.file
 

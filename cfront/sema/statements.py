@@ -21,9 +21,10 @@ from cfront.ast.expressions import (
 )
 from cfront.ast.node import Expr, Stmt
 from cfront.ast.statements import Break, Continue, Empty, ExprStmt, Labelled, Return
-from cfront.sema import messages, unused
-from cfront.sema.expr import conversions, lints, sequencing
+from cfront.sema import messages
+from cfront.sema.expr import conversions
 from cfront.sema.syntax import Attributes
+from cfront.sema.warnings import unsequenced, unused, unused_value
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -38,11 +39,11 @@ def drop_value(sema: Sema, statement: Stmt) -> None:
 
 
 def for_effect(sema: Sema, expr: Expr) -> Expr:
-    lints.warn_if_unused(sema, expr)
+    unused_value.warn_if_unused(sema, expr)
     unused.note_dropped(sema, expr)
     if sema.function is not None and sema.function.has_new_increment:
         sema.function.has_new_increment = False
-        sequencing.check(sema, expr)
+        unsequenced.check(sema, expr)
     return conversions.discarded(sema, expr)
 
 

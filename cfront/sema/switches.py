@@ -11,7 +11,7 @@ from cfront.ast.node import Expr, Stmt
 from cfront.ast.statements import Case, Switch
 from cfront.sema import jumps, messages
 from cfront.sema.expr import constants, conversions
-from cfront.sema.expr.value_checks import value_width
+from cfront.sema.warnings.conversion import value_width
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema

@@ -28,9 +28,10 @@ from cfront.sema import (
     sections,
 )
 from cfront.sema import specifiers as specifier_rules
-from cfront.sema.expr import conversions, initializers, portability, string_initializers
+from cfront.sema.expr import conversions, initializers, string_initializers
 from cfront.sema.scopes import Guard
 from cfront.sema.syntax import Declarator, ParsedSpecifiers, PointerTo
+from cfront.sema.warnings import core_portability
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -124,7 +125,7 @@ def initialize(sema: Sema, decl: VarDecl, source: Expr) -> None:
     _check_size(sema, decl)
     sections.place(sema, decl)
     if decl.at_file_scope:
-        portability.warn_frozen(sema, decl)
+        core_portability.warn_frozen(sema, decl)
 
 
 def leave_uninitialized(sema: Sema, decl: VarDecl) -> None:

@@ -11,9 +11,10 @@ from cfront.ast.node import Expr
 from cfront.ast.types import FunctionType, RecordType, Type, as_integer, as_record, pointee_of
 from cfront.basic.messages import Message
 from cfront.basic.suggest import nearest
-from cfront.sema.expr import messages, slips
+from cfront.sema.expr import messages
 from cfront.sema.expr.availability import check_availability
 from cfront.sema.expr.conversions import failed, require_complete, value_of
+from cfront.sema.warnings import array_bounds
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -99,5 +100,5 @@ def subscript(sema: Sema, loc: int, left: Expr, right: Expr) -> Expr:
     is_void = types.is_void(element)
     if not is_void and not require_complete(sema, element, loc, messages.SUBSCRIPT_OF_INCOMPLETE):
         return ErrorExpr(loc)
-    slips.check_subscript(sema, loc, index)
+    array_bounds.check_subscript(sema, loc, index)
     return Subscript(base.loc, element, base, index, swapped)

@@ -8,7 +8,7 @@ from cfront.ast.expressions import Assignment, ErrorExpr, Member, Reference, unw
 from cfront.ast.node import Expr
 from cfront.ast.side_effects import has_side_effects
 from cfront.ast.types import Type, as_integer, is_error, pointee_of
-from cfront.sema.expr import lints, messages, slips, type_tag_checks, value_checks
+from cfront.sema.expr import messages
 from cfront.sema.expr.conversions import (
     ASSIGNING,
     convert,
@@ -21,6 +21,7 @@ from cfront.sema.expr.conversions import (
 )
 from cfront.sema.expr.modifiable import require_modifiable
 from cfront.sema.expr.operators import binary, can_step, computation_type
+from cfront.sema.warnings import address, array_bounds, btf_type_tag, overflow, unused_value
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -30,15 +31,15 @@ def assign(sema: Sema, loc: int, operator: str, target: Expr, source: Expr) -> E
     if is_error(source.type) or is_error(target.type):
         return ErrorExpr(loc)
     if not isinstance(target, Reference):
-        type_tag_checks.check_dereference(sema, target)
-        value_checks.check_bounds(sema, target)
-        slips.check_null_access(sema, target)
+        btf_type_tag.check_dereference(sema, target)
+        array_bounds.check_bounds(sema, target)
+        address.check_null_access(sema, target)
     type = value_type(target.type)
     if operator:
         return _compound(sema, loc, operator, type, target, source)
     if not require_modifiable(sema, target, loc):
         return ErrorExpr(loc)
-    lints.check_self_assignment(sema, loc, target, source)
+    unused_value.check_self_assignment(sema, loc, target, source)
     member = unwrapped(target)
     if isinstance(member, Member) and member.field.is_bit_field:
         source = convert_for_bit_field(sema, source, member.field, ASSIGNING, loc)
@@ -73,5 +74,5 @@ def _compound(sema: Sema, loc: int, operator: str, type: Type, target: Expr, sou
         return ErrorExpr(loc)
     result = Assignment(loc, type, operator, target, operand, computation)
     if operand.value is not None:
-        value_checks.check_operation(sema, result, operator, target, operand.value)
+        overflow.check_operation(sema, result, operator, target, operand.value)
     return result

@@ -32,7 +32,7 @@ from cfront.ast.types import (
     RecordType,
     Type,
 )
-from cfront.sema.expr import atomics, call_checks, casts, messages, relocations
+from cfront.sema.expr import atomics, casts, messages, relocations
 from cfront.sema.expr.arguments import check_count, convert_arguments
 from cfront.sema.expr.constants import integer_constant
 from cfront.sema.expr.conversions import (
@@ -47,6 +47,7 @@ from cfront.sema.expr.conversions import (
 from cfront.sema.expr.primary import text_literal
 from cfront.sema.expr.signatures import function_type, letter_type
 from cfront.sema.messages import ALIGNMENT_NOT_POWER
+from cfront.sema.warnings import sizeof
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -124,7 +125,7 @@ def _by_signature(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | Non
             return None
     if call.builtin.family == builtins.OBJECT_SIZE:
         call.value = known_object_size(call.arguments[0], call.arguments[1].value or 0)
-    call_checks.check_builtin(sema, call)
+    sizeof.check_builtin(sema, call)
     return _folded(call)
 
 

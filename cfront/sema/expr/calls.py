@@ -21,7 +21,7 @@ from cfront.ast.expressions import (
 from cfront.ast.node import Expr
 from cfront.ast.types import FunctionType
 from cfront.sema import overloads
-from cfront.sema.expr import call_checks, messages
+from cfront.sema.expr import messages
 from cfront.sema.expr.arguments import convert_arguments
 from cfront.sema.expr.conversions import (
     failed,
@@ -30,6 +30,7 @@ from cfront.sema.expr.conversions import (
     value_type,
 )
 from cfront.sema.expr.signatures import function_type
+from cfront.sema.warnings import format_string, sizeof
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -74,7 +75,7 @@ def call(sema: Sema, loc: int, callee: Expr, arguments: list[Expr], closing_loc:
         sema.report(messages.CALL_WITHOUT_PROTOTYPE, loc, "a function" if decl is None else decl)
     result = Call(start, value_type(function.result), pointer, converted)
     if decl is not None and decl.own_attributes:
-        call_checks.check_attributes(sema, result, decl)
+        format_string.check_attributes(sema, result, decl)
     if decl is not None and builtins.header_of(decl.name) is not None:
         return _as_builtin(sema, result, decl) or result
     return result
@@ -105,7 +106,7 @@ def _as_builtin(sema: Sema, call: Call, decl: FunctionDecl) -> Expr | None:
 
     result = BuiltinCall(call.loc, call.type, builtin, decl.name, call.arguments)
     if not decl.has("format"):
-        call_checks.check_builtin(sema, result)
+        sizeof.check_builtin(sema, result)
     if builtin.family in (builtins.MEMORY, builtins.ALLOCA):
         return result
     result.value = evaluate_integer(result)

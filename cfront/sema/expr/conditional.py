@@ -19,7 +19,7 @@ from cfront.ast.expressions import (
 )
 from cfront.ast.node import Expr
 from cfront.ast.types import VOID, PointerType, Type, as_integer, pointee_of, qualified, unqualified
-from cfront.sema.expr import messages, precedence, value_checks
+from cfront.sema.expr import messages
 from cfront.sema.expr.conversions import (
     common_sugar,
     common_type,
@@ -28,6 +28,7 @@ from cfront.sema.expr.conversions import (
     promoted,
     value_of,
 )
+from cfront.sema.warnings import conversion, parentheses
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
 def conditional(
     sema: Sema, loc: int, condition: Expr, if_true: Expr | None, if_false: Expr
 ) -> Expr:
-    precedence.check_conditional(sema, loc, condition)
+    parentheses.check_conditional(sema, loc, condition)
     shared: ConditionValue | None = None
     if if_true is None:
         condition = promoted(sema, condition)
@@ -44,7 +45,7 @@ def conditional(
         shared.value = condition.value
     else:
         condition = value_of(sema, condition)
-        value_checks.check_truth_test(sema, condition)
+        conversion.check_truth_test(sema, condition)
     if not types.is_scalar(condition.type):
         return failed(sema, messages.CAST_TO_NON_SCALAR, loc, condition.type)
     if_true, if_false = promoted(sema, if_true), promoted(sema, if_false)

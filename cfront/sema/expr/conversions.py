@@ -41,14 +41,8 @@ from cfront.ast.types import (
 )
 from cfront.basic.messages import Message
 from cfront.basic.source import NOWHERE
-from cfront.sema.expr import (
-    assignability,
-    messages,
-    precedence,
-    slips,
-    type_tag_checks,
-    value_checks,
-)
+from cfront.sema.expr import assignability, messages
+from cfront.sema.warnings import address, array_bounds, btf_type_tag, conversion, parentheses
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -116,7 +110,7 @@ def value_of(sema: Sema, expr: Expr) -> Expr:
     else:
         return ErrorExpr(expr.loc)
     if not isinstance(expr, Reference):
-        type_tag_checks.check_dereference(sema, expr)
+        btf_type_tag.check_dereference(sema, expr)
     load = Cast(expr.loc, type, nodes.LOAD, expr)
     load.value = expr.value  # a `constexpr` variable has one
     return load
@@ -235,7 +229,7 @@ def convert_for(
     """Converts as if by assignment. A problem is reported at `loc`, or at the expression."""
     in_braces = purpose == INITIALIZING and not loc
     if not in_braces:
-        value_checks.check_bounds(sema, expr)
+        array_bounds.check_bounds(sema, expr)
     expr = value_of(sema, expr)
     source, target = expr.type.proper, type.proper
     if source is target and not isinstance(target, PointerType) and expr.value is None:
@@ -247,9 +241,9 @@ def convert_for(
     wanted = value_type(type)
     if types.is_arithmetic(source) and types.is_arithmetic(wanted):
         result = convert(expr, wanted)
-        value_checks.check_constant_conversion(sema, expr, result, in_braces)
+        conversion.check_constant_conversion(sema, expr, result, in_braces)
         if isinstance(target, EnumType):
-            slips.check_enum_conversion(sema, expr, wanted)
+            conversion.check_enum_conversion(sema, expr, wanted)
         return result
     problem = assignability.problem_with(expr, wanted)
     if problem is not None:
@@ -260,17 +254,17 @@ def convert_for(
         if not problem.group:
             return ErrorExpr(expr.loc)
     elif isinstance(source, PointerType) and isinstance(target, PointerType):
-        type_tag_checks.check_conversion(sema, expr, type, purpose)
-        value_checks.check_packed_address(sema, expr, target.pointee)
+        btf_type_tag.check_conversion(sema, expr, type, purpose)
+        address.check_packed_address(sema, expr, target.pointee)
     elif expr.value is not None and isinstance(target, PointerType):
-        slips.check_null(sema, expr, wanted)
+        conversion.check_null(sema, expr, wanted)
     return convert(expr, wanted)
 
 
 def convert_for_bit_field(sema: Sema, expr: Expr, field: FieldDecl, purpose: str, loc: int) -> Expr:
     if expr.value is None:
         return convert_for(sema, expr, field.type, purpose, loc)
-    value_checks.check_bit_field_value(sema, expr, expr.value, field, loc)
+    conversion.check_bit_field_value(sema, expr, expr.value, field, loc)
     return convert(value_of(sema, expr), field.type)
 
 
@@ -294,12 +288,12 @@ def _report_conversion(
 
 def condition(sema: Sema, expr: Expr) -> Expr:
     """The controlling expression of `if` or a loop."""
-    precedence.check_condition(sema, expr)
-    value_checks.check_bounds(sema, expr)
+    parentheses.check_condition(sema, expr)
+    array_bounds.check_bounds(sema, expr)
     expr = value_of(sema, expr)
     if not types.is_scalar(expr.type):
         return failed(sema, messages.SCALAR_REQUIRED, start_of(expr), expr.type)
-    value_checks.check_truth_test(sema, expr)
+    conversion.check_truth_test(sema, expr)
     return expr
 
 

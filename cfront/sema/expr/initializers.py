@@ -23,7 +23,7 @@ from cfront.ast.node import Expr
 from cfront.ast.side_effects import has_side_effects
 from cfront.ast.types import ArrayType, RecordType, Type, as_record, element_of
 from cfront.basic.source import NOWHERE
-from cfront.sema.expr import deferred, messages, string_initializers
+from cfront.sema.expr import messages, string_initializers
 from cfront.sema.expr.access import report_unknown_member, select
 from cfront.sema.expr.constants import integer_constant, static_value
 from cfront.sema.expr.conversions import (
@@ -33,6 +33,7 @@ from cfront.sema.expr.conversions import (
     failed,
     value_type,
 )
+from cfront.sema.warnings import deferred
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema

@@ -34,7 +34,7 @@ from cfront.ast.types import (
     is_scalar,
     pointee_of,
 )
-from cfront.sema.expr import comparison_checks, lints, messages, precedence, slips, value_checks
+from cfront.sema.expr import messages
 from cfront.sema.expr.conversions import (
     common_type,
     convert,
@@ -45,7 +45,16 @@ from cfront.sema.expr.conversions import (
     value_type,
 )
 from cfront.sema.expr.modifiable import require_modifiable
-from cfront.sema.expr.type_tag_checks import check_dereference
+from cfront.sema.warnings import (
+    array_bounds,
+    compare,
+    conversion,
+    overflow,
+    parentheses,
+    sizeof,
+    unused_value,
+)
+from cfront.sema.warnings.btf_type_tag import check_dereference
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -63,11 +72,11 @@ def unary(sema: Sema, loc: int, operator: str, operand: Expr) -> Expr:
     if operator == "!":
         operand = value_of(sema, operand)
         valid = is_scalar(operand.type)
-        value_checks.check_truth_test(sema, operand)
+        conversion.check_truth_test(sema, operand)
     else:
         operand = promoted(sema, operand)
         if operator == "~":
-            slips.check_complement(sema, loc, operand)
+            conversion.check_complement(sema, loc, operand)
         valid = isinstance(operand.type.proper, IntType)
         valid = valid or (operator != "~" and is_arithmetic(operand.type))
     if not valid:
@@ -112,7 +121,7 @@ def increment(sema: Sema, loc: int, operator: str, operand: Expr, prefix: bool) 
     if not (can_step(sema, loc, type) and require_modifiable(sema, operand, loc)):
         return ErrorExpr(loc)
     check_dereference(sema, operand)
-    value_checks.check_bounds(sema, operand)
+    array_bounds.check_bounds(sema, operand)
     if sema.function is not None:
         sema.function.has_new_increment = True
     return Increment(loc, type, operator, operand, prefix)
@@ -128,15 +137,15 @@ def can_step(sema: Sema, loc: int, type: Type) -> bool:
 
 def binary(sema: Sema, loc: int, operator: str, left: Expr, right: Expr) -> Expr:
     if operator == ",":
-        lints.warn_if_unused(sema, left, messages.UNUSED_COMMA_OPERAND)
+        unused_value.warn_if_unused(sema, left, messages.UNUSED_COMMA_OPERAND)
         left, right = value_of(sema, left), value_of(sema, right)
         return Binary(loc, right.type, operator, left, right)
     if isinstance(left, (Binary, Unary)) or isinstance(right, Binary):
-        precedence.check_operands(sema, loc, operator, left, right)
+        parentheses.check_operands(sema, loc, operator, left, right)
     if left.is_lvalue:
-        value_checks.check_bounds(sema, left)
+        array_bounds.check_bounds(sema, left)
     if right.is_lvalue:
-        value_checks.check_bounds(sema, right)
+        array_bounds.check_bounds(sema, right)
     if operator == "&&" or operator == "||":
         return _logical(sema, loc, operator, value_of(sema, left), value_of(sema, right))
     first, second = promoted(sema, left), promoted(sema, right)
@@ -150,7 +159,7 @@ def binary(sema: Sema, loc: int, operator: str, left: Expr, right: Expr) -> Expr
         result = _compare_pointers(sema, loc, operator, first, second)
     elif operator == "+" or operator == "-":
         if operator == "+":
-            slips.check_string_sum(sema, loc, left, right)
+            array_bounds.check_string_sum(sema, loc, left, right)
         result = _pointer_arithmetic(sema, loc, operator, first, second)
     if result is None:
         return failed(sema, messages.INVALID_OPERANDS, loc, left.type, right.type)
@@ -177,27 +186,27 @@ def _arithmetic(sema: Sema, loc: int, operator: str, type: Type, left: Expr, rig
     if left.value is not None and right.value is not None:
         result.value = integer_operation(operator, left.value, right.value, integer)
         if operator == "/" and isinstance(left, TypeQuery) and isinstance(right, TypeQuery):
-            slips.check_size_division(sema, loc, left, right)
+            sizeof.check_size_division(sema, loc, left, right)
     elif compares:
-        comparison_checks.check_integers(sema, result, integer)
+        compare.check_integers(sema, result, integer)
     if right.value is not None:
-        value_checks.check_operation(sema, result, operator, left, right.value)
+        overflow.check_operation(sema, result, operator, left, right.value)
     return result
 
 
 def _logical(sema: Sema, loc: int, operator: str, left: Expr, right: Expr) -> Expr:
     if not (is_scalar(left.type) and is_scalar(right.type)):
         return failed(sema, messages.INVALID_OPERANDS, loc, left.type, right.type)
-    value_checks.check_truth_test(sema, left)
-    value_checks.check_truth_test(sema, right)
+    conversion.check_truth_test(sema, left)
+    conversion.check_truth_test(sema, right)
     if right.value is not None or left.value is not None:
-        slips.check_logical(sema, loc, operator, left, right)
+        conversion.check_logical(sema, loc, operator, left, right)
     result = Binary(loc, INT, operator, left, right)
     if left.value is not None and right.value is not None:
         truths = (left.value != 0, right.value != 0)
         result.value = int(all(truths) if operator == "&&" else any(truths))
     else:
-        comparison_checks.check_overlap(sema, result)
+        compare.check_overlap(sema, result)
     return result
 
 
@@ -242,8 +251,8 @@ def _compare_pointers(sema: Sema, loc: int, operator: str, left: Expr, right: Ex
             ]
             sema.report(messages.POINTER_AND_INTEGER, loc, kind, *written)
         elif equality:
-            slips.check_compared_null(sema, other)
+            conversion.check_compared_null(sema, other)
         type = pointer.type
     result = Binary(loc, INT, operator, convert(left, type), convert(right, type))
-    comparison_checks.check_pointers(sema, result, left, right)
+    compare.check_pointers(sema, result, left, right)
     return result

@@ -19,7 +19,7 @@ from cfront.ast.expressions import (
 )
 from cfront.ast.node import Expr
 from cfront.sema.expr import messages
-from cfront.sema.expr.deferred import warn_if_reached
+from cfront.sema.warnings.deferred import warn_if_reached
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema

@@ -1,27 +1,32 @@
-"""Warnings about the arguments of `memcpy` and its kin, and of functions marked `nonnull`."""
+"""`-Wsizeof-*` and `-Wfortify-source`: sizes that do not fit their use."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast import types
-from cfront.ast.declarations import FunctionDecl
 from cfront.ast.expression_text import expression_text
 from cfront.ast.expressions import (
     BuiltinCall,
-    Call,
     IntegerLiteral,
+    Reference,
     TypeQuery,
     Unary,
     as_written,
-    is_null_pointer,
     start_of,
+    unwrapped,
 )
+from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
 from cfront.ast.object_size import known_object_size
+from cfront.ast.types import (
+    ArrayType,
+    pointee_of,
+)
 from cfront.basic.source import from_macro
-from cfront.sema.expr import formats, messages
-from cfront.sema.expr.deferred import warn_if_reached
+from cfront.sema.expr import messages
+from cfront.sema.warnings import format_string
+from cfront.sema.warnings.deferred import warn_if_reached
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -34,7 +39,9 @@ _PRINTERS: Final = {"printf": 0, "sprintf": 1, "snprintf": 2}
 def check_builtin(sema: Sema, call: BuiltinCall) -> None:
     operation, arguments = call.builtin.operation, call.arguments
     if operation in _PRINTERS:
-        formats.check(sema, arguments[_PRINTERS[operation]], arguments[_PRINTERS[operation] + 1 :])
+        format_string.check(
+            sema, arguments[_PRINTERS[operation]], arguments[_PRINTERS[operation] + 1 :]
+        )
     if operation in _WRITERS:
         room, size = known_object_size(arguments[0], 0), arguments[2].value
         if room is not None and size is not None and size > room:
@@ -81,20 +88,30 @@ def _check_transposed(sema: Sema, call: BuiltinCall, zero: Expr) -> None:
         sema.report(messages.PARENTHESIZE_THIRD, zero.loc)
 
 
-def check_attributes(sema: Sema, call: Call, decl: FunctionDecl) -> None:
-    arguments = call.arguments
-    for attribute in decl.attributes:
-        numbers = [each for each in attribute.arguments if isinstance(each, int)]
-        if attribute.name == "nonnull":
-            for number, argument in enumerate(arguments, 1):
-                is_meant = number in numbers or not numbers
-                if (
-                    is_meant
-                    and types.pointee_of(argument.type)
-                    and is_null_pointer(as_written(argument))
-                ):
-                    warn_if_reached(sema, call, messages.NULL_ARGUMENT, start_of(argument))
-        elif attribute.name == "format" and attribute.text.strip("_") == "printf":
-            text, first = numbers
-            if 0 < text < first <= len(arguments) + 1:
-                formats.check(sema, arguments[text - 1], arguments[first - 1 :])
+def check_size_division(sema: Sema, loc: int, left: TypeQuery, right: TypeQuery) -> None:
+    """`sizeof p / sizeof *p`"""
+    pointer = left.operand
+    array = pointer.type.proper
+    if isinstance(array, ArrayType) and isinstance(pointer, Expr):
+        _check_element_size(sema, loc, pointer, right)
+    pointee = pointee_of(pointer.type)
+    if pointee is None or not isinstance(pointer, Expr) or left.operator != "sizeof":
+        return
+    is_element = pointee.proper is right.operand.type.proper and pointee_of(pointee) is None
+    if right.operator == "sizeof" and is_element:
+        sema.report(messages.SIZE_OF_POINTER_DIVIDED, loc, expression_text(pointer))
+        name = unwrapped(pointer)
+        if isinstance(name, Reference):
+            sema.report(messages.POINTER_HERE, name.decl.loc, name.decl)
+
+
+def _check_element_size(sema: Sema, loc: int, array: Expr, divisor: TypeQuery) -> None:
+    element = types.element_of(array.type)
+    if isinstance(element.proper, ArrayType) or not divisor.value or divisor.operator != "sizeof":
+        return
+    if size_of(element) not in (1, divisor.value):
+        sema.report(messages.WRONG_ELEMENT_SIZE, loc, element, divisor.operand.type)
+        name = unwrapped(array)
+        if isinstance(name, Reference):
+            sema.report(messages.ARRAY_HERE, name.decl.loc, name.decl)
+        sema.report(messages.PARENTHESIZE, loc, f"'{expression_text(divisor)}' expression")

@@ -40,7 +40,7 @@ from cfront.ast.statements import (
     Switch,
 )
 from cfront.ast.types import ArrayType, Sugar, Type, TypedefType, pointee_of
-from cfront.sema import tautologies
+from cfront.sema.warnings import fixed_outcomes
 
 _FINAL_FUNCTIONS: Final = ("abort", "exit", "_exit", "_Exit", "longjmp", "_longjmp", "siglongjmp")
 _FINAL_BUILTINS: Final = ("abort", "trap", "unreachable")
@@ -174,7 +174,7 @@ class FlowGraph:
         while logical is not None:
             second = Stretch()
             first.nodes.append(logical)
-            always = tautologies.of_logical(logical)
+            always = fixed_outcomes.of_logical(logical)
             if_true, if_false = no if always is False else yes, yes if always else no
             self._test(logical.right, second, if_true, if_false, cause)
             yes, no = (second, no) if logical.operator == "&&" else (yes, second)
@@ -278,7 +278,7 @@ def _outcome(condition: Expr) -> bool | None:
             evaluate_integer(written.right),
         ):
             return False
-        always = tautologies.of_mask(written)
+        always = fixed_outcomes.of_mask(written)
         if always is not None:
             return always
     logical = _as_logical(written)

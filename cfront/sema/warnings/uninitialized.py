@@ -1,4 +1,4 @@
-"""Reads of local variables that have no value yet.
+"""`-Wuninitialized`: reads of local variables that have no value yet.
 
 A read is reported if no path to it sets the variable, or if some branch leads to it for certain
 without doing so. One that only may be reached unset is left alone, as clang's `-Wall` leaves it.
@@ -27,8 +27,8 @@ from cfront.ast.expressions import (
 from cfront.ast.node import Decl, Expr, Node, descendants
 from cfront.ast.statements import Asm, Block, Case, If, Loop
 from cfront.sema import messages
-from cfront.sema.flow_graph import FlowGraph, Stretch, Way
 from cfront.sema.function_state import FunctionState
+from cfront.sema.warnings.flow_graph import FlowGraph, Stretch, Way
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema

@@ -1,4 +1,4 @@
-"""Warnings about comparisons that mix signs, or whose result is a foregone conclusion."""
+"""`-Wsign-compare` and `-Wtautological-compare`: mixed signs, and foregone conclusions."""
 
 from __future__ import annotations
 
@@ -24,11 +24,12 @@ from cfront.ast.expressions import (
 from cfront.ast.node import Expr
 from cfront.ast.types import BOOL, IntType, TypeofType, as_integer
 from cfront.basic.source import from_macro
-from cfront.sema import tautologies
-from cfront.sema.expr import messages, slips
-from cfront.sema.expr.deferred import warn_if_reached
-from cfront.sema.expr.lints import names_same_variable
-from cfront.sema.expr.value_checks import decay_kind, never_null, value_width
+from cfront.sema.expr import messages
+from cfront.sema.warnings import conversion, fixed_outcomes
+from cfront.sema.warnings.address import decay_kind, never_null
+from cfront.sema.warnings.conversion import value_width
+from cfront.sema.warnings.deferred import warn_if_reached
+from cfront.sema.warnings.unused_value import names_same_variable
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -39,7 +40,7 @@ _RANGE_DEPTH: Final = 24
 def check_integers(sema: Sema, comparison: Binary, type: IntType) -> None:
     """For a comparison, done in `type`, that is not a constant."""
     left, right = as_written(comparison.left), as_written(comparison.right)
-    slips.check_enum_comparison(sema, comparison.loc, left, right)
+    conversion.check_enum_comparison(sema, comparison.loc, left, right)
     if not from_macro(comparison.loc):
         if right.value is not None:
             _check_range(sema, comparison, type, left, right)
@@ -187,7 +188,7 @@ def _check_bitwise(sema: Sema, comparison: Binary, left: Expr, right: Expr) -> N
     """`(x & 4) == 1`"""
     if not isinstance(left, Binary) or None in (_plain_number(left.right), _plain_number(right)):
         return
-    always = tautologies.of_mask(comparison)
+    always = fixed_outcomes.of_mask(comparison)
     if always is not None:
         result = _spelled(always)
         warn_if_reached(sema, comparison, messages.BITWISE_COMPARISON, comparison.loc, result)
@@ -202,7 +203,7 @@ def check_overlap(sema: Sema, logical: Binary) -> None:
         return
     if not names_same_variable(as_written(left.left), as_written(right.left)):
         return
-    always = tautologies.of_overlap(logical)
+    always = fixed_outcomes.of_overlap(logical)
     if always is not None and as_written(left.right).type is as_written(right.right).type:
         values = ("" if always else "non-", _spelled(always))
         warn_if_reached(sema, logical, messages.OVERLAPPING_COMPARISONS, logical.loc, *values)

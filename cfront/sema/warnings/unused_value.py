@@ -1,4 +1,4 @@
-"""Warnings about expressions that have no effect."""
+"""`-Wunused-value` and `-Wself-assign`: expressions that have no effect."""
 
 from __future__ import annotations
 
@@ -27,8 +27,8 @@ from cfront.ast.side_effects import has_side_effects
 from cfront.basic.messages import Message
 from cfront.basic.source import from_macro
 from cfront.sema.expr import messages
-from cfront.sema.expr.deferred import warn_if_reached
-from cfront.sema.tautologies import is_same_variable
+from cfront.sema.warnings.deferred import warn_if_reached
+from cfront.sema.warnings.fixed_outcomes import is_same_variable
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema

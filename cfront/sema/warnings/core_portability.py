@@ -1,4 +1,4 @@
-"""Constants that freeze the local layout of a type whose members are relocated."""
+"""`-Wcore-portability`: constants that freeze the local layout of a relocatable type."""
 
 from __future__ import annotations
 

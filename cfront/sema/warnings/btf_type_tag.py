@@ -1,4 +1,4 @@
-"""Checks of `btf_type_tag`, in the way that sparse checks the kernel's address spaces."""
+"""`-Wbtf-type-tag`: pointers are checked as sparse checks the kernel's address spaces."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from cfront.ast.expressions import (
 from cfront.ast.node import Expr
 from cfront.ast.types import Sugar, TaggedType, Type, TypeofType, pointee_of
 from cfront.sema.expr import messages
-from cfront.sema.expr.deferred import warn_if_reached
+from cfront.sema.warnings.deferred import warn_if_reached
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema

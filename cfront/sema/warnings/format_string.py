@@ -6,11 +6,24 @@ import re
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast import types
-from cfront.ast.expressions import StringLiteral, as_written, start_of
+from cfront.ast.declarations import FunctionDecl
+from cfront.ast.expressions import (
+    Call,
+    StringLiteral,
+    as_written,
+    is_null_pointer,
+    start_of,
+)
 from cfront.ast.node import Expr
-from cfront.ast.types import IntType, Type, as_integer, pointee_of
+from cfront.ast.types import (
+    IntType,
+    Type,
+    as_integer,
+    pointee_of,
+)
 from cfront.basic.source import decode
 from cfront.sema.expr import messages
+from cfront.sema.warnings.deferred import warn_if_reached
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -74,3 +87,22 @@ def _mismatch(sema: Sema, length: str, letter: str, promoted: Type) -> str:
         character = None if pointee is None else as_integer(pointee)
         return "" if character is not None and character.size == 1 else "'char *'"
     return _mismatch(sema, "", "d", promoted)
+
+
+def check_attributes(sema: Sema, call: Call, decl: FunctionDecl) -> None:
+    arguments = call.arguments
+    for attribute in decl.attributes:
+        numbers = [each for each in attribute.arguments if isinstance(each, int)]
+        if attribute.name == "nonnull":
+            for number, argument in enumerate(arguments, 1):
+                is_meant = number in numbers or not numbers
+                if (
+                    is_meant
+                    and types.pointee_of(argument.type)
+                    and is_null_pointer(as_written(argument))
+                ):
+                    warn_if_reached(sema, call, messages.NULL_ARGUMENT, start_of(argument))
+        elif attribute.name == "format" and attribute.text.strip("_") == "printf":
+            text, first = numbers
+            if 0 < text < first <= len(arguments) + 1:
+                check(sema, arguments[text - 1], arguments[first - 1 :])
