@@ -1,5 +1,6 @@
 """Turns C files into pytest items, and shows their failures at a line of the file."""
 
+import contextlib
 import re
 import tempfile
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from cfront.testing.script import Script, ScriptError, is_test
+from cfront.testing.script import CommandFailure, Script, ScriptError, is_test
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -33,10 +34,23 @@ class CTest(pytest.Item):
     def __init__(self, *, script: Script, **options: Any) -> None:
         super().__init__(**options)
         self.script = script
-        if missing := script.missing_requirements():
-            self.add_marker(pytest.mark.skip(reason=f"needs {', '.join(missing)}"))
+        with contextlib.suppress(ScriptError):  # it fails the test, in `runtest`
+            if reason := script.reason_to_skip():
+                self.add_marker(pytest.mark.skip(reason=reason))
+            if reason := script.reason_to_fail():
+                self.add_marker(
+                    pytest.mark.xfail(reason=f"XFAIL: {reason}", raises=CommandFailure, strict=True)
+                )
 
     def runtest(self) -> None:
+        self.script.reason_to_skip()
+        self.script.reason_to_fail()
+        for _ in range(self.script.attempts() - 1):
+            with contextlib.suppress(CommandFailure):
+                return self._run_once()
+        return self._run_once()
+
+    def _run_once(self) -> None:
         with tempfile.TemporaryDirectory(prefix="cfront-test-") as folder:
             self.script.run(Path(folder))
 

@@ -1,19 +1,14 @@
 """Runs the commands of a RUN line: cfront and FileCheck in this process, others in their own."""
 
 import io
-import re
 import shlex
 import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from filecheck.finput import FInput
-from filecheck.matcher import Matcher
-from filecheck.options import parse_argv_options
-from filecheck.parser import Parser, pattern_for_opts
-
-_LINE_REFERENCE = re.compile(r"\[\[#? *@LINE *(?:([-+]) *(\d+))? *\]\]")
+from cfront.basic.invocation import UsageError
+from cfront.testing.matching import file_check
 
 
 @dataclass
@@ -29,10 +24,6 @@ class Outcome(NamedTuple):
     errors: bytes
 
 
-class UsageError(Exception):
-    """A command could not start, which not even `not` makes a success."""
-
-
 def run_pipeline(pipeline: list[Command]) -> str:
     """Describe the first command that fails, or return "" when none does."""
     data = b""
@@ -40,7 +31,7 @@ def run_pipeline(pipeline: list[Command]) -> str:
         shown = shlex.join(command.words)
         try:
             succeeded, outcome = _run_command(command, data)
-        except (OSError, UsageError) as error:
+        except (OSError, UsageError) as error:  # not even `not` makes these a success
             return f"$ {shown}\n{error}"
         if not succeeded:
             text = (outcome.errors or outcome.output).decode(errors="replace")
@@ -82,29 +73,8 @@ def _run_cfront(words: list[str], data: bytes) -> Outcome:
 
 
 def _run_filecheck(words: list[str], data: bytes) -> Outcome:
-    try:
-        options = parse_argv_options(list(words))
-    except RuntimeError as error:
-        raise UsageError(error) from None
-    if options.input_file != "-":
-        data = Path(options.input_file).read_bytes()
-    text = FInput.canonicalize_line_ends(data.decode(errors="replace"))
-    checks = Path(options.match_filename).read_text(encoding="utf-8", errors="replace")
-    parser = Parser(options, io.StringIO(_fill_line_numbers(checks)), *pattern_for_opts(options))
-    matcher = Matcher(options, FInput(options.input_file, text), parser)
-    matcher.stderr = errors = io.StringIO()
-    status = matcher.run()
-    return Outcome(status, b"", errors.getvalue().encode())
-
-
-def _fill_line_numbers(checks: str) -> str:
-    """Replace [[@LINE+1]] and its kin, of which the filecheck package reads only one spelling."""
-    lines = checks.split("\n")
-    for index, line in enumerate(lines):
-        for found in _LINE_REFERENCE.finditer(line):
-            offset = int(found[1] + found[2]) if found[1] else 0
-            lines[index] = lines[index].replace(found[0], str(index + 1 + offset))
-    return "\n".join(lines)
+    status, errors = file_check(words[1:], data)
+    return Outcome(status, b"", errors.encode())
 
 
 _IN_PROCESS = {"cfront": _run_cfront, "FileCheck": _run_filecheck, "filecheck": _run_filecheck}

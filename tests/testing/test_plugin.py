@@ -56,6 +56,17 @@ PASSING = {
     "int a = b; // CHECK: :[[@LINE]]:9: error: use of undeclared",
     "verify": "// REQUIRES: x86-registered-target\n// RUN: %clang_cc1 -fsyntax-only -verify %s\n"
     "int a = b; // expected-error {{undeclared}}",
+    "define": f"// DEFINE: %{{word}} = a\n// DEFINE: %{{say}} = {ECHO} \\\n// DEFINE: %{{word}}\n"
+    "// RUN: %{say} > %t\n// REDEFINE: %{word} = b %(line-1)\n// RUN: %{say} >> %t\n"
+    "// RUN: FileCheck %s --input-file=%t\n// CHECK: a\n// CHECK-NEXT: b\n// CHECK-NEXT: 4",
+    "if": "// RUN: %if !true %{ false %}\n"
+    f"// RUN: {ECHO} %if true %{{ %if absent %{{ x %}} %else %{{ y %}} %}} %else %{{ z %}} "
+    "| FileCheck %s --implicit-check-not={{[xz]}}\n// CHECK: y",
+    "end": f"// RUN: {ECHO}\n// END.\n// RUN: false",
+    "conditions": "// REQUIRES: absent || (true && !absent), target={{bp.*}}\n"
+    f"// UNSUPPORTED: absent, true && absent\n// XFAIL: system-plan9\n// RUN: {ECHO}",
+    "implicit not": f"// RUN: {ECHO} f call c1 c2 | FileCheck %s -DN=1 --implicit-check-not c\n"
+    "// CHECK-LABEL: f\n// CHECK: call\n// CHECK-DAG: c2\n// CHECK-DAG: c[[N]]",
     "saved on Windows": b"\xef\xbb\xbf// RUN: %cfront -E %s | FileCheck %s\r\n"
     b"int a; // caf\xe9\r\n// CHECK: int a;\r\n",
 }
@@ -74,6 +85,15 @@ FAILING = {
     "not of a success": (f"\n// RUN: not {ECHO}", 2),
     "not of a missing program": ("\n// RUN: not no-such-program", 2),
     "unknown option": (f"\n// RUN: {ECHO} a | not FileCheck --no-such-option %s", 2),
+    "implicit not": (
+        f"\n// RUN: {ECHO} a 'c b' | FileCheck %s --implicit-check-not=c\n"
+        "// CHECK: a\n// CHECK-NEXT: b",
+        2,
+    ),
+    "undefined name": (f"\n// RUN: {ECHO} %{{word}}", 2),
+    "defined twice": (f"// DEFINE: %{{a}} = 1\n// DEFINE: %{{a}} = 2\n// RUN: {ECHO}", 2),
+    "open condition": (f"\n// UNSUPPORTED: (true\n// RUN: {ECHO}", 2),
+    "malformed under XFAIL": (f"// XFAIL: *\n// RUN: {ECHO} |", 2),
     "open quote": (f"\n// RUN: {ECHO} 'a", 2),
     "open pipe": (f"\n// RUN: {ECHO} |", 2),
     "open continuation": (f"\n// RUN: {ECHO} \\", 2),
@@ -94,3 +114,29 @@ def test_fails_at_the_line(run, case):
 
 def test_missing_requirement_skips(run):
     run({"a.c": "// REQUIRES: no-such-program\n// RUN: false"}).assert_outcomes(skipped=1)
+
+
+def test_unsupported_skips(run):
+    run({"a.c": "// UNSUPPORTED: absent, target=bpf\n// RUN: false"}).assert_outcomes(skipped=1)
+
+
+def test_xfail_expects_a_failure_and_refuses_a_success(run):
+    files = {"a.c": "// XFAIL: *\n// RUN: false", "b.c": f"// XFAIL: true\n// RUN: {ECHO}"}
+    run(files).assert_outcomes(xfailed=1, failed=1)
+
+
+@pytest.mark.parametrize(("retries", "outcome"), [(0, "failed"), (1, "passed")])
+def test_retries(run, retries, outcome):
+    once = "import os; exit(0 if os.path.isdir('seen') else os.mkdir('seen') or 1)"
+    text = f'// ALLOW_RETRIES: {retries}\n// RUN: %python -c "{once}"'
+    run({"a.c": text}).assert_outcomes(**{outcome: 1})
+
+
+def test_a_match_is_shown_at_its_line_and_column(run):
+    result = run({"a.c": f"// RUN: {ECHO} a b 'c d' | FileCheck %s\n// CHECK: a\n// CHECK-NOT: d"})
+    assert "<stdin>:3:3\nc d\n  ^\n" in result.stdout.str()
+
+
+def test_an_unknown_flag_is_named(run):
+    result = run({"a.c": f"// RUN: {ECHO} a | FileCheck --check-prefx=A %s"})
+    assert "'--check-prefx=A'; did you mean '--check-prefix'?" in result.stdout.str()
