@@ -22,6 +22,7 @@ from cfront.lex.preprocessor import Preprocessor
 from cfront.sema.context import Sema
 
 if TYPE_CHECKING:
+    from cfront.analysis.plan import Plan
     from cfront.backend.client import Output
     from cfront.codegen.module import Generated
     from cfront.headers.kernel_btf import KernelSearch
@@ -64,6 +65,7 @@ class Compilation:
         self._reader: FileReader | None = None
         self._data: Final = data
         self._is_valid = False  # by the front end: a later stage's error stops only that output
+        self._plan: Plan | None = None
         self._generated: Final[dict[bool, Generated | None]] = {}
 
     @property
@@ -96,23 +98,34 @@ class Compilation:
             self._is_valid = not self.failed
         return self.sema.unit if self._is_valid else None
 
+    def analyze(self) -> Plan | None:
+        """What will be emitted, with the diagnostics that depend on it."""
+        unit = self.parse()
+        if unit is not None and self._plan is None:
+            from cfront.analysis.analyze import analyze
+
+            self._plan = self._run(lambda: analyze(unit, self.options, self.diagnostics))
+            self._is_valid = self._plan is not None
+        return self._plan if self._is_valid else None
+
     def check(self) -> None:
         """Parses, and adds the warnings that depend on what is emitted."""
-        unit = self.parse()
-        if unit is None or not self.options.target.is_bpf:
+        plan = self.analyze()
+        if plan is None or not self.options.target.is_bpf:
             return
+        unit = plan.unit
         from cfront.codegen import licensing
 
         may_warn = unit.has_btf_tags or unit.has_relocatable_data
         if may_warn or licensing.may_warn(unit, self.diagnostics):
-            self._run(lambda: self._warn_ahead(unit))
+            self._run(lambda: self._warn_ahead(plan))
             self._is_valid = not self.failed
 
-    def _warn_ahead(self, unit: TranslationUnit) -> None:
+    def _warn_ahead(self, plan: Plan) -> None:
         from cfront.codegen.module import generate
 
         trial = Diagnostics(self.sources, self.diagnostics.state, 0)
-        generate(unit, self.options, trial, True)
+        generate(plan, self.options, trial, True)
         for diagnostic in trial.reported:
             if diagnostic.group in _GIVEN_AHEAD:
                 self.diagnostics.reported.append(diagnostic)
@@ -152,11 +165,11 @@ class Compilation:
         """The front end's IR. If both forms are asked for, only the first reports its warnings."""
         from cfront.codegen.module import generate
 
-        unit = self.parse()
-        if unit is not None and for_object not in self._generated:
+        plan = self.analyze()
+        if plan is not None and for_object not in self._generated:
             self.diagnostics.muted = bool(self._generated)
             self._generated[for_object] = self._run(
-                lambda: generate(unit, self.options, self.diagnostics, for_object)
+                lambda: generate(plan, self.options, self.diagnostics, for_object)
             )
             self.diagnostics.muted = False
         return self._generated.get(for_object)

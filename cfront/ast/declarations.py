@@ -116,6 +116,10 @@ class ValueDecl(Decl):
         self.warnings: WarningState | None = None  # for diagnostics that come after parsing
 
     @property
+    def symbol_name(self) -> str:
+        return self.entity.latest.asm_label or self.name
+
+    @property
     def is_global_register(self) -> bool:
         """As in `register long sp asm("rsp")`, which the kernel's headers declare."""
         return self.at_file_scope and self.specifiers.storage == "register" and self.asm_label != ""

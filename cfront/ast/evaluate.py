@@ -37,6 +37,7 @@ from cfront.ast.fold_builtins import fold_pure_builtin
 from cfront.ast.layout import size_of
 from cfront.ast.node import Decl, Expr
 from cfront.ast.side_effects import has_side_effects as has_side_effects
+from cfront.ast.statements import Case, Switch
 from cfront.ast.types import (
     CONST,
     LONG_DOUBLE_80,
@@ -99,6 +100,54 @@ def evaluate_integer(expr: Expr, required: bool = False) -> int | None:
 
 def evaluate_condition(expr: Expr) -> bool | None:
     return _truth(evaluate(expr))
+
+
+def deciding_operands(expr: Binary) -> tuple[list[Expr], bool]:
+    """The operands of a run of `&&` or of `||` that are not constants, and whether a constant
+    ends the run with the answer that short-circuits it."""
+    written: list[Expr] = []
+    left: Expr = expr
+    while isinstance(left, Binary) and left.operator == expr.operator:
+        written.append(left.right)
+        left = unwrapped(left.left)
+    written.append(left)
+    operands: list[Expr] = []
+    for operand in reversed(written):
+        known = evaluate_condition(operand)
+        if known is None:
+            operands.append(operand)
+        elif known == (expr.operator == "||"):
+            return operands, True
+    return operands, False
+
+
+def chosen_case(switch: Switch) -> tuple[bool, Case | None]:
+    """Whether the condition is a constant, and the label that it then selects."""
+    known = evaluate_integer(switch.condition)
+    if known is None:
+        return False, None
+    for case in switch.cases:
+        if case.low <= known <= case.high:
+            return True, case
+    return True, switch.default
+
+
+def folded_read(expr: Cast) -> Constant | None:
+    """The value of a `const` variable, whose read then needs no symbol, as libbpf's helpers do."""
+    operand = expr.operand
+    if operand.type.qualifiers & (CONST | VOLATILE) != CONST or expr.kind != nodes.LOAD:
+        return None
+    operand = unwrapped(operand)
+    if not (isinstance(operand, Reference) and isinstance(operand.decl, VarDecl)):
+        return None
+    value = None if expr.type.proper is LONG_DOUBLE_80 else evaluate(expr)
+    base = value.base if isinstance(value, Address) else None
+    return None if isinstance(base, ValueDecl) and base.has("thread_local") else value
+
+
+def folded_builtin(call: BuiltinCall) -> Constant | None:
+    """The value of a call that is replaced by its result even at `-O0`."""
+    return evaluate(call) if call.builtin.family in _FOLDED_FAMILIES else None
 
 
 def constant_aggregate(expr: Expr) -> Expr | None:
@@ -350,6 +399,9 @@ class _Folder:
         return call.value
 
 
+_FOLDED_FAMILIES: Final = frozenset(
+    (builtins.MEMORY, builtins.LIBRARY, builtins.BITS, builtins.FLOAT_CONSTANT)
+)
 _PURE_FAMILIES: Final = frozenset(
     (
         builtins.BITS,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast.compatibility import same_unqualified
-from cfront.ast.declarations import EnumeratorDecl, FieldDecl, LabelDecl, TypeName
+from cfront.ast.declarations import EnumeratorDecl, FieldDecl, LabelDecl, TypeName, ValueDecl
 from cfront.ast.node import Decl, Expr, Node, present
 from cfront.ast.types import BOOL, ERROR, VOID, VOID_POINTER, EnumType, PointerType, Type, as_record
 
@@ -395,6 +395,19 @@ def as_written(expr: Expr) -> Expr:
             expr = expr.operand
         else:
             return expr
+
+
+def named_callee(call: Call) -> ValueDecl | None:
+    """The function, or the variable that points to it."""
+    expr = call.callee
+    while True:
+        expr = unwrapped(expr)
+        if isinstance(expr, Unary) or (isinstance(expr, Cast) and expr.written is None):
+            expr = expr.operand
+        elif isinstance(expr, Reference) and isinstance(expr.decl, ValueDecl):
+            return expr.decl.entity.latest
+        else:
+            return None
 
 
 def start_of(expr: Expr) -> int:

@@ -367,3 +367,32 @@ def type_tags(type: Type) -> list[TaggedType]:
         type = type.inner
     found.reverse()
     return found
+
+
+def is_aggregate(type: Type) -> bool:
+    """Whether values of the type live in memory, and not in a register."""
+    proper = type.proper
+    if isinstance(proper, AtomicType):
+        proper = proper.value.proper
+    return isinstance(proper, (RecordType, ArrayType, ComplexType, VectorType))
+
+
+def length_expressions(type: Type) -> list[Expr]:
+    """What is evaluated, in order, where a variably modified type is written."""
+    found: list[Expr] = []
+    while not isinstance(type, TypedefType):
+        if isinstance(type, TypeofType) and type.operand is not None:
+            return [*found, type.operand]
+        if isinstance(type, Sugar):
+            type = type.inner
+        elif isinstance(type, PointerType):
+            type = type.pointee
+        elif isinstance(type, FunctionType):
+            type = type.result
+        elif isinstance(type, ArrayType):
+            if type.variable and type.length is not None:
+                found.append(type.length)
+            type = type.element
+        else:
+            break
+    return found

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast import builtins as table
-from cfront.ast.evaluate import evaluate, has_side_effects
+from cfront.ast.evaluate import evaluate, folded_builtin, has_side_effects
 from cfront.ast.expressions import BuiltinCall
 from cfront.ast.types import as_integer, pointee_of
 from cfront.codegen import (
@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     from cfront.codegen.context import FunctionState
     from cfront.codegen.place import Place
 
-_FOLDED_FAMILIES: Final = (table.MEMORY, table.LIBRARY, table.BITS, table.FLOAT_CONSTANT)
 _FLOAT_SUFFIXES: Final = {"float": "f32", "double": "f64", "x86_fp80": "f80"}
 # The masks of `llvm.is.fpclass`.
 _FLOAT_CLASSES: Final = {"isnan": 3, "isinf": 516, "isfinite": 504, "isnormal": 264}
@@ -50,7 +49,7 @@ _QUIET_COMPARISONS: Final = {
 
 def emit(fn: FunctionState, expr: BuiltinCall) -> Value:
     family = expr.builtin.family
-    folded = evaluate(expr) if family in _FOLDED_FAMILIES else None
+    folded = folded_builtin(expr)
     value = None if folded is None else constants.scalar(fn.module, expr.type, folded)
     if value is not None:
         return value

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cfront.ast import expressions as nodes
 from cfront.ast.declarations import FunctionDecl, ValueDecl
-from cfront.ast.expressions import BuiltinCall, Call, Cast, Reference, Unary, unwrapped
+from cfront.ast.expressions import BuiltinCall, Call
 from cfront.ast.layout import alignment_of, size_of
 from cfront.ast.node import Expr
 from cfront.ast.types import VOID_POINTER, FunctionType, Type, pointee_of
@@ -36,7 +36,7 @@ def emit(fn: FunctionState, expr: Call, target: Place | None) -> Value:
     pointee = pointee_of(expr.callee.type)
     type = None if pointee is None else pointee.proper
     assert isinstance(type, FunctionType)
-    decl = _named_callee(expr.callee)
+    decl = nodes.named_callee(expr)
     callee = scalars.emit(fn, expr.callee)
     if module.target.is_bpf:
         licensing.note_call(module, expr, decl)
@@ -79,18 +79,6 @@ def library(fn: FunctionState, expr: BuiltinCall, name: str) -> Value:
     if name == "abort":
         fn.ir.terminate("unreachable")
     return value
-
-
-def _named_callee(expr: Expr) -> ValueDecl | None:
-    """The function, or the variable that points to it."""
-    while True:
-        expr = unwrapped(expr)
-        if isinstance(expr, Unary) or (isinstance(expr, Cast) and expr.written is None):
-            expr = expr.operand
-        elif isinstance(expr, Reference) and isinstance(expr.decl, ValueDecl):
-            return expr.decl.entity.latest
-        else:
-            return None
 
 
 def _arguments(fn: FunctionState, exprs: list[Expr], signature: Signature) -> list[str]:

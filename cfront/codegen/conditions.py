@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from cfront.ast import expressions as nodes
-from cfront.ast.evaluate import evaluate, evaluate_condition
+from cfront.ast.evaluate import deciding_operands, evaluate, evaluate_condition
 from cfront.ast.expressions import Binary, Cast, Conditional, Unary, unwrapped
 from cfront.ast.node import Expr
 from cfront.ast.types import BOOL, is_void
@@ -45,25 +45,6 @@ def comparison(fn: FunctionState, expr: Binary, left: Value) -> Value:
     return arithmetic.compare(fn, expr.operator, left, right, expr.left.type)
 
 
-def _operands(expr: Binary) -> tuple[list[Expr], bool]:
-    """The operands of a run of `&&` or of `||` that are not constants, and whether a constant
-    ends the run with the answer that short-circuits it."""
-    written: list[Expr] = []
-    left: Expr = expr
-    while isinstance(left, Binary) and left.operator == expr.operator:
-        written.append(left.right)
-        left = unwrapped(left.left)
-    written.append(left)
-    operands: list[Expr] = []
-    for operand in reversed(written):
-        known = evaluate_condition(operand)
-        if known is None:
-            operands.append(operand)
-        elif known == (expr.operator == "||"):
-            return operands, True
-    return operands, False
-
-
 def _short_circuit(fn: FunctionState, operands: list[Expr], is_or: bool, out: str) -> None:
     """Goes to `out` at the first operand that decides the answer, and else falls through."""
     for operand in operands:
@@ -75,7 +56,7 @@ def _short_circuit(fn: FunctionState, operands: list[Expr], is_or: bool, out: st
 def _logical(fn: FunctionState, expr: Binary) -> Value:
     ir = fn.ir
     is_or = expr.operator == "||"
-    operands, decided = _operands(expr)
+    operands, decided = deciding_operands(expr)
     early = TRUE if is_or else FALSE
     last = None if decided or not operands else operands.pop()
     if not operands:
@@ -99,14 +80,14 @@ def branch(fn: FunctionState, expr: Expr, yes: str, no: str) -> None:
         yes, no = no, yes
     if isinstance(expr, Binary) and (expr.operator == "&&" or expr.operator == "||"):
         is_or = expr.operator == "||"
-        operands, decided = _operands(expr)
+        operands, decided = deciding_operands(expr)
         last = None if decided or not operands else operands.pop()
         _short_circuit(fn, operands, is_or, yes if is_or else no)
         if last is None:
             ir.jump(yes if decided == is_or else no)
         else:
             branch(fn, last, yes, no)
-    elif isinstance(expr, Conditional) and expr.shared is None:
+    elif isinstance(expr, Conditional) and _has_two_ways(expr):
         first, second = ir.new_name("true"), ir.new_name("false")
         branch(fn, expr.condition, first, second)
         ir.start(first)
@@ -115,6 +96,10 @@ def branch(fn: FunctionState, expr: Expr, yes: str, no: str) -> None:
         branch(fn, expr.if_false, yes, no)
     else:
         ir.branch(truth(fn, expr), yes, no)
+
+
+def _has_two_ways(expr: Conditional) -> bool:
+    return expr.shared is None and evaluate_condition(expr.condition) is None
 
 
 def conditional(fn: FunctionState, first: Conditional, target: Place | None) -> Value:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from cfront.analysis.plan import Definition, Plan
 from cfront.ast.declarations import (
     Entity,
     FunctionDecl,
     LabelDecl,
-    TranslationUnit,
     ValueDecl,
     VarDecl,
 )
@@ -34,8 +34,9 @@ if TYPE_CHECKING:
 
 class ModuleState:
     def __init__(
-        self, unit: TranslationUnit, options: Options, diagnostics: Diagnostics, for_object: bool
+        self, plan: Plan, options: Options, diagnostics: Diagnostics, for_object: bool
     ) -> None:
+        self.plan: Final = plan
         self.options: Final = options
         self.target: Final = options.target
         self.optimizing: Final = options.optimization_level != "0"
@@ -47,7 +48,7 @@ class ModuleState:
             if options.emits_debug_info
             else None
         )
-        self.core: Final = CoreState(unit, self.sources)
+        self.core: Final = CoreState(plan.unit, self.sources)
         self.types: Final = TypeLowering(self.target)
         self.aliasing: Final = Aliasing(self.metadata, self.optimizing and options.strict_aliasing)
 
@@ -55,10 +56,7 @@ class ModuleState:
         self.symbol_of: Final[dict[Entity, Symbol]] = {}
         self.literals: Final[dict[object, Symbol]] = {}  # strings and static compound literals
         self.name_clashes = 0
-        self.deferred: Final[list[ValueDecl]] = []  # definitions that references asked for
-        self.ahead: Final[set[Entity]] = set()  # defined further down the file
         self.emitted: Final[list[ValueDecl]] = []
-        self.started: Final[set[Entity]] = set()
         self.used: Final[list[Value]] = []  # kept from the optimiser
         self.retained: Final[list[Value]] = []  # kept from the linker too
         self.function: FunctionState | None = None  # the one being emitted
@@ -96,11 +94,18 @@ class ModuleState:
 
 class FunctionState:
     def __init__(
-        self, module: ModuleState, decl: FunctionDecl, name: str, scope: FunctionScope | None
+        self,
+        module: ModuleState,
+        decl: FunctionDecl,
+        found: Definition,
+        name: str,
+        scope: FunctionScope | None,
     ) -> None:
         self.module: Final = module
         self.types: Final = module.types
         self.decl: Final = decl
+        self.found: Final = found
+        self.unreached: Final = found.unreached
         self.name: Final = name  # of its symbol
         self.debug: Final = scope
         self.loc = decl.loc  # of the code being emitted

@@ -18,6 +18,7 @@ from cfront.codegen.types import is_aggregate
 from cfront.ir.values import Value, integer, quote
 
 if TYPE_CHECKING:
+    from cfront.analysis.plan import Definition
     from cfront.codegen.abi import Passing, Signature
     from cfront.codegen.context import ModuleState
     from cfront.codegen.symbols import Symbol
@@ -72,7 +73,7 @@ def declaration(module: ModuleState, symbol: Symbol, decl: FunctionDecl) -> str:
     )
 
 
-def define(module: ModuleState, decl: FunctionDecl) -> None:
+def define(module: ModuleState, decl: FunctionDecl, found: Definition) -> None:
     latest = decl.entity.latest
     assert decl.body is not None
     symbol = symbols.reference(module, decl)
@@ -82,7 +83,7 @@ def define(module: ModuleState, decl: FunctionDecl) -> None:
     scope = None
     if module.debug is not None and not latest.has("nodebug"):
         scope = module.debug.begin_function(decl)
-    fn = module.function = FunctionState(module, decl, symbol.name, scope)
+    fn = module.function = FunctionState(module, decl, found, symbol.name, scope)
     try:
         parameters = _prologue(fn, signature)
         _epilogue(fn, signature, _body(fn, signature, decl.body.items), decl.body.end)
@@ -238,7 +239,7 @@ def _body(fn: FunctionState, signature: Signature, items: list[Stmt]) -> Value |
         statements.emit_all(fn, items)
         return None
     statements.emit_all(fn, items[:-1])
-    if not fn.ir.block:
+    if last in fn.unreached:
         return None
     assert fn.result is not None
     fn.locate(last.loc)

@@ -8,9 +8,6 @@ from cfront.basic.messages import Message, error, note, warning
 
 UNSUPPORTED: Final = error("cannot compile this {0} yet")
 NOT_ON_BPF: Final = error("{0} is not supported on BPF")
-SAME_SYMBOL: Final = error("definition with same mangled name '{0}' as another definition")
-ALIAS_UNDEFINED: Final = error("alias must point to a defined variable or function")
-ALIAS_CYCLE: Final = error("alias definition is part of a cycle")
 ATOMIC_SIZE: Final = error("an atomic operation on {0} bytes has no {1} instruction")
 ATOMIC_CPU: Final = error("{0} needs -mcpu={1} or later, and this is -mcpu={2}")
 ATOMIC_RETRY: Final = error(

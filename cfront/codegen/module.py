@@ -1,28 +1,26 @@
-"""The entry point: walks a translation unit, and puts the module's text together."""
+"""The entry point: emits what the plan lists, and puts the module's text together."""
 
 from __future__ import annotations
 
 from typing import Final
 
+from cfront.analysis.emission import alias_target
+from cfront.analysis.plan import Definition, Plan
 from cfront.ast.declarations import (
-    Declaration,
     FunctionDecl,
     TranslationUnit,
     ValueDecl,
     VarDecl,
 )
 from cfront.ast.facts import Access
-from cfront.ast.node import Decl
 from cfront.ast.statements import Asm
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options, remapped
-from cfront.basic.source import NOWHERE, Sources
-from cfront.codegen import abi, data, functions, licensing, messages, symbols
+from cfront.codegen import abi, data, functions, licensing, symbols
 from cfront.codegen.context import ModuleState
 from cfront.codegen.core import checks
 from cfront.codegen.core.state import CoreState
 from cfront.codegen.messages import Refusal
-from cfront.codegen.symbols import Symbol
 from cfront.ir.values import Value, escape_bytes, quote
 
 _DEFAULT_PRIORITY: Final = 65535
@@ -39,136 +37,47 @@ class Generated:
         return self._core.accesses()
 
 
-def generate(
-    unit: TranslationUnit, options: Options, diagnostics: Diagnostics, for_object: bool
-) -> Generated:
+def generate(plan: Plan, options: Options, diagnostics: Diagnostics, for_object: bool) -> Generated:
     """The text is of no use if errors were reported."""
-    module = ModuleState(unit, options, diagnostics, for_object)
-    decls = [
-        decl
-        for item in unit.items
-        if isinstance(item, Declaration)
-        for decl in item.decls
-        if isinstance(decl, ValueDecl)
-    ]
-    aliases = _emit_definitions(module, decls)
-    _check_aliases(module, aliases)
-    licensing.check(module)
-    checks.check(module)
-    return Generated(_text(module, unit, not for_object), module.core, module.emitted)
-
-
-def _emit_definitions(module: ModuleState, decls: list[ValueDecl]) -> dict[Symbol, ValueDecl]:
-    """Emits in clang's order: what is always needed, tentative definitions, then the rest."""
-    module.ahead.update([decl.entity for decl in decls if decl.entity.definition is decl])
-    tentative: dict[ValueDecl, None] = {}
-    aliases: dict[Symbol, ValueDecl] = {}
-    for decl in decls:
-        definition = decl.entity.definition
-        if decl.has("alias") and not decl.has("weakref"):
-            aliases.setdefault(_define_alias(module, decl.entity.latest), decl)
-        elif isinstance(definition, VarDecl) and definition.initializer is None:
-            if decl.specifiers.storage != "extern":
-                tentative[definition] = None
-        elif definition is decl:
-            module.ahead.discard(decl.entity)
-            if symbols.is_always_needed(decl):
-                _define(module, decl)
-            elif decl.entity in module.symbol_of:
-                module.deferred.append(decl)
+    module = ModuleState(plan, options, diagnostics, for_object)
+    _define_all(module, plan.eager[: plan.first_tentative])
     if module.debug is not None:
         module.debug.past_end_of_file = True
-    for decl in tentative:
-        module.ahead.discard(decl.entity)
-        if symbols.is_always_needed(decl) or decl.entity in module.symbol_of:
-            _define(module, decl)
-    if module.target.is_bpf and module.debug is not None:
-        _reference_prototyped_functions(module, decls)
-    targets = {_alias_target(alias) for alias in aliases.values()}
-    for decl in decls if targets else []:
-        if decl.entity.definition is decl and symbols.name_of(decl) in targets:
-            symbols.reference(module, decl)
-    pending: list[ValueDecl] = []
-    while module.deferred or pending:
-        pending.extend(reversed(module.deferred))
-        module.deferred.clear()
-        _define(module, pending.pop())
-    return aliases
+    _define_all(module, plan.eager[plan.first_tentative :])
+    for decl in plan.announced:
+        symbols.reference(module, decl)
+    _define_all(module, plan.deferred)
+    licensing.check(module)
+    checks.check(module)
+    return Generated(_text(module, plan.unit, not for_object), module.core, module.emitted)
 
 
-def _reference_prototyped_functions(module: ModuleState, decls: list[ValueDecl]) -> None:
-    """clang does, to describe them in BTF. The order shows in names such as `f.____fmt.3`."""
-    prototypes: dict[tuple[int, ...], ValueDecl] = {}
-    for index, decl in enumerate(decls):
-        entity = decl.entity
-        is_prototyped = isinstance(decl, FunctionDecl) and entity.first is not entity.definition
-        if is_prototyped and entity.definition is not None and entity.referenced:
-            prototypes[(*_reading_position(module.sources, entity.first.loc), index)] = decl
-    for position in sorted(prototypes):
-        symbols.reference(module, prototypes[position])
+def _define_all(module: ModuleState, definitions: list[Definition]) -> None:
+    for definition in definitions:
+        decl = definition.decl
+        try:
+            if decl.has("alias"):
+                _define_alias(module, decl)
+            elif isinstance(decl, VarDecl):
+                data.define_variable(module, decl)
+            elif isinstance(decl, FunctionDecl):
+                functions.define(module, decl, definition)
+        except Refusal as refusal:
+            module.diagnostics.report(refusal.message, refusal.loc, *refusal.values)
 
 
-def _reading_position(sources: Sources, loc: int) -> list[int]:
-    """The `#include`s that lead to a location, then itself: these sort in the order of reading."""
-    steps: list[int] = []
-    while loc != NOWHERE:
-        steps.insert(0, sources.outermost(loc))
-        loc = sources.file(loc).included_at
-    return steps
-
-
-def _define(module: ModuleState, decl: ValueDecl) -> None:
-    entity = decl.entity
-    if entity in module.started or entity.latest.has("alias"):
-        return
-    module.started.add(entity)
-    may_inline = module.optimizing or entity.latest.has("always_inline")
-    try:
-        other = module.symbols.get(symbols.name_of(decl))
-        if other is not None and other.definition:
-            raise Refusal(messages.SAME_SYMBOL, decl.loc, other.name)
-        if isinstance(decl, VarDecl):
-            data.define_variable(module, decl)
-        elif isinstance(decl, FunctionDecl) and (may_inline or not entity.inline_only):
-            functions.define(module, decl)
-    except Refusal as refusal:
-        module.diagnostics.report(refusal.message, refusal.loc, *refusal.values)
-
-
-def _alias_target(decl: Decl) -> str:
-    attribute = decl.attribute("alias")
-    assert attribute is not None
-    return attribute.text
-
-
-def _define_alias(module: ModuleState, decl: ValueDecl) -> Symbol:
-    target = symbols.by_name(module, _alias_target(decl), decl)
+def _define_alias(module: ModuleState, decl: ValueDecl) -> None:
+    target = symbols.by_name(module, alias_target(decl), decl)
     symbol = symbols.reference(module, decl)
     if isinstance(decl, FunctionDecl):
         type = abi.declared_signature(module, decl.signature).type
     else:
         type = module.types.memory(decl.type)
-    if not symbol.definition:
-        linkage = symbols.linkage(module, decl)
-        symbol.definition = f"{symbol.address.text} = {linkage}alias {type}, {target.address.typed}"
-        symbol.is_function = False
-        if decl.has("used"):
-            module.used.append(symbol.address)
-    return symbol
-
-
-def _check_aliases(module: ModuleState, aliases: dict[Symbol, ValueDecl]) -> None:
-    for symbol, decl in aliases.items():
-        seen: set[Symbol] = set()
-        while symbol in aliases and symbol not in seen:
-            seen.add(symbol)
-            symbol = module.symbols[_alias_target(aliases[symbol])]
-        attribute = decl.attribute("alias")
-        assert attribute is not None
-        if symbol in seen:
-            module.diagnostics.report(messages.ALIAS_CYCLE, attribute.loc)
-        elif not symbol.definition or (symbol.decl is not None and symbol.decl.entity.inline_only):
-            module.diagnostics.report(messages.ALIAS_UNDEFINED, attribute.loc)
+    linkage = symbols.linkage(module, decl)
+    symbol.definition = f"{symbol.address.text} = {linkage}alias {type}, {target.address.typed}"
+    symbol.is_function = False
+    if decl.has("used"):
+        module.used.append(symbol.address)
 
 
 def _text(module: ModuleState, unit: TranslationUnit, renumber: bool) -> str:

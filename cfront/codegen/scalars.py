@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from cfront.ast import expressions as nodes
-from cfront.ast.declarations import TypeName, VarDecl
-from cfront.ast.evaluate import evaluate
+from cfront.ast.declarations import TypeName
+from cfront.ast.evaluate import folded_read
 from cfront.ast.expressions import (
     Assignment,
     Binary,
@@ -27,7 +27,7 @@ from cfront.ast.expressions import (
     unwrapped,
 )
 from cfront.ast.node import Expr
-from cfront.ast.types import BOOL, CONST, INT, VOLATILE, AtomicType, FunctionType, Type, is_void
+from cfront.ast.types import BOOL, INT, AtomicType, FunctionType, Type, is_void
 from cfront.codegen import (
     access,
     aggregates,
@@ -146,17 +146,11 @@ def _cast(fn: FunctionState, expr: Cast) -> Value:
 
 
 def _read(fn: FunctionState, expr: Cast) -> Value:
-    """A `const` variable gives its value, and so needs no symbol: libbpf's helpers are such."""
-    operand = unwrapped(expr.operand)
-    if operand.type.qualifiers & (CONST | VOLATILE) == CONST and isinstance(operand, Reference):
-        decl = operand.decl
-        folded = evaluate(expr) if isinstance(decl, VarDecl) else None
-        value = None if folded is None else constants.scalar(fn.module, expr.type, folded)
-        if value is not None and value.type != "x86_fp80":
-            if fn.module.debug is not None and isinstance(folded, int):
-                fn.module.debug.folded_reference(decl, folded)
-            return value
-    return access.load(fn, lvalues.emit(fn, operand))
+    folded = folded_read(expr)
+    if isinstance(folded, int):
+        return _known(fn, expr, folded)
+    value = None if folded is None else constants.scalar(fn.module, expr.type, folded)
+    return value or access.load(fn, lvalues.emit(fn, expr.operand))
 
 
 def _unary(fn: FunctionState, expr: Unary) -> Value:

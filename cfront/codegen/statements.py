@@ -1,13 +1,13 @@
-"""Statements. Code that nothing reaches is left out, unless it holds a label."""
+"""Statements, but for those that the plan says nothing reaches."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast.declarations import Declaration, LabelDecl
-from cfront.ast.evaluate import evaluate_condition, evaluate_integer
+from cfront.ast.evaluate import chosen_case, evaluate_condition
 from cfront.ast.expressions import StatementExpr
-from cfront.ast.node import Node, Stmt
+from cfront.ast.node import Stmt
 from cfront.ast.statements import (
     Asm,
     Block,
@@ -60,23 +60,18 @@ def emit(fn: FunctionState, stmt: Stmt) -> None:
     call_results, outer_attributes = len(fn.call_results), fn.call_attributes
     if stmt.call_attributes:
         fn.call_attributes += stmt.call_attributes
+    is_reached = stmt not in fn.unreached
     if isinstance(stmt, Declaration):
-        variables.declare(fn, stmt)
-    elif isinstance(stmt, Block) and not _is_folded_away(fn, stmt):
+        variables.declare(fn, stmt, is_reached)
+    elif is_reached and isinstance(stmt, Block):
         outer, label_seen = fn.scopes.innermost, _open_block(fn, stmt.loc)
         emit_all(fn, stmt.items)
         _close_block(fn, stmt.end, outer, label_seen)
-    elif fn.ir.block or _has_label(stmt):
+    elif is_reached:
         fn.locate(stmt.loc)
         _emit_reached(fn, stmt)
     fn.call_attributes = outer_attributes
     variables.end_call_results(fn, call_results)
-
-
-def _is_folded_away(fn: FunctionState, block: Block) -> bool:
-    """Other unreached blocks are walked all the same, since clang names their static locals."""
-    in_constant_switch = fn.switch is not None and fn.switch.is_constant
-    return in_constant_switch and not fn.ir.block and not _has_label(block)
 
 
 def _emit_reached(fn: FunctionState, stmt: Stmt) -> None:
@@ -103,19 +98,6 @@ def _emit_reached(fn: FunctionState, stmt: Stmt) -> None:
         fn.ir.ensure_block()
         fn.computed_gotos.append((address, fn.ir.block))
         fn.ir.jump(_INDIRECT_GOTO)
-
-
-def _has_label(root: Stmt) -> bool:
-    """Whether a jump from outside can arrive in the statement."""
-    pending: list[tuple[Node, bool]] = [(root, True)]
-    while pending:
-        node, cases_count = pending.pop()
-        if isinstance(node, Label) or (cases_count and isinstance(node, Case)):
-            return True
-        if isinstance(node, (Block, If, Loop, Labelled, Switch)):
-            cases_count = cases_count and not isinstance(node, Switch)
-            pending.extend([(child, cases_count) for child in node.children()])
-    return False
 
 
 def _open_block(fn: FunctionState, loc: int) -> bool:
@@ -221,11 +203,7 @@ def _switch(fn: FunctionState, stmt: Switch) -> None:
     ir.terminate("")
     outer_switch, outer_break = fn.switch, fn.break_target
     switch = fn.switch = SwitchState(width_of(value), fn.scopes.now(), end.label)
-    known = evaluate_integer(stmt.condition)
-    if known is not None:
-        switch.is_constant = True
-        matching = [case for case in stmt.cases if case.low <= known <= case.high]
-        switch.chosen = matching[0] if matching else stmt.default
+    switch.is_constant, switch.chosen = chosen_case(stmt)
     fn.break_target = end
     emit(fn, stmt.body)
     fn.switch, fn.break_target = outer_switch, outer_break
@@ -255,7 +233,7 @@ def _if(fn: FunctionState, first: If) -> None:
         otherwise = stmt.otherwise
         known = evaluate_condition(stmt.condition)
         skipped = None if known is None else otherwise if known else stmt.then
-        if known is not None and (skipped is None or not _has_label(skipped)):
+        if known is not None and (skipped is None or skipped in fn.unreached):
             stmt = stmt.then if known else otherwise
             continue
         then = ir.new_name("then")

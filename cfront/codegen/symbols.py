@@ -1,4 +1,4 @@
-"""The module's global names: their order, linkage, and the definitions that a reference asks for.
+"""The module's global names: their order and their linkage.
 
 Names and order follow clang's, because they decide where data lies in its section, and what a
 skeleton calls a static local.
@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from cfront.ast.attributes import NEVER_DROPPED
 from cfront.ast.declarations import FunctionDecl, ValueDecl
 from cfront.ast.types import ArrayType
 from cfront.codegen import messages
@@ -33,17 +32,6 @@ class Symbol:
         self.library_declaration = ""  # stands in for `decl` if only a builtin calls the function
 
 
-def name_of(decl: ValueDecl) -> str:
-    return decl.entity.latest.asm_label or decl.name
-
-
-def is_always_needed(decl: ValueDecl) -> bool:
-    entity = decl.entity
-    if entity.inline_only:
-        return False
-    return entity.linkage == "external" or any([entity.latest.has(name) for name in NEVER_DROPPED])
-
-
 def by_name(module: ModuleState, name: str, decl: ValueDecl | None) -> Symbol:
     symbol = module.symbols.get(name)
     if symbol is None:
@@ -63,24 +51,23 @@ def unique(module: ModuleState, stem: str, pointer_type: str = "ptr") -> Symbol:
 
 
 def reference(module: ModuleState, decl: ValueDecl) -> Symbol:
-    """The symbol of a function or a variable with static storage, whose definition will follow."""
+    """The symbol of a function or a variable with static storage."""
     if decl.is_global_register:
         raise messages.Refusal(messages.UNSUPPORTED, decl.loc, "global register variable")
     entity = decl.entity
     symbol = module.symbol_of.get(entity)
     if symbol is not None:
         return symbol
+    assert entity in module.plan.named, f"the plan has no symbol for {decl.name}"
     latest = entity.latest
     target = weakref_target(latest)
-    is_new = (target or name_of(decl)) not in module.symbols
-    symbol = module.symbol_of[entity] = by_name(module, target or name_of(decl), latest)
+    is_new = (target or decl.symbol_name) not in module.symbols
+    symbol = module.symbol_of[entity] = by_name(module, target or decl.symbol_name, latest)
     symbol.is_weakref = bool(target) and (is_new or symbol.is_weakref)
     array = decl.type.proper
     symbol.was_unsized = isinstance(array, ArrayType) and array.count is None
     if not target and not symbol.definition:
         symbol.decl = latest
-    if entity.definition is not None and entity not in module.ahead:
-        module.deferred.append(entity.definition)
     return symbol
 
 

@@ -21,20 +21,13 @@ from cfront.ast.types import (
     VectorType,
     as_record,
 )
+from cfront.ast.types import is_aggregate as is_aggregate
 from cfront.basic.target import Target
 from cfront.ir.values import identifier
 
 _FLOAT_TYPES: Final = {4: "float", 8: "double", 16: "x86_fp80"}
 _REGISTER_SIZE: Final = 8
 _WIDEST_ALIGNMENT: Final = 16
-
-
-def is_aggregate(type: Type) -> bool:
-    """Whether values of the type live in memory, and not in an IR value."""
-    proper = type.proper
-    if isinstance(proper, AtomicType):
-        proper = proper.value.proper
-    return isinstance(proper, (RecordType, ArrayType, ComplexType, VectorType))
 
 
 def is_signed(type: Type) -> bool:

@@ -101,7 +101,7 @@ def bind(fn: FunctionState, decl: VarDecl, place: Place) -> None:
             fn.ir.lines.append(record)
 
 
-def declare(fn: FunctionState, declaration: Declaration) -> None:
+def declare(fn: FunctionState, declaration: Declaration, is_reached: bool) -> None:
     for decl in declaration.decls:
         if isinstance(decl, (VarDecl, TypedefDecl)):
             bind_lengths(fn, decl.type)
@@ -109,7 +109,7 @@ def declare(fn: FunctionState, declaration: Declaration) -> None:
             if decl.has_static_storage:
                 data.define_static_local(fn, decl)
             else:
-                _automatic(fn, decl)
+                _automatic(fn, decl, is_reached)
 
 
 def bind_lengths(fn: FunctionState, type: Type) -> None:
@@ -152,7 +152,7 @@ def variable_size(fn: FunctionState, type: Type) -> Value:
     return fn.ir.binary("mul nuw", _length(fn, proper), variable_size(fn, proper.element))
 
 
-def _automatic(fn: FunctionState, decl: VarDecl) -> None:
+def _automatic(fn: FunctionState, decl: VarDecl, is_reached: bool) -> None:
     ir = fn.ir
     fn.locate(decl.loc)
     if has_variable_size(decl.type):
@@ -167,7 +167,7 @@ def _automatic(fn: FunctionState, decl: VarDecl) -> None:
             lifetime.mark("start")
             fn.scopes.push(lifetime)
     bind(fn, decl, place)
-    if ir.block:
+    if is_reached:
         rooms.check_variable(fn, decl, place)
         _initialize(fn, decl, place)
     cleanup = decl.attribute("cleanup") if decl.own_attributes else None

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from cfront.analysis.emission import is_always_needed
 from cfront.ast import builtins
 from cfront.ast import expressions as nodes
 from cfront.ast.declarations import (
@@ -37,7 +38,6 @@ from cfront.ast.types import (
     pointee_of,
 )
 from cfront.codegen.core.chains import EXISTS
-from cfront.codegen.symbols import is_always_needed
 from cfront.codegen.types import without_atomic
 
 # Of an array of records that is copied member by member.

@@ -1,0 +1,16 @@
+"""The entry point of the stage between Sema and codegen."""
+
+from __future__ import annotations
+
+from cfront.analysis import emission
+from cfront.analysis.plan import Plan
+from cfront.ast.declarations import TranslationUnit
+from cfront.basic.diagnostics import Diagnostics
+from cfront.basic.options import Options
+
+
+def analyze(unit: TranslationUnit, options: Options, diagnostics: Diagnostics) -> Plan:
+    """Plans the output of a valid file, and reports what depends on the code that is emitted."""
+    plan = Plan(unit)
+    emission.choose(plan, options, diagnostics)
+    return plan
