@@ -13,4 +13,8 @@ def analyze(unit: TranslationUnit, options: Options, diagnostics: Diagnostics) -
     """Plans the output of a valid file, and reports what depends on the code that is emitted."""
     plan = Plan(unit)
     emission.choose(plan, options, diagnostics)
+    if unit.has_btf_tags and options.target.is_bpf and options.emits_debug_info:
+        from cfront.analysis import dropped_tags
+
+        dropped_tags.check(plan, diagnostics)
     return plan

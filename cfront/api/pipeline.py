@@ -29,8 +29,6 @@ if TYPE_CHECKING:
 
 _Result = TypeVar("_Result")
 _GIVEN_AHEAD: Final = (
-    "btf-decl-tag-dropped",
-    "btf-type-tag-dropped",
     "core-static-initializer",
     "gpl-only-helper",
     "missing-license",
@@ -116,7 +114,7 @@ class Compilation:
         unit = plan.unit
         from cfront.codegen import licensing
 
-        may_warn = unit.has_btf_tags or unit.has_relocatable_data
+        may_warn = unit.has_relocatable_data
         if may_warn or licensing.may_warn(unit, self.diagnostics):
             self._run(lambda: self._warn_ahead(plan))
             self._is_valid = not self.failed

@@ -44,7 +44,7 @@ class ModuleState:
         self.sources: Final = diagnostics.sources
         self.metadata: Final = Metadata()
         self.debug: Final = (
-            DebugInfo(self.metadata, self.sources, options, diagnostics, for_object)
+            DebugInfo(self.metadata, self.sources, options, for_object)
             if options.emits_debug_info
             else None
         )

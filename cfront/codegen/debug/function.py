@@ -63,8 +63,6 @@ class FunctionScope:
     def variable(self, decl: VarDecl, address: str) -> str:
         """The record that ties a parameter or a local to its address, if one is wanted."""
         debug = self._debug
-        if not decl.is_parameter:
-            debug.dropped_tags.check_local(decl, self.decl)
         if debug.pruned:
             return ""
         node = self._parameters.get(decl)

@@ -15,11 +15,9 @@ from cfront.ast.declarations import (
 from cfront.ast.expressions import StringLiteral
 from cfront.ast.node import Decl
 from cfront.ast.types import EnumType, RecordType, Type
-from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options
 from cfront.basic.source import Sources
 from cfront.codegen.debug import redeclared
-from cfront.codegen.debug.dropped_tags import DroppedTags
 from cfront.codegen.debug.files import Files
 from cfront.codegen.debug.function import FunctionScope
 from cfront.codegen.debug.types import NULL, TypeNodes
@@ -35,7 +33,6 @@ class DebugInfo:
         metadata: Metadata,
         sources: Sources,
         options: Options,
-        diagnostics: Diagnostics,
         for_object: bool,
     ) -> None:
         self.metadata: Final = metadata
@@ -47,7 +44,6 @@ class DebugInfo:
         self.files: Final = Files(metadata, sources, options, for_object)
         self.types: Final = TypeNodes(metadata, self.files, options, for_object)
         self.pruned: Final = self.types.pruned
-        self.dropped_tags: Final = DroppedTags(diagnostics, self._is_bpf)
         self._unit: Final = metadata.reserve()
         self._function: FunctionScope | None = None
         self._globals: Final[list[str]] = []
@@ -159,7 +155,6 @@ class DebugInfo:
                 expression = f"DW_OP_constu, {value % (1 << 64)}, DW_OP_stack_value"
                 self._globals.append(self._global(fields, expression))
         self.types.finish()
-        self.dropped_tags.finish(unit, self.types)
         self._define_unit(unit)
         return carriers
 
@@ -188,7 +183,6 @@ class DebugInfo:
         self.metadata.define(self._unit, text + ", splitDebugInlining: false, nameTableKind: None)")
 
     def _symbol(self, decl: ValueDecl, is_definition: bool) -> str:
-        self.dropped_tags.check_symbol(decl)
         section = decl.entity.latest.attribute("section")
         is_map = section is not None and section.text.startswith(".maps")
         written = redeclared.variable_type(decl)
@@ -217,7 +211,6 @@ class DebugInfo:
         )
 
     def _subprogram_head(self, decl: FunctionDecl, is_definition: bool) -> str:
-        self.dropped_tags.check_symbol(decl)
         spelled = decl if is_definition else self._as_called.get(decl.entity, decl.entity.first)
         type = self.types.root(redeclared.function_type(decl, spelled))
         if self.pruned and not is_definition:

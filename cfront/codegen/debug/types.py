@@ -71,7 +71,6 @@ class TypeNodes:
         self._nodes: Final[dict[Type, str]] = {VOID: NULL}
         self._unfinished: Final[dict[str, RecordDecl]] = {}
         self.enums: Final[list[str]] = []
-        self.records_in_btf: Final[list[RecordDecl]] = []
         self.subprograms: Final[dict[FunctionDecl, str]] = {}
 
     def node(self, type: Type) -> str:
@@ -111,10 +110,6 @@ class TypeNodes:
                         pending.append(field.type)
         return self.root(type)
 
-    def is_in_btf(self, type: Type) -> bool:
-        """Of a typedef or a record's definition, once `finish` has run."""
-        return self._nodes.get(type) in self._reach.reached
-
     def name_field(self, name: str) -> str:
         return f", name: {quote(name)}" if name else ""
 
@@ -137,7 +132,6 @@ class TypeNodes:
             record = self._unfinished.pop(node)
             self._define(node, record, record.is_defined)
             if record.is_defined:
-                self.records_in_btf.append(record)
                 for field in described_fields(record):
                     reach.add_member(self.node(field.type))
         while self._unfinished:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from cfront.analysis.btf_types import BtfTypes, described_symbols
+from cfront.analysis.plan import Plan
 from cfront.ast.declarations import (
     Declaration,
     FunctionDecl,
@@ -29,7 +31,6 @@ from cfront.ast.types import (
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.messages import Message, warning
 from cfront.basic.warning_state import WarningState
-from cfront.codegen.debug.types import TypeNodes
 
 
 def _dropped(kind: str, reason: str) -> Message:
@@ -66,12 +67,23 @@ ON_AN_ABSENT_TYPE: Final = _dropped(
 )
 
 
-class DroppedTags:
-    """Checks only what the code uses. Nothing is reported for a target that has no BTF."""
+def check(plan: Plan, diagnostics: Diagnostics) -> None:
+    """Looks only at what the emitted code uses."""
+    finder = _DroppedTags(diagnostics)
+    for decl in described_symbols(plan):
+        finder.check_symbol(decl)
+    for definition in plan.definitions:
+        function = definition.decl
+        if isinstance(function, FunctionDecl) and not function.entity.latest.has("nodebug"):
+            for local in definition.locals:
+                if not local.has_static_storage:
+                    finder.check_local(local, function)
+    finder.finish(plan.unit, BtfTypes(plan))
 
-    def __init__(self, diagnostics: Diagnostics, has_btf: bool) -> None:
+
+class _DroppedTags:
+    def __init__(self, diagnostics: Diagnostics) -> None:
         self._diagnostics: Final = diagnostics
-        self._has_btf: Final = has_btf
         self._checked: Final[set[Type]] = set()
         self._of_locals: Final[set[Type]] = set()
         self._local_tags: Final[list[tuple[TaggedType, Decl, WarningState | None]]] = []
@@ -106,11 +118,9 @@ class DroppedTags:
             elif isinstance(type, ArrayType):
                 type = type.element
 
-    def finish(self, unit: TranslationUnit, types: TypeNodes) -> None:
+    def finish(self, unit: TranslationUnit, types: BtfTypes) -> None:
         """Reports in source order, each tag once."""
-        if not self._has_btf:
-            return
-        for record in types.records_in_btf:
+        for record in types.records:
             self._note_empty_tag(record, None)
             for field in record.body.fields:
                 if field.is_bit_field and not field.name:
@@ -127,21 +137,23 @@ class DroppedTags:
             message, text, owner, state = self._found[loc]
             diagnostics.report_under(state, message, loc, text, owner)
 
-    def _check_absent_types(self, unit: TranslationUnit, types: TypeNodes) -> None:
+    def _check_absent_types(self, unit: TranslationUnit, types: BtfTypes) -> None:
         """Only the file's own types count: a header's are there for many programs."""
         sources = self._diagnostics.sources
         for item in unit.items:
             if not isinstance(item, Declaration) or not sources.in_main_file(item.loc):
                 continue
             for decl in item.children():
-                if isinstance(decl, TypedefDecl) and self._is_absent(decl.named_type, types):
-                    self._note_decl_tags(ON_AN_ABSENT_TYPE, decl, decl, None)
-                elif isinstance(decl, RecordDecl) and self._is_absent(decl.type, types):
-                    for tagged in [decl, *decl.body.fields] if item.specifiers.defines_tag else []:
+                if isinstance(decl, TypedefDecl) and decl.named_type not in types.typedefs:
+                    if self._is_used(decl.named_type):
+                        self._note_decl_tags(ON_AN_ABSENT_TYPE, decl, decl, None)
+                elif isinstance(decl, RecordDecl) and decl not in types.records:
+                    is_tested = item.specifiers.defines_tag and self._is_used(decl.type)
+                    for tagged in [decl, *decl.body.fields] if is_tested else []:
                         self._note_decl_tags(ON_AN_ABSENT_TYPE, tagged, decl, None)
 
-    def _is_absent(self, type: Type, types: TypeNodes) -> bool:
-        return (type in self._checked or type in self._of_locals) and not types.is_in_btf(type)
+    def _is_used(self, type: Type) -> bool:
+        return type in self._checked or type in self._of_locals
 
     def _check_type(self, whole: Type, owner: Decl, state: WarningState | None) -> None:
         self._note_empty_tag(owner, state)
