@@ -4,8 +4,7 @@
 /* Tells glibc's <limits.h> not to look for the compiler's in turn. */
 #define _GCC_LIMITS_H_
 
-#include "__libc.h"
-#if defined(__CFRONT_USE_LIBC) && __has_include_next(<limits.h>)
+#if __STDC_HOSTED__ && __has_include_next(<limits.h>)
 #include_next <limits.h>
 #endif
 

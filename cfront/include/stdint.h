@@ -1,8 +1,7 @@
 #ifndef __CFRONT_STDINT_H
 #define __CFRONT_STDINT_H
 
-#include "__libc.h"
-#if defined(__CFRONT_USE_LIBC) && __has_include_next(<stdint.h>)
+#if __STDC_HOSTED__ && __has_include_next(<stdint.h>)
 #include_next <stdint.h>
 #else
 

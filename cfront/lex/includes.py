@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 _PACKAGES: Final = (
     (("bpf/", "bpf_helpers.h", "bpf_tracing.h", "bpf_core_read.h"), "libbpf-dev", "libbpf-devel"),
     (("linux/bpf.h", "linux/types.h", "asm/types.h"), "linux-libc-dev", "kernel-headers"),
-    (("gnu/stubs-32.h",), "libc6-dev-i386", "glibc-devel.i686"),
 )
 _BYTE_ORDER_MARKS: Final = (
     (b"\xff\xfe\0\0", "UTF-32 (LE)"),

@@ -13,6 +13,8 @@ from cfront.lex import limits
 
 OWN_HEADERS: Final = os.path.join(os.path.dirname(cfront.__file__), "include")
 NOT_SEARCHED: Final = -1
+# For BPF, x86's glibc wants its 32-bit half. Where that is not installed, cfront has these two.
+_GLIBC_STAND_INS: Final = ("gnu/stubs-32.h", "bits/wordsize.h")
 
 
 class Folder:
@@ -63,6 +65,8 @@ class HeaderSearch:
                 key = os.path.normpath(key).replace(os.sep, "/")
                 if key in self._options.headers:
                     return Header(key, False, NOT_SEARCHED, on_disk=False)
+        if name in _GLIBC_STAND_INS and self._lacks_32_bit_glibc():
+            return Header(os.path.join(OWN_HEADERS, "glibc64", name), True, NOT_SEARCHED)
         name = os.fsdecode(encode(name))  # the bytes as written name the file, in any locale
         if beside is not None or os.path.isabs(name):
             path = os.path.join(beside or os.curdir, name)
@@ -75,6 +79,13 @@ class HeaderSearch:
             if not (angled and folder.quoted_only) and os.path.isfile(path):
                 return Header(path, folder.system, index)
         return None
+
+    def _lacks_32_bit_glibc(self) -> bool:
+        def has(name: str) -> bool:
+            return any(os.path.isfile(os.path.join(each.path, name)) for each in self.folders)
+
+        is_bpf = self._options.target.is_bpf
+        return is_bpf and has("gnu/stubs-64.h") and not has("gnu/stubs-32.h")
 
     def read(self, header: Header, most: int) -> bytes:
         """At most `most` bytes of the file. Raises OSError."""

@@ -9,6 +9,8 @@ from support.tools import CLANG, needs_clang, needs_libbpf, output_of
 from cfront.lex.printer import macro_definitions
 from cfront.lex.search import OWN_HEADERS
 
+OWN_NAMES = sorted(name for name in os.listdir(OWN_HEADERS) if name.endswith(".h"))
+
 
 @pytest.fixture
 def write(tmp_path, monkeypatch):
@@ -97,7 +99,7 @@ def test_embed(write):
 @needs_libbpf
 @pytest.mark.parametrize("target", ["bpf", "x86_64"])
 def test_system_and_own_headers_work_with_no_flag(target):
-    names = ["linux/bpf.h", *sorted(os.listdir(OWN_HEADERS))]
+    names = ["linux/bpf.h", *OWN_NAMES]
     source = "".join(f"#include <{name}>\n" for name in names) * 2
     checks = "INT_MAX == 0x7fffffff && UINT64_MAX == -1 && UCHAR_MAX == 255 && DBL_DIG == 15"
     assert expand(f"{source}#if {checks}\nyes\n#endif", "-target", target).endswith("yes")
@@ -106,7 +108,7 @@ def test_system_and_own_headers_work_with_no_flag(target):
 @needs_clang
 @pytest.mark.parametrize("flags", ["-target bpf -ffreestanding", "-target bpf -std=gnu23"])
 def test_clang_accepts_the_own_headers(flags):
-    source = "".join(f"#include <{name}>\n" for name in os.listdir(OWN_HEADERS))
+    source = "".join(f"#include <{name}>\n" for name in OWN_NAMES)
     source += '_Static_assert(sizeof(uintptr_t) == 8 && INT64_MIN == LONG_MIN, "");'
     command = [CLANG, *flags.split(), "-nostdinc", "-I", OWN_HEADERS, "-Werror", "-fsyntax-only"]
     assert output_of(*command, "-xc", "-", stdin=source.encode()) == b""
