@@ -62,6 +62,11 @@ _ACTIONS: Final = (
     Flag("-print-file-name=include|--print-file-name=include", "", "question", "headers"),
     Flag("-print-supported-cpus|--print-supported-cpus|-mcpu=help", "", "question", "cpus"),
     Flag("-print-targets|--print-targets", "", "question", "targets"),
+    Flag(
+        "--print-prog-name=<name>|-print-prog-name=<name>|--print-prog-name <name>",
+        "print a program's path",
+        reader=read.program_to_find,
+    ),
     Flag("-cc1", "", "cc1", True),
 )
 
@@ -173,6 +178,8 @@ _PREPROCESSOR: Final = (
     Flag("-MQ <target>", "the same, quoted for Make", reader=read.quoted_dependency_target),
     Flag("-MP", "add an empty rule for each header", "phony_dependencies", True),
     Flag("-MG", "with -M: list missing headers too", "missing_dependencies", True),
+    Flag("-MJ <file>", "write an entry of compile_commands.json", "database_entries_file"),
+    Flag("-H|--trace-includes", "list the headers as they are included", reader=read.list_headers),
 )
 
 _DIAGNOSTICS: Final = (
@@ -205,7 +212,7 @@ _WITHOUT_EFFECT: Final = Flag(
     "-fintegrated-as|-fident|-fno-ident|-faddrsig|-fno-addrsig|-fstrict-flex-arrays=0|-fno-lto|"
     "-fpic|-fPIC|-fpie|-fPIE|-fno-pic|-fno-PIC|-fno-pie|-fno-PIE|-fno-plt|"
     "-fstack-protector<kind>|-fno-stack-protector|-fno-stack-check|-fno-stack-clash-protection|"
-    "-fcf-protection=none|-fomit-frame-pointer|-fno-omit-frame-pointer|-fno-exceptions|"
+    "-fomit-frame-pointer|-fno-omit-frame-pointer|-fno-exceptions|"
     "-funwind-tables|-fno-unwind-tables|-fasynchronous-unwind-tables|"
     "-fno-asynchronous-unwind-tables|-fno-function-sections|-fno-data-sections|"
     "-fno-sanitize=<checks>|-fno-vectorize|-fno-slp-vectorize|-fno-math-errno|-fmath-errno|"
@@ -229,8 +236,19 @@ _WITHOUT_EFFECT: Final = Flag(
     "-fvectorize|-fslp-vectorize|-ftree-vectorize|-fno-tree-vectorize|-fsigned-bitfields|"
     "-fno-strict-enums|-fno-modules|-fno-autolink|-fno-profile-instr-generate|"
     "-finput-charset=UTF-8|-fexec-charset=UTF-8|-fbracket-depth=<n>|-fconstexpr-steps=<n>|"
-    "--param <setting>|--param=<setting>|-finline-limit=<n>|-mtune=generic|"
+    "--param <setting>|--param=<setting>|-finline-limit=<n>|"
     "-nodefaultlibs|-nostartfiles|-fuse-ld=<linker>"
+)
+
+# Distributions harden and tune every build with these. Each acts on the host's machine code alone.
+_HOST_CODE: Final = Flag(
+    "-fcf-protection|-fcf-protection=<kind>|-mbranch-protection=<kind>|-mshstk|-mno-shstk|"
+    "-fzero-call-used-regs=<kind>|-fstack-check|-fexceptions|-fplt|-fsemantic-interposition|"
+    "-momit-leaf-frame-pointer|-mno-omit-leaf-frame-pointer|-mtls-dialect=<kind>|-mtune=<cpu>|"
+    "-mretpoline|-mretpoline-external-thunk|-mfunction-return=<kind>|-mindirect-branch-cs-prefix|"
+    "-mharden-sls=<kind>|-mstack-protector-guard<how>|-mno-red-zone|-mcmodel=<model>|-mbackchain|"
+    "-ffat-lto-objects|-fno-fat-lto-objects|-Wa,--generate-missing-build-notes=<choice>|"
+    "-specs=<file>|--specs=<file>|-z <keyword>|-pie|-no-pie|-rdynamic"
 )
 
 # clang's flags that would change the result. A row keeps a shorter flag from taking them.
@@ -239,7 +257,7 @@ UNSUPPORTED: Final = Flag(
     "-ftrapv|-ffast-math|-flto<kind>|-fsanitize=<checks>|-ftrivial-auto-var-init=<kind>|"
     "-ftrigraphs|-trigraphs|-fblocks|-m32|-march=<cpu>|-g1|-gline-tables-only|-gsplit-dwarf|"
     "-C|-CC|-dD|-undef|-include-pch|-isystem-after|-I-|-Wa,<flags>|"
-    "-fstrict-flex-arrays<n>|-fmerge-all-constants|-MJ <file>|-H|--analyze|"
+    "-fstrict-flex-arrays<n>|-fmerge-all-constants|--analyze|"
     "-pg|-print-<what>|-save-temps<where>"
 )
 
@@ -258,5 +276,5 @@ SECTIONS: Final[dict[str, list[Flag]]] = {
     "Language": [*_LANGUAGE],
     "Switches, each with a -fno- form": _switch_flags(),
     "Preprocessor": [*_PREPROCESSOR],
-    "Diagnostics": [*_DIAGNOSTICS, _WITHOUT_EFFECT, UNSUPPORTED],
+    "Diagnostics": [*_DIAGNOSTICS, _WITHOUT_EFFECT, _HOST_CODE, UNSUPPORTED],
 }

@@ -124,6 +124,15 @@ def error_limit(call: Invocation, value: str) -> None:
     call.options.error_limit = _count("-ferror-limit=", value)
 
 
+def list_headers(call: Invocation, value: str) -> None:
+    call.lists_headers = True
+    call.options.use_cache = False  # each header must be entered
+
+
+def program_to_find(call: Invocation, value: str) -> None:
+    call.question, call.program_to_find = "program", value
+
+
 def jobs(call: Invocation, value: str) -> None:
     call.jobs = _count("-j", value)
 

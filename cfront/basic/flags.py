@@ -108,10 +108,12 @@ def _joined_name(word: str) -> str:
         if name in _JOINED and (name not in _SEPARATE or name.startswith(_MAY_JOIN)):
             return name
     name, equals, value = word.partition("=")
-    meant = nearest(name + equals, [*_PLAIN, *_JOINED])
+    taking_values = [known for known in _JOINED if known.endswith("=") == bool(equals)]
+    meant = nearest(name + equals, taking_values if equals else [*_PLAIN, *_JOINED])
+    meant = nearest(word, list(_PLAIN)) if meant is None else meant + value
     if meant is None:
         raise UsageError(f"unknown argument: '{word}'")
-    raise UsageError(f"unknown argument '{word}'; did you mean '{meant}{value}'?")
+    raise UsageError(f"unknown argument '{word}'; did you mean '{meant}'?")
 
 
 def _apply(call: Invocation, flag: Flag, word: str, text: str) -> None:

@@ -46,6 +46,8 @@ class Invocation:
         self.dependency_targets: list[str] = []  # as Make reads them
         self.phony_dependencies = False
         self.missing_dependencies = False
+        self.lists_headers = False
+        self.database_entries_file: str | None = None
 
         self.color: bool | None = None  # None leaves it to the terminal
         self.carets = True
@@ -55,6 +57,7 @@ class Invocation:
 
         self.verbose = False
         self.question = ""  # a flag such as `--version`, which is answered in place of a compile
+        self.program_to_find = ""
 
     @property
     def action(self) -> str:

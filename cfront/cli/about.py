@@ -1,6 +1,7 @@
 """What cfront says about itself: `--help`, `--version`, `-v` and the like."""
 
 import os
+import shutil
 
 from cfront import __version__
 from cfront.basic.flag_table import SECTIONS
@@ -32,6 +33,8 @@ def answer(call: Invocation) -> str:
         return _help()
     if call.question == "version":
         return _version(call)
+    if call.question == "program":
+        return f"{shutil.which(call.program_to_find) or call.program_to_find}\n"
     answers = {
         "clang version": _CLANG_VERSION,
         "triple": call.options.target.triple,

@@ -37,6 +37,8 @@ def compile_all(
             if not call.inputs and call.database is None:
                 return 0
         tasks = _tasks(call) if call.database is None else _database_tasks(call)
+        if call.database_entries_file is not None:
+            _write_database_entries(call.database_entries_file, tasks)
         return _Session(call, tasks, stdin, stdout, stderr).run(may_fork)
     except UsageError as problem:
         from cfront.basic.render import printable
@@ -50,6 +52,20 @@ def _parse(argv: list[str]) -> Invocation:
     call.options.include_paths += folders_in("CPATH")
     call.options.system_paths += folders_in("C_INCLUDE_PATH")
     return call
+
+
+def _write_database_entries(path: str, tasks: list[Task]) -> None:
+    from cfront.cli.reports import database_entry
+
+    if tasks[0].directory is not None:
+        raise UsageError("-MJ cannot be used with -p")
+    if path.endswith((".c", ".h")) or outputs.is_one_of(path, [task.source for task in tasks]):
+        raise UsageError(f"output file '{path}' is also an input")
+    entries = [
+        database_entry(task.call, task.source, outputs.product_path(task.call, task.source))
+        for task in tasks
+    ]
+    outputs.write(path, b"".join(entries))
 
 
 def folders_in(variable: str) -> list[str]:

@@ -162,10 +162,15 @@ class Job:
             extra = [Diagnostic(ERROR, complaint)] if complaint else []
             return Outcome(status, self._standard_output, "", results(shown + extra))
         text = ""
+        if self._call.lists_headers and self._compilation is not None:
+            from cfront.cli.reports import header_tree
+
+            pp = self._compilation.preprocessor
+            text = header_tree(pp.sources, pp.main_file, pp.entered)
         if shown or complaint:
             from cfront.basic.render import printable, render, summary
 
-            text = render(shown, self._color, self._call.carets)
+            text += render(shown, self._color, self._call.carets)
             text += f"cfront: error: {printable(complaint)}\n" if complaint else summary(shown)
         return Outcome(status, self._standard_output, text, [])
 

@@ -114,9 +114,12 @@ def _chosen_by_flags(options: Options) -> str:
         f"__{order}_ENDIAN__",
         f"__BYTE_ORDER__ __ORDER_{order}_ENDIAN__",
         f"__STDC_HOSTED__ {int(options.hosted)}",
-        "__NO_INLINE__" if level == "0" else "__OPTIMIZE__",
         "__GNUC_STDC_INLINE__" if options.standard >= 1999 else "__GNUC_GNU_INLINE__",
     ]
+    if level != "0":
+        rows.append("__OPTIMIZE__")
+    if level == "0" or not options.inline_functions:
+        rows.append("__NO_INLINE__")
     if level in ("s", "z"):
         rows.append("__OPTIMIZE_SIZE__")
     if options.standard in _STANDARDS:

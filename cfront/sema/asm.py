@@ -64,12 +64,20 @@ def _read_constraint(sema: Sema, operand: AsmOperand, letters: str, is_input: bo
     return operand.allows_register or operand.allows_memory or operand.needs_constant
 
 
+def _report_constraint(sema: Sema, operand: AsmOperand, role: str) -> None:
+    letters = set(operand.constraint) - set(_BPF_REGISTER_CLASSES)
+    is_x86 = sema.target.is_bpf and not letters.isdisjoint(_X86_REGISTER_CLASSES)
+    in_header = not sema.diagnostics.sources.in_main_file(operand.loc)
+    message = messages.X86_CONSTRAINT if is_x86 and in_header else messages.BAD_CONSTRAINT
+    sema.report(message, operand.loc, role, operand.constraint)
+
+
 def _check_output(sema: Sema, operand: AsmOperand) -> None:
     constraint, expr = operand.constraint, operand.expr
     mark, letters = constraint[:1], constraint[1:]
     is_valid = mark in ("=", "+") and _read_constraint(sema, operand, letters, False)
     if not is_valid or operand.needs_constant:
-        sema.report(messages.BAD_CONSTRAINT, operand.loc, "output", constraint)
+        _report_constraint(sema, operand, "output")
     elif not expr.is_lvalue or isinstance(expr.type.proper, types.FunctionType):
         sema.report(messages.ASM_NEEDS_LVALUE, start_of(expr))
     elif not operand.allows_register:
@@ -92,7 +100,7 @@ def _check_input(sema: Sema, asm: Asm, operand: AsmOperand, names: list[str]) ->
         letters = constraint.lstrip("=+") if sema.target.is_bpf else constraint
         is_valid = "&" not in letters and _read_constraint(sema, operand, letters, True)
     if not is_valid:
-        sema.report(messages.BAD_CONSTRAINT, operand.loc, "input", constraint)
+        _report_constraint(sema, operand, "input")
     elif operand.allows_register or operand.needs_constant:
         operand.expr = conversions.value_of(sema, operand.expr)
         if types.is_void(operand.expr.type):

@@ -395,6 +395,10 @@ FALLTHROUGH_NOT_EMPTY: Final = error("'fallthrough' attribute only applies to em
 # Inline assembly
 BAD_CONSTRAINT: Final = error("invalid {0} constraint '{1}' in asm")
 ASM_NEEDS_LVALUE: Final = error("invalid lvalue in asm output")
+X86_CONSTRAINT: Final = error(
+    "invalid {0} constraint '{1}' in asm; this header is for x86: include vmlinux.h in place of "
+    "the kernel's own headers, or pipe '-target x86_64 -emit-llvm' into 'llc -march=bpf'"
+)
 ASM_MEMORY_NEEDS_LVALUE: Final = error("invalid lvalue in asm input for constraint '{0}'")
 ASM_BIT_FIELD: Final = error("reference to a bit-field in asm {0} with a memory constraint '{1}'")
 ASM_BAD_TYPE: Final = error("invalid type {0} in asm input for constraint '{1}'")
