@@ -54,7 +54,7 @@ def test_hardening_flags_change_nothing(cfront, target):
     [
         ("-ftrivial-auto-var-int=zero", "; did you mean '-ftrivial-auto-var-init=zero'?"),
         ("-mcpuu=v3", "; did you mean '-mcpu=v3'?"),
-        ("-fno-ident=much", ""),
+        ("-fno-ident=x", "; did you mean '-fno-ident'?"),
     ],
 )
 def test_a_hint_names_a_flag_that_exists(cfront, flag, hint):
