@@ -15,10 +15,11 @@ import cfront
 
 PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^(<!-- not run: .*-->\n)?```(\w*)\n((?s:.*?))^```$", re.M)
-FILE_NAME = re.compile(r"(?://|/\*) ([\w./-]+\.[ch])(?: \*/)?$", re.M)
+FILE_NAME = re.compile(r"(?://|/\*|#) ([\w./-]+\.(?:[ch]|txt|build)|Makefile)(?: \*/)?$", re.M)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.M)
 MATCHING = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 NOT_FOUND = 127  # from the shell, for a program that is not installed
+TOOLS = ("cmake", "meson", "ninja", "bpf2go", "ccache", "clangd-22")  # often hidden in a pipe
 HOST_BTF = "/sys/kernel/btf/vmlinux"
 
 
@@ -98,6 +99,8 @@ def test_page(page, request):
         shutil.copy(request.getfixturevalue("kernel_btf"), "vmlinux")
     if "vmlinux.h" in used or "exec_trace" in used:
         shutil.copy(request.getfixturevalue("vmlinux_dir") / "vmlinux.h", ".")
+    if missing := [name for name in TOOLS if name in used and not shutil.which(name)]:
+        pytest.skip(f"needs {', '.join(missing)}")
     run_page(text, str(page))
 
 
