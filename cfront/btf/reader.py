@@ -18,11 +18,13 @@ MAX_DEPTH: Final = 128  # of a chain of typedefs, qualifiers, pointers or nested
 _HEADER_BYTES: Final = 24
 _MAGIC_LITTLE: Final = b"\x9f\xeb"
 _MAGIC_BIG: Final = b"\xeb\x9f"
+_LAYOUT_HEADER_BYTES: Final = 32  # a header this long also places the layout section
 _WITHOUT_KIND_FLAG: Final = bytes(range(128)) * 2
+_KNOWN_KINDS: Final = bytes([min(kind, types.UNKNOWN) for kind in range(256)])
 
 # By kind: the 32-bit words of a record's fixed part, and those of each of its `vlen` entries.
-_FIXED_WORDS: Final = [0, 4, 3, 6, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 4, 3, 3, 4, 3, 3]
-_ENTRY_WORDS: Final = [0, 0, 0, 0, 3, 3, 2, 0, 0, 0, 0, 0, 0, 2, 0, 3, 0, 0, 0, 3]
+_FIXED_WORDS: Final = [0, 4, 3, 6, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 4, 3, 3, 4, 3, 3, 3]
+_ENTRY_WORDS: Final = [0, 0, 0, 0, 3, 3, 2, 0, 0, 0, 0, 0, 0, 2, 0, 3, 0, 0, 0, 3, 0]
 
 
 def is_btf(data: bytes) -> bool:
@@ -55,7 +57,7 @@ class Btf:
         self.big_endian = data[:2] == _MAGIC_BIG
         self.first_id: int = base.end_id if base is not None else 1
         self._first_string: int = base._end_string if base is not None else 0
-        type_bytes, strings = _split_sections(data, path)
+        type_bytes, strings, layout = _split_sections(data, path)
         self._strings: bytes = strings
         self._end_string: int = self._first_string + len(strings)
         words = array("I", type_bytes)
@@ -65,16 +67,32 @@ class Btf:
         self._type_bytes: bytes = type_bytes
         # One byte for each word: where that word is a type's `info`, the byte holds its kind.
         high_bytes = type_bytes[0 if self.big_endian else 3 :: 4].translate(_WITHOUT_KIND_FLAG)
-        self._starts: list[int] = _find_starts(words, high_bytes, path, self.first_id)
-        self._kinds: bytes = bytes([high_bytes[start + 1] for start in self._starts])
+        self._layout: bytes = layout
+        if base is not None and len(base._layout) > len(layout):
+            self._layout = base._layout
+        self._starts: list[int] = _find_starts(words, high_bytes, self._layout, path, self.first_id)
+        kinds = bytes([high_bytes[start + 1] for start in self._starts])
+        self._kinds: bytes = kinds.translate(_KNOWN_KINDS)
         self.end_id: int = self.first_id + len(self._starts)
         self._decoded: dict[int, BtfType] = {}
         self._names: dict[int, dict[str, list[int]]] = {}
         self._pointer_size = 0
+        self._string_base = base
+        self._base_ids: list[int] = []  # after `move_onto`: by each id of the first base
         if base is None and strings[:1] != b"\0":
             raise BtfError(f"{path}: this is split BTF, such as a module's, and needs its base")
         if base is not None and base.big_endian != self.big_endian:
             raise BtfError(f"{path}: byte order differs from that of its base {base.path}")
+
+    def move_onto(self, base: Btf, base_ids: list[int]) -> None:
+        """Continue another base. `base_ids` gives its type for each id of the present one."""
+        self.end_id += base.end_id - self.first_id
+        self.first_id = base.end_id
+        self.base = base
+        self._base_ids = base_ids
+        self._decoded = {}
+        self._names = {}
+        self._pointer_size = 0
 
     def error(self, type_id: int, problem: str) -> BtfError:
         """An error to raise about one type."""
@@ -153,8 +171,8 @@ class Btf:
         return sorted(found)
 
     def referrers(self, type_id: int) -> list[int]:
-        """The types that refer to `type_id`, each as many times as it does."""
-        found = self.base.referrers(type_id) if self.base is not None else []
+        """The types of a file with no base that refer to `type_id`, each as often as it does."""
+        found: list[int] = []
         # Searching the bytes leaves only a few candidates to decode.
         pattern = type_id.to_bytes(4, "big" if self.big_endian else "little")
         previous = 0
@@ -171,11 +189,15 @@ class Btf:
         """The string at `offset`. Bytes that are not UTF-8 become lone surrogates."""
         if offset >= self._end_string:
             raise BtfError(f"{self.path}: string offset {offset} is out of range")
-        if self.base is not None and offset < self._first_string:
-            return self.base.string(offset)
+        if self._string_base is not None and offset < self._first_string:
+            return self._string_base.string(offset)
         start = offset - self._first_string
         end = self._strings.find(0, start)
         return self._strings[start:end].decode("utf-8", "surrogateescape")
+
+    def has_string(self, text: str) -> bool:
+        """Whether anything in this file is called `text`, without decoding any type."""
+        return b"\0%b\0" % text.encode("utf-8", "surrogateescape") in self._strings
 
     def strip(self, type_id: int) -> BtfType:
         """The type behind any typedefs, qualifiers and type tags."""
@@ -227,6 +249,10 @@ class Btf:
         return self.string(offset) if offset else ""
 
     def _reference(self, type_id: int, referenced: int) -> int:
+        if self._base_ids:
+            if referenced < len(self._base_ids):
+                return self._base_ids[referenced]
+            referenced += self.first_id - len(self._base_ids)
         if referenced >= self.end_id:
             raise self.error(type_id, f"refers to type {referenced}, which does not exist")
         return referenced
@@ -246,7 +272,7 @@ class Btf:
         result = BtfType(type_id, kind, self._name(type_id, words[start]), info >> 31 != 0)
         if kind in types.SIZED:
             result.size = words[start + 2]
-        elif kind != types.FWD and kind != types.ARRAY:
+        elif kind != types.FWD and kind != types.ARRAY and kind != types.UNKNOWN:
             result.type = self._reference(type_id, words[start + 2])
         if kind == types.FUNC:
             result.linkage = vlen
@@ -296,8 +322,8 @@ class Btf:
         result.members.append(member)
 
 
-def _split_sections(data: bytes, path: str) -> tuple[bytes, bytes]:
-    """Check the header, and return the type section and the string section."""
+def _split_sections(data: bytes, path: str) -> tuple[bytes, bytes, bytes]:
+    """Check the header, and return the type, string and layout sections. The last may be empty."""
     if not is_btf(data):
         raise BtfError(f"{path}: not BTF: wrong magic number")
     if len(data) > MAX_BTF_BYTES:
@@ -315,19 +341,31 @@ def _split_sections(data: bytes, path: str) -> tuple[bytes, bytes]:
     strings = data[header + string_at : header + string_at + string_size]
     if strings[-1:] not in (b"", b"\0"):
         raise BtfError(f"{path}: BTF's last string is not terminated")
-    return data[header + type_at : header + type_at + type_size], strings
+    layout = b""
+    if header >= _LAYOUT_HEADER_BYTES:
+        layout_at, layout_size = struct.unpack_from(order + "2I", data, _HEADER_BYTES)
+        layout = data[header + layout_at : header + layout_at + layout_size]
+    return data[header + type_at : header + type_at + type_size], strings, layout
 
 
-def _find_starts(words: array[int], high_bytes: bytes, path: str, first_id: int) -> list[int]:
-    """The index in `words` of each type record."""
+def _find_starts(
+    words: array[int], high_bytes: bytes, layout: bytes, path: str, first_id: int
+) -> list[int]:
+    """The index in `words` of each type record. `layout` tells the size of unknown kinds."""
     starts: list[int] = []
-    fixed_words = _FIXED_WORDS
-    entry_words = _ENTRY_WORDS
+    fixed_words = _FIXED_WORDS[: types.UNKNOWN]
+    entry_words = _ENTRY_WORDS[: types.UNKNOWN]
+    for row in range(4 * types.UNKNOWN, len(layout) - 3, 4):
+        if layout[row] % 4 or layout[row + 1] % 4:
+            break
+        fixed_words.append(3 + layout[row] // 4)
+        entry_words.append(layout[row + 1] // 4)
+    kind_count = len(fixed_words)
     at = 0
     end = len(words)
     while at + 3 <= end:
         kind = high_bytes[at + 1]
-        if kind == 0 or kind > types.ENUM64:
+        if kind == 0 or kind >= kind_count:
             raise BtfError(f"{path}: type {first_id + len(starts)}: unknown kind {kind}")
         starts.append(at)
         step = entry_words[kind]

@@ -22,10 +22,12 @@ FLOAT: Final = 16
 DECL_TAG: Final = 17
 TYPE_TAG: Final = 18
 ENUM64: Final = 19
+UNKNOWN: Final = 20  # any later kind, of which only the name is read
 
 KIND_NAMES: Final = (
     "VOID", "INT", "PTR", "ARRAY", "STRUCT", "UNION", "ENUM", "FWD", "TYPEDEF", "VOLATILE", "CONST",
     "RESTRICT", "FUNC", "FUNC_PROTO", "VAR", "DATASEC", "FLOAT", "DECL_TAG", "TYPE_TAG", "ENUM64",
+    "UNKNOWN",
 )  # fmt: skip
 
 RECORDS: Final = frozenset((STRUCT, UNION))

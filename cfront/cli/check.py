@@ -24,7 +24,7 @@ _LEAST_TARGETS_FOR_BAR = 4
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="cfront check",
-        usage="%(prog)s FILE... [compile flags] [-p DATABASE] [-j JOBS] [--json] [--btf PATH...]",
+        usage="%(prog)s FILE... [compile flags] [-p DATABASE] [options] [--btf PATH...]",
         description="Check that BPF objects or C files find what they need in kernels.",
         epilog="With -p, flags come from a compile_commands.json, and so do the files if none is "
         "named. -j limits the processes that share the targets. The exit status is 1 for an error.",
@@ -35,8 +35,11 @@ def _parser() -> argparse.ArgumentParser:
         nargs="+",
         action="extend",
         metavar="PATH",
-        help="raw BTF, an ELF file with BTF, a .btf.tar.xz or a folder of them; a module follows "
+        help="raw BTF, a vmlinux or vmlinuz, a .btf.tar.xz or a folder of them; a module follows "
         f"its kernel (default: {RUNNING_KERNEL})",
+    )
+    parser.add_argument(
+        "--all", action="store_true", help="also show the rows that are the same on every target"
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
     return parser
@@ -68,7 +71,7 @@ def _check(argv: list[str]) -> Report | None:
     with _progress_bar() as progress:
         jobs = call.jobs or os.cpu_count() or 1
         report = check(inputs, options.btf or RUNNING_KERNEL, jobs=jobs, progress=progress)
-    _print(report, options.json, call.sarif)
+    _print(report, options.all, options.json, call.sarif)
     return report
 
 
@@ -105,11 +108,11 @@ def _progress_bar() -> Iterator[Callable[[int, int], None]]:
         yield advance
 
 
-def _print(report: Report, as_json: bool, as_sarif: bool) -> None:
+def _print(report: Report, all_rows: bool, as_json: bool, as_sarif: bool) -> None:
     if as_json:
         print(json.dumps(report.to_json()))
     else:
-        sys.stdout.writelines(f"{line}\n" for line in text.table_lines(report))
+        sys.stdout.writelines(f"{line}\n" for line in text.table_lines(report, all_rows))
     sys.stdout.flush()
     if as_sarif:
         _print_sarif(text.diagnostics(report))

@@ -12,8 +12,8 @@ import cfront
 from cfront.basic.flags import parse_flags
 from cfront.basic.invocation import UsageError
 from cfront.btf.types import BtfError
+from cfront.elf.contents import is_elf_or_btf
 from cfront.elf.errors import ElfError
-from cfront.elf.file import is_elf_or_btf
 from cfront.tools.output import escape
 from cfront.tools.programs import Built, build, is_c_source
 

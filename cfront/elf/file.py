@@ -11,11 +11,9 @@ from elftools.common.utils import struct_parse
 from elftools.elf.constants import SH_FLAGS, SHN_INDICES
 from elftools.elf.elffile import ELFFile
 
-from cfront.btf.reader import is_btf
+from cfront.elf.contents import ELF_MAGIC, read_bytes
 from cfront.elf.errors import ElfError, reading
 
-ELF_MAGIC = b"\x7fELF"
-_XZ_MAGIC = b"\xfd7zX"
 MAX_UNCOMPRESSED_SIZE = 1 << 30
 _HEADER_SIZE = {1: 52, 2: 64}  # by the class byte, which follows the magic
 _SPECIAL_SECTIONS = {"SHN_UNDEF": 0, "SHN_ABS": 0xFFF1, "SHN_COMMON": 0xFFF2}
@@ -69,29 +67,6 @@ class Relocation(NamedTuple):
     type: int
     symbol: Symbol
     addend: int | None
-
-
-def is_elf_or_btf(data: bytes) -> bool:
-    return data.startswith(ELF_MAGIC) or is_btf(data)
-
-
-def read_bytes(path: str | os.PathLike[str]) -> bytes:
-    """An ELF or BTF file, unpacked if it is xz; of any other, which may be endless, the start."""
-    try:
-        with open(path, "rb", buffering=0) as stream:
-            start = stream.read(len(ELF_MAGIC))
-            if start == _XZ_MAGIC and stream.seekable():
-                from cfront.elf.archives import unpack
-
-                return unpack(os.fspath(path))
-            if not is_elf_or_btf(start):
-                return start
-            if not stream.seekable():
-                return start + stream.read()
-            stream.seek(0)  # spares a copy of what may be a whole kernel
-            return stream.read()
-    except OSError as error:
-        raise ElfError(os.fspath(path), error.strerror or str(error)) from error
 
 
 class ElfFile:

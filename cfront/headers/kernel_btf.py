@@ -71,7 +71,7 @@ class KernelSearch(HeaderSearch):
         if data is None:
             with open(self._path, "rb") as file:
                 data = file.read(min(os.fstat(file.fileno()).st_size, MAX_BTF_BYTES + 1))
-            if not is_btf(data):
+            if len(data) > MAX_BTF_BYTES or not data:  # too long to digest, or not a plain file
                 data = _unwrapped(self._path)
             self.contents[HEADER_NAME] = data
         self.digest = cache.digest(WRITER + sha256(data).hexdigest())
@@ -81,7 +81,8 @@ class KernelSearch(HeaderSearch):
         if stored is not None:
             self.declarations = BtfIndex(stored)
             return EPILOGUE
-        header = self.declarations = CHeader(Btf(data, self._path))
+        btf = Btf(data if is_btf(data) else _unwrapped(self._path), self._path)
+        header = self.declarations = CHeader(btf)
         if uses_cache:
             self._store_index(header)
         return header.text()[len(PROLOGUE) :] if is_whole else EPILOGUE
@@ -175,9 +176,10 @@ class KernelTypes(LazyHeader):
 
 
 def _unwrapped(path: str) -> bytes:
-    """The BTF in an ELF file or an xz archive."""
+    """The BTF in an ELF file, an archive or a kernel image."""
+    from cfront.elf.contents import ELF_MAGIC, read_bytes
     from cfront.elf.errors import ElfError
-    from cfront.elf.file import ELF_MAGIC, ElfFile, read_bytes
+    from cfront.elf.file import ElfFile
 
     try:
         whole = read_bytes(path)

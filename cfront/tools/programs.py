@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias, Unpack
 
 import cfront
+from cfront.elf.contents import read_bytes
 from cfront.elf.errors import ElfError
-from cfront.elf.file import read_bytes
 
 if TYPE_CHECKING:
     from cfront.api.entry import Settings

@@ -6,14 +6,16 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from cfront.btf import distilled
 from cfront.btf.ext import BtfExt
 from cfront.btf.reader import Btf, is_btf, is_split
+from cfront.elf.contents import is_elf_or_btf
 from cfront.elf.errors import ElfError
-from cfront.elf.file import ElfFile, is_elf_or_btf
 from cfront.tools.programs import AnyPath, Program, build
 
 if TYPE_CHECKING:
     from cfront.elf.dwarf import Unit
+    from cfront.elf.file import ElfFile
 
 _KERNEL_BTF = "/sys/kernel/btf/vmlinux"
 
@@ -28,7 +30,11 @@ class Subject:
         if data and not is_elf_or_btf(data):
             raise ElfError(name, "not an ELF or BTF file")
         self.name = name
-        self.elf = None if is_btf(data) else ElfFile(data, name)
+        self.elf: ElfFile | None = None
+        if not is_btf(data):
+            from cfront.elf import file  # pyelftools takes longer to load than raw BTF to read
+
+            self.elf = file.ElfFile(data, name)
         self._data = data
         self._base = base
 
@@ -58,7 +64,10 @@ class Subject:
             return None
         if self.lacks_base:
             raise ElfError(self.name, "a module's BTF needs the kernel's: give it with --base-btf")
-        return Btf(data, self.name, self._base_btf if is_split(data) else None)
+        btf = Btf(data, self.name, self._base_btf if is_split(data) else None)
+        if self._base is not None and btf.base not in (None, self._base.required_btf()):
+            distilled.relocate(btf, self._base.required_btf())
+        return btf
 
     @cached_property
     def btf_ext(self) -> BtfExt | None:

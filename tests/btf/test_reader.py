@@ -46,6 +46,26 @@ def test_split_btf_continues_its_base():
         module.btf(every_kind(">").btf())
 
 
+@pytest.mark.parametrize("order", "<>")
+def test_unknown_kinds_are_stepped_over_by_the_layout_section(order):
+    base = Builder(order)
+    base.add(21, "site", 0xFFFFFF, 7, 1, 2, 3, 4, vlen=2)
+    base.integer()
+    module = Builder(order, base)
+    module.add(20, "other")
+    module.integer("short", 2)
+    kernel = Btf(base.data(layout=bytes(4 * 21) + bytes([4, 8, 0, 0])))
+    btf = module.btf(kernel)  # a module may rely on its kernel's layout
+    assert [(btf[i].kind, btf[i].name) for i in range(1, btf.end_id)] == [
+        (types.UNKNOWN, "site"),
+        (types.INT, "int"),
+        (types.UNKNOWN, "other"),
+        (types.INT, "short"),
+    ]
+    with pytest.raises(BtfError, match="type 1: unknown kind 21"):
+        Btf(base.data(layout=bytes(4 * 21)))
+
+
 def test_pointers_have_the_size_of_long():
     b = Builder()
     b.integer("long long int", 8)

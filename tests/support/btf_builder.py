@@ -45,13 +45,15 @@ class Builder:
         """Each member is a name, a type and a bit offset."""
         return self.entries(types.STRUCT, name, size, *members)
 
-    def data(self):
-        size = 4 * len(self.words)
-        header = (0xEB9F, 1, 0, 24, 0, size, size, len(self.strings))
-        return (
-            struct.pack(f"{self.order}HBB{5 + len(self.words)}I", *header, *self.words)
-            + self.strings
+    def data(self, layout=b""):
+        """`layout` holds four bytes for each kind: its record's tail, its entries, and no flags."""
+        body = struct.pack(f"{self.order}{len(self.words)}I", *self.words)
+        sizes = [0, len(body), len(body) + len(layout), len(self.strings)]
+        sizes += [len(body), len(layout)] if layout else []
+        header = struct.pack(
+            f"{self.order}HBB{1 + len(sizes)}I", 0xEB9F, 1, 0, 8 + 4 * len(sizes), *sizes
         )
+        return header + body + layout + self.strings
 
     def btf(self, base=None):
         return Btf(self.data(), "test.btf", base)

@@ -37,6 +37,7 @@ class Image(NamedTuple):
     addresses: dict[int, Value]
     constants: bytes
     open_addresses: frozenset[int]  # bytes of `constants` whose value is not known
+    bounds: dict[tuple[int, int], Value]  # by address and size: what is known of an open value
 
 
 class Explorer:
@@ -211,7 +212,7 @@ class Explorer:
         if not 0 <= address <= len(image.constants) - size:
             return None
         if not image.open_addresses.isdisjoint(range(address, address + size)):
-            return None
+            return image.bounds.get((address, size))
         data = image.constants[address : address + size]
         return values.constant(
             int.from_bytes(data, "big" if self._object.btf.big_endian else "little")

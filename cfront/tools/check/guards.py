@@ -10,16 +10,16 @@ from typing import Final, NamedTuple
 from cfront.bpf import instructions as bpf
 from cfront.bpf.instructions import Instruction
 from cfront.btf import types
-from cfront.btf.core import Kernel
+from cfront.tools.check import kconfig, values
 from cfront.tools.check.bpf_object import BpfObject, Function, Setting, call_tree
 from cfront.tools.check.flow import Explorer, Image
 from cfront.tools.check.local_guards import LocalGuards
+from cfront.tools.check.target_kernel import TargetKernel
 from cfront.tools.check.values import Value
 
 # How many paths each pass keeps apart. A pass seeks only what the one before did not rule out.
 _QUICK: Final = (0,)
 _THOROUGH: Final = (0, 32)
-_VERSION: Final = "LINUX_KERNEL_VERSION"
 
 
 class Reach(NamedTuple):
@@ -32,10 +32,15 @@ class Reach(NamedTuple):
 class Guards:
     """Collects what libbpf would write into an object, then asks what can still be reached."""
 
-    def __init__(self, subject: BpfObject, kernel: Kernel, version: int | None) -> None:
+    def __init__(self, subject: BpfObject, target: TargetKernel) -> None:
         self._object = subject
-        self._kernel = kernel
-        self._version = version
+        self._kernel = target.kernel
+        # The least and the greatest value of each __kconfig variable, as far as they are known.
+        self._bounds = {
+            setting.name: kconfig.bounds(subject.btf, subject.externs[setting.name], target)
+            for setting in subject.settings
+            if setting.from_kernel
+        }
         self._code = subject.code.copy()
         self._addresses = subject.addresses.copy()
 
@@ -84,16 +89,20 @@ class Guards:
         return reaches
 
     def _is_known(self, setting: Setting) -> bool:
-        return setting.from_kernel and setting.name == _VERSION and self._version is not None
+        bounds = self._bounds.get(setting.name)
+        return bounds is not None and bounds[0] == bounds[1]
 
     def _image(self, left_open: list[Setting], filler: int) -> Image:
         """`filler` is 0 to switch every kconfig value off, or 1 for on, large and new."""
         constants = self._object.constants.copy()
+        ranges = {}
         for setting in self._object.settings:
             if setting.from_kernel and setting.size:
-                value = filler * (1 if setting.size == 1 else (1 << 8 * setting.size - 1) - 1)
-                if self._is_known(setting) and setting.size >= 4:
-                    value = self._version or 0
+                largest = 1 if setting.size == 1 else (1 << 8 * setting.size - 1) - 1
+                bounds = self._bounds[setting.name]
+                if bounds is not None:
+                    ranges[setting.address, setting.size] = values.between(*bounds)
+                value = (bounds or (0, largest))[filler] % (1 << 8 * setting.size)
                 constants[setting.address : setting.address + setting.size] = value.to_bytes(
                     setting.size, "big" if self._object.btf.big_endian else "little"
                 )
@@ -104,7 +113,7 @@ class Guards:
                 setting.address, min(setting.address + setting.size, len(constants))
             )
         )
-        return Image(self._code, self._addresses, bytes(constants), open_addresses)
+        return Image(self._code, self._addresses, bytes(constants), open_addresses, ranges)
 
     def _search(
         self, programs: list[Function], image: Image, faulty: set[int], passes: tuple[int, ...]

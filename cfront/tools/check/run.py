@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Final, NamedTuple, Unpack, cast
 
 from cfront.ast.facts import Frozen
 from cfront.basic.source import Position
-from cfront.btf.core import Kernel
 from cfront.btf.types import BtfError
 from cfront.elf.errors import ElfError
 from cfront.tools.check import report, targets
@@ -17,9 +16,9 @@ from cfront.tools.check.frozen import check_frozen
 from cfront.tools.check.guards import Guards, Reach
 from cfront.tools.check.relocations import check_relocations
 from cfront.tools.check.report import Access, Location, Problem, Report, Result, Target
-from cfront.tools.check.spelling import Speller
 from cfront.tools.check.symbols import check_symbols
-from cfront.tools.check.targets import TargetFiles, Version
+from cfront.tools.check.target_kernel import TargetKernel
+from cfront.tools.check.targets import TargetFiles
 from cfront.tools.programs import AnyPath, Built, Program, build
 
 if TYPE_CHECKING:
@@ -102,8 +101,9 @@ def _in_turn(inputs: list[Input], files: list[TargetFiles]) -> Iterator[_Outcome
         version = error = None
         verdicts = []
         try:
-            kernel, version = targets.load(target_files)
-            verdicts = [_judge(subject, frozen, kernel, version) for subject, frozen in objects]
+            kernel = targets.load(target_files)
+            version = kernel.version
+            verdicts = [_judge(subject, frozen, kernel) for subject, frozen in objects]
         except (ElfError, BtfError) as failure:
             error = str(failure)
         failed = any(each.result.severity == report.ERROR for row in verdicts for each in row)
@@ -111,7 +111,7 @@ def _in_turn(inputs: list[Input], files: list[TargetFiles]) -> Iterator[_Outcome
             target_files.name,
             str(target_files.path),
             len(target_files.named_modules) + len(target_files.found_modules),
-            None if version is None else ".".join(map(str, version)),
+            None if version is None else str(version),
             error,
             ok=error is None and not failed,
         )
@@ -140,15 +140,11 @@ def _in_processes(inputs: list[Input], files: list[TargetFiles], jobs: int) -> I
         pool.shutdown(cancel_futures=True)
 
 
-def _judge(
-    subject: BpfObject, frozen: Sequence[Frozen], kernel: Kernel, version: Version | None
-) -> list[_Verdict]:
-    code = None if version is None else version[0] << 16 | version[1] << 8 | min(version[2], 255)
-    guards = Guards(subject, kernel, code)
-    speller = Speller(kernel.btf)
-    findings = check_relocations(subject, kernel, guards, speller)
-    findings += check_symbols(subject, kernel, guards, speller)
-    findings += check_frozen(frozen, kernel)
+def _judge(subject: BpfObject, frozen: Sequence[Frozen], target: TargetKernel) -> list[_Verdict]:
+    guards = Guards(subject, target)
+    findings = check_relocations(subject, target.kernel, guards, target.speller)
+    findings += check_symbols(subject, target.kernel, guards, target.speller)
+    findings += check_frozen(frozen, target.kernel)
     instructions = {fault.instruction for finding in findings for fault in finding.faults}
     reaches = guards.reach({index for index in instructions if index is not None})
     return [_verdict(finding, reaches) for finding in findings]

@@ -1,44 +1,53 @@
-"""Find the kernels that paths name, and load them: raw BTF, ELF, xz archives, folders, modules."""
+"""Find the kernels that paths name, with their modules, and load them."""
 
 import os
-import platform
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final
 
 from cfront.btf.core import Kernel
 from cfront.btf.reader import Btf, is_btf, is_split
+from cfront.elf import contents
+from cfront.elf.contents import read_bytes
 from cfront.elf.errors import ElfError
-from cfront.elf.file import is_elf_or_btf, read_bytes
+from cfront.tools.check import versions
+from cfront.tools.check.target_kernel import TargetKernel
 from cfront.tools.subject import Subject
 
 RUNNING_KERNEL: Final = Path("/sys/kernel/btf")
 
-_MODULE_SUFFIXES: Final = (".ko", ".ko.xz")
-_BTF_SUFFIXES: Final = (".btf.tar.xz", ".btf.xz", ".btf")
-_RELEASE: Final = r"([3-9])\.(\d{1,3})(?!\d)(?:\.(\d+))?"
+_PACKED: Final = r"(\.(gz|xz|zst|lz4|bz2|lzma|lzo))?$"
+_MODULE_SUFFIX: Final = re.compile(r"\.ko" + _PACKED)
+_BTF_SUFFIX: Final = re.compile(r"\.btf(\.tar)?" + _PACKED)
+_KERNEL_PREFIX: Final = re.compile(r"(vmlinu[xz]|Image)\b-?")
+# New kernels describe their inlined calls in split BTF of this name, which libbpf does not search.
+_INLINE_SUFFIX: Final = ".inline"
 
-Version = tuple[int, int, int]
 
-
-@dataclass
 class TargetFiles:
     """A kernel's file and its modules'. Those met in a folder are read only if they are needed."""
 
-    path: Path
-    name: str = ""
-    named_modules: list[Path] = field(default_factory=list)
-    found_modules: list[Path] = field(default_factory=list)
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.name = ""
+        self.named_modules: list[Path] = []
+        self.found_modules: list[Path] = []
+
+    @property
+    def release(self) -> str:
+        """What `uname -r` would say, if the file is named after it."""
+        return _BTF_SUFFIX.sub("", _KERNEL_PREFIX.sub("", self.path.name, count=1))
 
 
 def find_targets(paths: Iterable[str | os.PathLike[str]]) -> list[TargetFiles]:
-    """A module belongs to the kernel in its own or an enclosing folder, else to the one before."""
+    """The kernels in order, each with the modules that belong to it."""
     targets: list[TargetFiles] = []
     for path in map(Path, paths):
         if path.is_dir():
             _add_folder(path, targets)
+        elif path.name.endswith(_INLINE_SUFFIX):
+            continue
         elif _is_module(path):
             _last_kernel(targets, path).named_modules.append(path)
         else:
@@ -52,15 +61,35 @@ def _add_folder(folder: Path, targets: list[TargetFiles]) -> None:
     if not files:
         raise ElfError(str(folder), "no BTF file in this folder")
     modules = [path for path in files if _is_module(path)]
-    kernels = [TargetFiles(path) for path in sorted(set(files) - set(modules))]
+    others = sorted(set(files) - set(modules))
+    # /boot/vmlinuz is often a link to one of the kernels beside it.
+    originals = {path.resolve() for path in others if not path.is_symlink()}
+    kernels = [
+        TargetFiles(path)
+        for path in others
+        if not (path.is_symlink() and path.resolve() in originals)
+    ]
     for module in modules:
-        around = [kernel for kernel in kernels if kernel.path.parent in module.parents]
-        depth = max((len(kernel.path.parts) for kernel in around), default=0)
-        closest = [kernel for kernel in around if len(kernel.path.parts) == depth]
-        if len(closest) > 1:
-            raise ElfError(str(module), "several kernels could be this module's base")
-        (closest[0] if closest else _last_kernel(targets, module)).found_modules.append(module)
+        owner = _owner_of(module, kernels, targets) or _last_kernel(targets, module)
+        owner.found_modules.append(module)
     targets += kernels
+
+
+def _owner_of(
+    module: Path, in_folder: list[TargetFiles], earlier: list[TargetFiles]
+) -> TargetFiles | None:
+    """The closest kernel beside or above a module, else the one whose release names its folder."""
+    around = [kernel for kernel in in_folder if kernel.path.parent in module.parents]
+    depth = max((len(kernel.path.parts) for kernel in around), default=0)
+    closest = [kernel for kernel in around if len(kernel.path.parts) == depth]
+    if len(closest) == 1:
+        return closest[0]
+    for kernel in closest or [*in_folder, *reversed(earlier)]:
+        if kernel.release in module.parent.parts:
+            return kernel
+    if closest:
+        raise ElfError(str(module), "several kernels could be this module's base")
+    return None
 
 
 def _last_kernel(targets: list[TargetFiles], module: Path) -> TargetFiles:
@@ -74,19 +103,36 @@ def _last_kernel(targets: list[TargetFiles], module: Path) -> TargetFiles:
 def _start_of(path: Path) -> bytes:
     try:
         with path.open("rb") as stream:
-            return stream.read(4)
+            return stream.read(contents.START_BYTES)
     except OSError:  # loading it will say so
         return b""
 
 
 def _may_hold_btf(path: Path) -> bool:
-    if path.name.endswith(_BTF_SUFFIXES + _MODULE_SUFFIXES):
+    """Whether a file in a folder is meant as a kernel or a module, even if it is damaged."""
+    if _BTF_SUFFIX.search(path.name) or _MODULE_SUFFIX.search(path.name):
         return True
-    return is_elf_or_btf(_start_of(path))
+    if path.name.endswith(_INLINE_SUFFIX):
+        return False
+    start = _start_of(path)
+    if is_btf(start) or contents.is_kernel_image(start):
+        return True
+    is_elf = start.startswith(contents.ELF_MAGIC)
+    if _KERNEL_PREFIX.match(path.name):
+        return is_elf or contents.is_compressed(start) or start.startswith(contents.EFI_MAGIC)
+    return is_elf and not _lacks_btf(path)
+
+
+def _lacks_btf(elf: Path) -> bool:
+    """True for the vDSO and the tools that lie among a distribution's modules."""
+    try:
+        return Subject(read_bytes(elf), str(elf)).required_elf().section(".BTF") is None
+    except ElfError:  # loading it will say so
+        return False
 
 
 def _is_module(path: Path) -> bool:
-    if path.name.endswith(_MODULE_SUFFIXES):
+    if _MODULE_SUFFIX.search(path.name):
         return True
     return path.is_file() and is_btf(_start_of(path)) and is_split(read_bytes(path))
 
@@ -96,18 +142,16 @@ def _name(targets: list[TargetFiles]) -> None:
     distinct = len({target.path for target in targets})
     for count in range(1, max((len(target.path.parts) for target in targets), default=0) + 1):
         for target in targets:
-            target.name = "/".join(target.path.parts[-count:])
-            for suffix in _BTF_SUFFIXES:
-                target.name = target.name.removesuffix(suffix)
+            target.name = _BTF_SUFFIX.sub("", "/".join(target.path.parts[-count:]))
         if len({target.name for target in targets}) == distinct:
             return
     for target in targets:
         target.name = str(target.path)
 
 
-def load(files: TargetFiles) -> tuple[Kernel, Version | None]:
+def load(files: TargetFiles) -> TargetKernel:
     """Raises ElfError or BtfError, as may any later use of the kernel."""
-    data = read_bytes(files.path)
+    data, image = contents.read_with_image(files.path)
     base = Subject(data, str(files.path))
     btf = base.required_btf()
     named = [
@@ -121,15 +165,23 @@ def load(files: TargetFiles) -> tuple[Kernel, Version | None]:
             if module is not None:
                 yield module
 
-    return Kernel(btf, modules()), _version(files.path, data)
-
-
-def _version(path: Path, data: bytes) -> Version | None:
-    """BTF does not record it, but a kernel image's banner and most file names do."""
-    if path.parent == RUNNING_KERNEL:
-        name = platform.release()
+    if files.path.parent == RUNNING_KERNEL:
+        version = versions.of_running_kernel()
+        configs = [Path(f"/boot/config-{os.uname().release}"), Path("/proc/config.gz")]
     else:
-        banner = re.search(rb"Linux version (\d[\d.]*)", data)
-        name = banner[1].decode() if banner else path.name
-    match = re.match(r"(?:(?:vm)?linu[xz]-)?" + _RELEASE, name)
-    return None if match is None else (int(match[1]), int(match[2]), int(match[3] or 0))
+        version = versions.of_file(files.path.name, image)
+        configs = [files.path.with_name(f"config-{files.release}".removesuffix("-"))]
+    config = next((_read_config(path) for path in configs if path.is_file()), None)
+    return TargetKernel(Kernel(btf, modules()), version, config)
+
+
+def _read_config(path: Path) -> dict[str, str] | None:
+    """The options that a kernel's configuration sets, or None if it is none or cannot be read."""
+    import gzip
+
+    try:
+        data = path.read_bytes()
+        text = (gzip.decompress(data) if path.suffix == ".gz" else data).decode(errors="replace")
+    except OSError:
+        return None
+    return dict(re.findall(r"^(CONFIG_\w+)=([^\r\n]*)", text, re.MULTILINE)) or None

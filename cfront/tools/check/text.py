@@ -17,16 +17,26 @@ _MAX_NAMED_TARGETS: Final = 3
 _LABELS: Final = {report.GUARDED: "missing but guarded"}
 
 
-def table_lines(checked: Report) -> Iterator[str]:
+def table_lines(checked: Report, all_rows: bool = False) -> Iterator[str]:
+    """A table for each input. Unless `all_rows`, it lacks the rows that are the same everywhere."""
+    shown = [access for access in checked.accesses if all_rows or _differs(access)]
     names = [target.name for target in checked.targets]
     heading = names if len(names) <= _MAX_COLUMNS else [counted(len(names), "target")]
     several_inputs = len({access.input for access in checked.accesses}) > 1
-    for source, accesses in groupby(checked.accesses, lambda access: access.input):
+    for source, accesses in groupby(shown, lambda access: access.input):
         if several_inputs:
             yield f"{escape(source)}:"
         rows = [[_place(each.location), _title(each), *_cells(each)] for each in accesses]
         yield from table([["where", "access", *heading], *rows])
         yield ""
+    if len(shown) < len(checked.accesses):
+        hidden = len(checked.accesses) - len(shown)
+        rows_are = "1 row is" if hidden == 1 else f"{hidden} rows are"
+        yield f"{rows_are} the same on every target; --all shows every row"
+
+
+def _differs(access: Access) -> bool:
+    return any(each.status != report.SAME or each.severity for each in access.results)
 
 
 def problem_lines(checked: Report) -> Iterator[str]:

@@ -42,6 +42,10 @@ def constant(number: int) -> Value:
     return (NUMBER, number & MAX, number & MAX, 0, 0)
 
 
+def between(low: int, high: int) -> Value:
+    return (NUMBER, low, high, 0, 0)
+
+
 def any_number(bits: int) -> Value:
     return (NUMBER, 0, (1 << bits) - 1, 0, 0)
 

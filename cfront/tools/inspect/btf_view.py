@@ -72,7 +72,7 @@ def _fields(t: BtfType) -> dict[str, object]:
         return {"fwd_kind": t.keyword}
     if kind == types.DECL_TAG:
         return {"type_id": t.type, "component_idx": t.component}
-    return {"type_id": t.type}
+    return {} if kind == types.UNKNOWN else {"type_id": t.type}
 
 
 def _entry_lines(btf: Btf, t: BtfType) -> list[str]:

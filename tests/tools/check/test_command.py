@@ -2,11 +2,9 @@ import json
 from pathlib import Path
 
 import pytest
-from support.tools import clang_object, needs_clang
 
+import cfront
 from cfront.cli.check import main
-
-pytestmark = needs_clang
 
 SOURCE = """\
 struct __attribute__((preserve_access_index)) task { int pid, state; unsigned uid; int nice, f:1; };
@@ -29,24 +27,16 @@ NEW = "struct task { int pid, __state; unsigned long uid; short nice, more : 2, 
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("probe.c").write_text(SOURCE)
-    Path("probe.o").write_bytes(clang_object(Path("probe.c"), "-fdebug-compilation-dir=."))
-    Path("old.btf").write_bytes(clang_object(OLD))
-    Path("new.btf").write_bytes(clang_object(NEW))
+    Path("probe.o").write_bytes(cfront.compile(Path("probe.c")).object)
+    Path("old.btf").write_bytes(cfront.compile(OLD).object)
+    Path("new.btf").write_bytes(cfront.compile(NEW).object)
 
 
-def test_table_and_diagnostics(capsys):
-    assert main(["probe.o", "--btf", "old.btf", "new.btf"]) == 1
+@pytest.mark.parametrize("options", [[], ["--all"]])
+def test_table_and_diagnostics(options, capsys, golden):
+    assert main(["probe.o", *options, "--btf", "old.btf", "new.btf"]) == 1
     out, err = capsys.readouterr()
-    assert out.splitlines() == [
-        "where      access              old   new",
-        "probe.c:5  struct task::pid    same  same",
-        "probe.c:6  struct task::uid    same  resized 4 -> 8",
-        "probe.c:7  struct task::nice   same  resized 4 -> 2, moved 12 -> 16 (error)",
-        "probe.c:8  struct task::f      same  moved 16:0 -> 18:2",
-        "probe.c:9  struct task::state  same  missing (error)",
-        "",
-        "5 accesses, 2 targets: fails on new",
-    ]
+    golden(f"table{''.join(options)}.txt", out)
     assert "probe.c:7:15: error: on new: 'struct task::nice' has 2 bytes instead of 4" in err
     assert err.endswith(
         "probe.c:9:2: error: on new: 'struct task' has no member 'state'; "
@@ -99,7 +89,9 @@ def test_json(capsys):
 
 
 def test_an_offset_too_large_for_a_load_is_refused_despite_any_guard(capsys):
-    Path("far.btf").write_bytes(clang_object("struct task { char pad[40000]; int pid; } task;"))
+    Path("far.btf").write_bytes(
+        cfront.compile("struct task { char pad[40000]; int pid; } task;").object
+    )
     assert main(["probe.o", "--btf", "far.btf"]) == 1
     out, err = capsys.readouterr()
     assert "struct task::pid    refused (error)" in out

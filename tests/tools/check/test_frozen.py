@@ -1,10 +1,7 @@
-from support.tools import clang_object, needs_clang
-
+import cfront
 from cfront.ast.facts import Frozen
 from cfront.basic.source import Position
 from cfront.tools.check import Input, check
-
-pytestmark = needs_clang
 
 KERNEL = """
 struct slot { long owner; struct { short id[4]; } in; long uses; } slot;
@@ -24,9 +21,9 @@ CONSTANTS = [
 
 
 def test_constants_that_differ_are_warnings(tmp_path):
-    (tmp_path / "kernel").write_bytes(clang_object(KERNEL))
+    (tmp_path / "kernel").write_bytes(cfront.compile(KERNEL).object)
     frozen = [Frozen(Position("a.c", line, 1), *row[:4]) for line, row in enumerate(CONSTANTS)]
-    report = check([Input("a.c", clang_object("int x;"), frozen)], tmp_path / "kernel")
+    report = check([Input("a.c", cfront.compile("int x;").object, frozen)], tmp_path / "kernel")
     assert report.ok
     assert [access.results[0].status for access in report.accesses] == [r[4] for r in CONSTANTS]
     expected = [(line, row[5]) for line, row in enumerate(CONSTANTS) if row[5]]

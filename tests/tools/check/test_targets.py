@@ -1,22 +1,26 @@
+import gzip
 import io
 import lzma
 import tarfile
 
 import pytest
 from support.btf_builder import Builder
-from support.tools import clang_object, needs_clang
+from support.kernel import UNPACKED_KERNEL
 
+import cfront
 from cfront.btf import types
-from cfront.btf.reader import MAX_BTF_BYTES
 from cfront.elf.errors import ElfError
 from cfront.tools.check import check
+from cfront.tools.subject import Subject
 
-pytestmark = needs_clang
+
+def object_of(source):
+    return cfront.compile(source).object
 
 
 @pytest.fixture(scope="module")
 def program():
-    return clang_object("""struct s { int a; } __attribute__((preserve_access_index));
+    return object_of("""struct s { int a; } __attribute__((preserve_access_index));
         __attribute__((section("tc"))) int read(struct s *s) { return s->a; }""")
 
 
@@ -37,7 +41,7 @@ def archive(*contents):
 
 
 def offsets(report):
-    results = zip(report.targets, report.accesses[0].results, strict=True)
+    results = zip(report.targets, report.accesses[-1].results, strict=True)
     return {target.name: result.layout and result.layout.offset for target, result in results}
 
 
@@ -46,7 +50,7 @@ def test_a_folder_of_every_format(program, tmp_path, jobs):
     (tmp_path / "deep").mkdir()
     (tmp_path / "README").write_text("not a target")
     (tmp_path / "raw").write_bytes(kernel_with("s", 4).data())
-    (tmp_path / "elf").write_bytes(clang_object("struct s { long x; int a; } s;"))
+    (tmp_path / "elf").write_bytes(object_of("struct s { long x; int a; } s;"))
     (tmp_path / "deep/5.4.0-1.btf.tar.xz").write_bytes(archive(kernel_with("s", 12).data()))
     (tmp_path / "cut.btf").write_bytes(kernel_with("s").data()[:-3])
     calls = []
@@ -55,7 +59,7 @@ def test_a_folder_of_every_format(program, tmp_path, jobs):
     assert calls == [(1, 4), (2, 4), (3, 4), (4, 4)]
     assert [target.ok for target in report.targets] == [False, True, True, True]
     assert report.targets[0].error == f"{tmp_path}/cut.btf: BTF is truncated"
-    assert report.targets[1].version == "5.4.0"
+    assert report.targets[1].version == "5.4"
     assert not report.ok
 
 
@@ -70,6 +74,68 @@ def test_modules_go_on_their_kernel(program, tmp_path):
     assert offsets(check(program, named)) == {"one/vmlinux": None, "two/vmlinux": 4}
     with pytest.raises(ElfError, match="needs its kernel's BTF named before it"):
         check(program, named[::-1])
+
+
+def test_a_distributions_folders(program, tmp_path):
+    """Modules find their kernel by its release, and what else lies there is passed over."""
+    base = kernel_with("other")
+    for release, offset in (("6.1.0-9-amd64", 4), ("6.12.3-amd64", 8)):
+        files = {
+            f"boot/vmlinuz-{release}": gzip.compress(base.data()),
+            f"boot/initrd.img-{release}": gzip.compress(b"070701"),
+            f"lib/modules/{release}/fs/a.ko.gz": gzip.compress(
+                kernel_with("s", offset, base).data()
+            ),
+            f"lib/modules/{release}/vmlinux.inline": kernel_with("s", 40, base).data(),
+            f"lib/modules/{release}/vdso.so": cfront.compile("int x;", flags=["-g0"]).object,
+        }
+        for name, data in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_bytes(data)
+    (tmp_path / "boot/vmlinuz").symlink_to("vmlinuz-6.12.3-amd64")
+    expected = {"vmlinuz-6.1.0-9-amd64": 4, "vmlinuz-6.12.3-amd64": 8}
+    assert offsets(check(program, tmp_path)) == expected
+    assert offsets(check(program, [tmp_path / "boot", tmp_path / "lib"])) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "banner", "version"),
+    [
+        ("a", "6.1.0-9-amd64 (gcc (Debian 12.2.0-14)) #1 SMP Debian 6.1.27-1 (2023)", "6.1.27"),
+        (
+            "a",
+            "5.4.0-12-generic (gcc (Ubuntu 9.2.1) 9.2.1) #15 (Ubuntu 5.4.0-12.15 5.4.8)",
+            "5.4.8",
+        ),
+        ("5.4.btf", "6.9.3 (gcc (Debian 12.2.0-14) 12.2.0) #1 SMP", "6.9.3"),
+        ("5.4.0-42-generic.btf", "", "5.4"),
+        ("vmlinux-6.6.0", "", "6.6.0"),
+        ("5.10.102-99.473.amzn2.btf", "", "5.10.102"),
+        ("custom", "", None),
+    ],
+)
+def test_versions(name, banner, version, program, tmp_path):
+    text = f"Linux version {banner}\n\0" if banner else ""
+    (tmp_path / name).write_bytes(kernel_with("s").data() + text.encode())
+    assert check(program, tmp_path / name).targets[0].version == version
+
+
+def test_debians_images_and_modules(runner, old_runner):
+    """They hold the BTF and the version of the running kernels."""
+    program = object_of("""
+        struct tun_struct { unsigned flags; } __attribute__((preserve_access_index));
+        __attribute__((section("tc"))) int offset(void)
+        { return __builtin_preserve_field_info(((struct tun_struct *)0)->flags, 0); }""")
+    for guest in (runner, old_runner):
+        release = guest.shell("uname -r").decode().strip()
+        module = next(UNPACKED_KERNEL.glob(f"lib/modules/{release}/kernel/drivers/net/tun.ko*"))
+        image = UNPACKED_KERNEL / "boot" / f"vmlinuz-{release}"
+        report = check(program, [image, module])
+        assert report.accesses[-1].results[0].status == "moved"
+        assert f"Debian {report.targets[0].version}-" in guest.shell("uname -v").decode()
+        assert Subject.open(image).elf.section_data(".BTF") == guest.shell(
+            "cat /sys/kernel/btf/vmlinux"
+        )
 
 
 def test_attach_targets(tmp_path):
@@ -89,7 +155,7 @@ def test_attach_targets(tmp_path):
         f'__attribute__((section("{section}"))) int p{number}(void) {{ return 0; }}\n'
         for number, section in enumerate(good + bad)
     )
-    assert [problem.message for problem in check(clang_object(source), tmp_path).problems] == [
+    assert [problem.message for problem in check(object_of(source), tmp_path).problems] == [
         "there is no function 'vfs_reed' to attach to; the nearest is 'vfs_read'",
         "there is no function 'vmlinux:veth_xmit' to attach to",
         "there is no LSM hook 'vfs_read' to attach to",
@@ -101,9 +167,8 @@ def test_attach_targets(tmp_path):
     ("content", "message"),
     [
         (lambda: archive(kernel_with("s").data())[:60], "damaged archive"),
-        (lambda: lzma.compress(b"no tar"), "damaged archive"),
+        (lambda: lzma.compress(b"no tar"), "holds no ELF file, BTF or whole Linux kernel"),
         (lambda: archive(b"text"), "holds 0 BTF files"),
-        (lambda: lzma.compress(bytes(MAX_BTF_BYTES + 1), preset=0), "limit of 64 MiB"),
         (lambda: b"text", "not an ELF or BTF file"),
     ],
 )
