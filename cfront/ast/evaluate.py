@@ -50,6 +50,7 @@ from cfront.ast.types import (
     Type,
     as_integer,
     as_record,
+    is_aggregate,
     pointee_of,
 )
 
@@ -83,7 +84,7 @@ _READ_DEPTH_LIMIT: Final = 64
 
 
 def evaluate(expr: Expr, required: bool = False) -> Constant | None:
-    """A pointer always gives an `Address`; so does an integer that holds a symbol's address.
+    """Only a scalar has a value. A pointer's is an `Address`, as is a symbol's in an integer.
 
     Where a constant is `required`, builtins that would wait for the optimiser answer now, and keep
     that answer as their `value`.
@@ -242,7 +243,7 @@ class _Folder:
             return Address(expr.label, 0)
         if isinstance(expr, ConditionValue):
             return self.known.get(expr)
-        if isinstance(expr, Initializer):
+        if isinstance(expr, Initializer) and not is_aggregate(expr.type):
             return self.fold(expr.elements[0]) if 0 in expr.elements else _zero(expr.type)
         if isinstance(expr, StatementExpr):
             result = expr.result
