@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cfront.analysis import emission
+from cfront.analysis import emission, padding
 from cfront.analysis.plan import Plan
 from cfront.ast.declarations import TranslationUnit
 from cfront.basic.diagnostics import Diagnostics
@@ -13,6 +13,8 @@ def analyze(unit: TranslationUnit, options: Options, diagnostics: Diagnostics) -
     """Plans the output of a valid file, and reports what depends on the code that is emitted."""
     plan = Plan(unit)
     emission.choose(plan, options, diagnostics)
+    if options.target.is_bpf:
+        padding.choose(plan)
     if unit.has_btf_tags and options.target.is_bpf and options.emits_debug_info:
         from cfront.analysis import dropped_tags
 

@@ -31,6 +31,10 @@ class Definition:
         self.references: Final[list[ValueDecl]] = []  # to what has linkage, with repeats
         # Of a declaration among these, only the storage is set aside.
         self.unreached: Final[set[Stmt]] = set()
+        self.bypassed: Final[set[VarDecl]] = set()  # a jump can enter their scope past them
+        self.has_computed_goto = False
+        # The byte ranges to clear where a local's life begins, for the sake of its padding.
+        self.padding: Final[dict[VarDecl, list[tuple[int, int]]]] = {}
 
 
 class Plan:
@@ -59,6 +63,11 @@ class Plan:
             decl = definition.decl
             kind = "function" if isinstance(decl, FunctionDecl) else "variable"
             lines.append(f"{'alias' if decl.has('alias') else kind} {decl.name}")
+            for local in definition.locals:
+                if local in definition.bypassed:
+                    lines.append(f"  bypassed {local.name}")
+                for start, end in definition.padding.get(local, []):
+                    lines.append(f"  clear {local.name} {start}..{end}")
             for loc in sorted([sources.outermost(stmt.loc) for stmt in definition.unreached]):
                 lines.append(f"  unreached {sources.position(loc)}")
         lines += [f"extern {decl.name}" for decl in self.externs]

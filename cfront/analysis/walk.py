@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from cfront.analysis.jumps import Jumps
 from cfront.analysis.plan import Definition
 from cfront.ast import builtins
 from cfront.ast.declarations import Declaration, FunctionDecl, TypedefDecl, ValueDecl, VarDecl
@@ -70,6 +71,7 @@ def walk(decl: ValueDecl) -> Definition:
         for parameter in decl.parameters:
             walker.lengths(parameter.written_type)
         walker.statement(decl.body)
+        walker.jumps.finish()
     elif isinstance(decl, VarDecl) and decl.initializer is not None:
         walker.static_value(decl.initializer)
     return found
@@ -83,12 +85,18 @@ class _Walker:
         self._has_continue = False
         self._in_constant_switch = False
         self._chosen: Case | None = None
+        self.jumps: Final = Jumps(found.bypassed)
+        self._switch_scope = self.jumps.scope
 
     def statement(self, stmt: Stmt) -> None:
         found = self._found
         while isinstance(stmt, Labelled):
             found.nodes.append(stmt)
-            if isinstance(stmt, Label) or not self._in_constant_switch or stmt is self._chosen:
+            if isinstance(stmt, Label):
+                self.jumps.label(stmt.decl)
+                self._reached = True
+            elif not self._in_constant_switch or stmt is self._chosen:
+                self.jumps.case(self._switch_scope)
                 self._reached = True
             stmt = stmt.body
         # Other unreached blocks are walked all the same, since clang names their static locals.
@@ -97,7 +105,9 @@ class _Walker:
             self._declaration(stmt)
         elif is_walked or _has_label(stmt):
             found.nodes.append(stmt)
+            outer = self.jumps.scope
             self._reached_statement(stmt)
+            self.jumps.scope = outer
         else:
             found.unreached.add(stmt)
 
@@ -117,11 +127,17 @@ class _Walker:
         elif isinstance(stmt, Asm):
             for operand in stmt.outputs + stmt.inputs:
                 self._expression(operand.expr)
+            for label in stmt.labels:
+                self.jumps.goto(label)
         elif isinstance(stmt, (Return, Break, Continue, Goto, ComputedGoto)):
             if isinstance(stmt, Return) and stmt.result is not None:
                 self._expression(stmt.result)
             elif isinstance(stmt, ComputedGoto):
                 self._expression(stmt.address)
+                self.jumps.computed_goto()
+                self._found.has_computed_goto = True
+            elif isinstance(stmt, Goto):
+                self.jumps.goto(stmt.label)
             self._has_break = self._has_break or isinstance(stmt, Break)
             self._has_continue = self._has_continue or isinstance(stmt, Continue)
             self._reached = False
@@ -138,6 +154,8 @@ class _Walker:
                 continue
             found.nodes.append(decl)
             found.locals.append(decl)
+            if not decl.has_static_storage:
+                self.jumps.declare(decl)
             if decl.initializer is not None and decl.has_static_storage:
                 self.static_value(decl.initializer)
             elif decl.initializer is not None and is_reached:
@@ -193,18 +211,16 @@ class _Walker:
 
     def _switch(self, stmt: Switch) -> None:
         self._expression(stmt.condition)
-        outer_break, outer_constant, outer_chosen = (
-            self._has_break,
-            self._in_constant_switch,
-            self._chosen,
-        )
+        outer_break, outer_scope = self._has_break, self._switch_scope
+        outer_constant, outer_chosen = self._in_constant_switch, self._chosen
+        self._switch_scope = self.jumps.scope
         is_constant, chosen = chosen_case(stmt)
         self._in_constant_switch, self._chosen = is_constant, chosen
         self._reached = self._has_break = False
         self.statement(stmt.body)
         may_match_none = (chosen if is_constant else stmt.default) is None
         self._reached = self._reached or self._has_break or may_match_none
-        self._has_break = outer_break
+        self._has_break, self._switch_scope = outer_break, outer_scope
         self._in_constant_switch, self._chosen = outer_constant, outer_chosen
 
     def lengths(self, type: Type) -> None:
@@ -281,6 +297,7 @@ class _Walker:
     def _statement_expression(self, expr: StatementExpr) -> None:
         """Its value is evaluated even after a jump, and so is the expression around it."""
         self._found.nodes.append(expr.block)
+        outer = self.jumps.scope
         self._reached = True
         for item in expr.block.items:
             last = item
@@ -289,6 +306,7 @@ class _Walker:
             if isinstance(last, ExprStmt) and last.expr is expr.result:
                 self._reached = True
             self.statement(item)
+        self.jumps.scope = outer
         self._reached = True
 
     def _builtin(self, call: BuiltinCall) -> list[Expr]:

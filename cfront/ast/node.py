@@ -27,6 +27,7 @@ class Expr(Node):
 
 class Stmt(Node):
     call_attributes: tuple[str, ...] = ()  # noinline, always_inline or nomerge, for its calls
+    likelihood = 0  # 1 under `[[clang::likely]]`, -1 under `[[clang::unlikely]]`
 
 
 class Attribute:

@@ -105,13 +105,16 @@ class _Object:
                 f"align {self.size}"
             )
 
-    def update(self, operation: str, value: Value, order: str) -> Value:
+    def update(self, operation: str, value: Value, order: str, is_used: bool = True) -> Value:
         self._require_update(operation in ("add", "sub"))
         module = self.fn.module
         is_before_v3 = module.target.is_bpf and module.options.cpu < "v3"
         if operation == "sub" and self.size == 4 and is_before_v3:
             # LLVM does this itself only where it has a fetching addition.
             operation, value = "add", self.fn.ir.binary("sub", integer(32, 0), value)
+        if operation == "add" and is_used and self.fn.may_stay_unoptimized:
+            # Elsewhere LLVM reports this, if the optimiser finds that the result is needed.
+            self._require("v3", "using the result of an atomic addition")
         return self.fn.ir.compute(
             value.type,
             f"atomicrmw {self.volatile}{operation} {self.address}, {value.typed} {order}, "
@@ -191,7 +194,7 @@ def store_object(fn: FunctionState, place: Place, source: Place) -> None:
     target.store(fn.ir.load(target.type, copy.pointer, copy.alignment), SEQUENTIAL)
 
 
-def modify(fn: FunctionState, place: Place, change: Change) -> tuple[Value, Value]:
+def modify(fn: FunctionState, place: Place, change: Change, is_used: bool) -> tuple[Value, Value]:
     """A compound assignment or an increment; gives the old and the new value."""
     target = _Object(fn, place)
     type = without_atomic(place.type)
@@ -199,13 +202,13 @@ def modify(fn: FunctionState, place: Place, change: Change) -> tuple[Value, Valu
     is_integer = scalar_type(type) == target.type and change.operand.type[0] == "i"
     if operation is not None and is_integer and type.proper is not BOOL:
         operand = fn.ir.resize(change.operand, target.size * 8, is_signed(change.operand_type))
-        old = target.update(operation, operand, SEQUENTIAL)
+        old = target.update(operation, operand, SEQUENTIAL, is_used)
         return old, fn.ir.binary(operation, old, operand)
     pointee = pointee_of(type)
     if operation is not None and pointee is not None:
         count = fn.ir.resize(change.operand, 64, is_signed(change.operand_type))
         distance = fn.ir.binary("mul", count, variables.variable_size(fn, pointee))
-        old = _from_bits(fn, target.update(operation, distance, SEQUENTIAL), type)
+        old = _from_bits(fn, target.update(operation, distance, SEQUENTIAL, is_used), type)
         return old, change.applied(fn, old, type)
     retry = _Retry(target)
     old = _from_bits(fn, retry.old, type)
@@ -310,7 +313,7 @@ def _operate(
         retry.close(_combine(fn, operation, old, operand, type), order)
     else:
         prefix = "u" if is_extreme and not is_signed(type) else ""
-        old = target.update(prefix + operation, operand, order)
+        old = target.update(prefix + operation, operand, order, is_used)
     if expr.builtin.family == table.ATOMIC_OP_FETCH:
         return _from_bits(fn, _combine(fn, operation, old, operand, type), type)
     return _from_bits(fn, old, type)

@@ -45,11 +45,13 @@ def comparison(fn: FunctionState, expr: Binary, left: Value) -> Value:
     return arithmetic.compare(fn, expr.operator, left, right, expr.left.type)
 
 
-def _short_circuit(fn: FunctionState, operands: list[Expr], is_or: bool, out: str) -> None:
+def _short_circuit(
+    fn: FunctionState, operands: list[Expr], is_or: bool, out: str, odds: int = 0
+) -> None:
     """Goes to `out` at the first operand that decides the answer, and else falls through."""
     for operand in operands:
         onward = fn.ir.new_name("or" if is_or else "and")
-        branch(fn, operand, out if is_or else onward, onward if is_or else out)
+        branch(fn, operand, out if is_or else onward, onward if is_or else out, odds)
         fn.ir.start(onward)
 
 
@@ -72,30 +74,39 @@ def _logical(fn: FunctionState, expr: Binary) -> Value:
     return ir.phi(incoming)
 
 
-def branch(fn: FunctionState, expr: Expr, yes: str, no: str) -> None:
+def branch(fn: FunctionState, expr: Expr, yes: str, no: str, odds: int = 0) -> None:
+    """`odds` is positive if the expression is likely to be true, and negative if it is unlikely."""
     ir = fn.ir
     expr = unwrapped(expr)
     while isinstance(expr, Unary) and expr.operator == "!":
         expr = unwrapped(expr.operand)
-        yes, no = no, yes
+        yes, no, odds = no, yes, -odds
     if isinstance(expr, Binary) and (expr.operator == "&&" or expr.operator == "||"):
         is_or = expr.operator == "||"
         operands, decided = deciding_operands(expr)
         last = None if decided or not operands else operands.pop()
-        _short_circuit(fn, operands, is_or, yes if is_or else no)
+        # Only a likely `&&` or an unlikely `||` says something of each operand.
+        each = odds if (odds < 0) == is_or else 0
+        _short_circuit(fn, operands, is_or, yes if is_or else no, each)
         if last is None:
             ir.jump(yes if decided == is_or else no)
         else:
-            branch(fn, last, yes, no)
+            branch(fn, last, yes, no, odds)
     elif isinstance(expr, Conditional) and _has_two_ways(expr):
         first, second = ir.new_name("true"), ir.new_name("false")
         branch(fn, expr.condition, first, second)
         ir.start(first)
-        branch(fn, expr.if_true, yes, no)
+        branch(fn, expr.if_true, yes, no, odds)
         ir.start(second)
-        branch(fn, expr.if_false, yes, no)
+        branch(fn, expr.if_false, yes, no, odds)
     else:
-        ir.branch(truth(fn, expr), yes, no)
+        ir.branch(expected(fn, truth(fn, expr), odds), yes, no)
+
+
+def expected(fn: FunctionState, condition: Value, odds: int) -> Value:
+    if not odds or not fn.module.optimizing:
+        return condition
+    return fn.intrinsic("llvm.expect.i1", "i1", [condition, TRUE if odds > 0 else FALSE])
 
 
 def _has_two_ways(expr: Conditional) -> bool:
@@ -109,6 +120,7 @@ def conditional(fn: FunctionState, first: Conditional, target: Place | None) -> 
     incoming: list[tuple[Value, str]] = []
     expr: Expr = first
     value: Value | None = None
+    is_wanted = fn.unused is not first and not is_void(first.type) and not is_aggregate(first.type)
     while isinstance(expr, Conditional) and value is None:
         test = expr.condition
         if expr.shared is not None:
@@ -117,7 +129,7 @@ def conditional(fn: FunctionState, first: Conditional, target: Place | None) -> 
         known = evaluate_condition(expr.condition)
         if known is not None:
             expr = unwrapped(expr.if_true if known else expr.if_false)
-        elif not is_void(expr.type) and _is_constant(expr.if_true) and _is_constant(expr.if_false):
+        elif is_wanted and _is_constant(expr.if_true) and _is_constant(expr.if_false):
             chosen = truth(fn, test)
             yes, no = scalars.emit(fn, expr.if_true), scalars.emit(fn, expr.if_false)
             value = ir.select(chosen, yes, no)
@@ -125,10 +137,10 @@ def conditional(fn: FunctionState, first: Conditional, target: Place | None) -> 
             taken, other = ir.new_name("true"), ir.new_name("false")
             branch(fn, test, taken, other)
             ir.start(taken)
-            _join(fn, _arm(fn, expr.if_true, first, target), end, incoming)
+            _join(fn, _arm(fn, expr.if_true, is_wanted, target), end, incoming)
             ir.start(other)
             expr = unwrapped(expr.if_false)
-    value = value or _arm(fn, expr, first, target)
+    value = value or _arm(fn, expr, is_wanted, target)
     if not incoming:
         return value
     _join(fn, value, end, incoming)
@@ -140,10 +152,10 @@ def _is_constant(expr: Expr) -> bool:
     return not isinstance(unwrapped(expr), Conditional) and evaluate(expr) is not None
 
 
-def _arm(fn: FunctionState, expr: Expr, whole: Conditional, target: Place | None) -> Value:
+def _arm(fn: FunctionState, expr: Expr, is_wanted: bool, target: Place | None) -> Value:
     if target is not None:
         aggregates.initialize(fn, target, expr)
-    elif is_void(whole.type) or is_aggregate(whole.type):
+    elif not is_wanted:
         scalars.discard(fn, expr)
     else:
         return scalars.emit(fn, expr)

@@ -40,6 +40,9 @@ class ModuleState:
         self.options: Final = options
         self.target: Final = options.target
         self.optimizing: Final = options.optimization_level != "0"
+        self.has_optnone: Final = any(
+            [each.decl.entity.latest.has("optnone") for each in plan.definitions]
+        )
         self.diagnostics: Final = diagnostics
         self.sources: Final = diagnostics.sources
         self.metadata: Final = Metadata()
@@ -63,7 +66,7 @@ class ModuleState:
         self.helper_calls: Final[dict[str, int]] = {}  # the first call of each GPL-only helper
 
         self.declarations: Final[dict[str, str]] = {}  # of intrinsics, by name
-        self._for_object: Final = for_object
+        self.for_object: Final = for_object
         self.attribute_groups: Final[dict[str, str]] = {}
         self.signatures: Final[dict[object, Signature]] = {}
 
@@ -76,7 +79,7 @@ class ModuleState:
 
     def source_location(self, loc: int) -> str:
         """The attachment by which the back end says where an instruction came from."""
-        if not self._for_object:
+        if not self.for_object:
             loc = self.sources.root(loc)  # other locations depend on what the header cache spared
         return ", !srcloc " + self.metadata.group([f"i64 {loc}"])
 
@@ -135,6 +138,14 @@ class FunctionState:
         latest = self.decl.entity.latest
         level = self.module.options.optimization_level
         return level not in ("0", "z") and not (latest.has("optnone") or latest.has("minsize"))
+
+    @property
+    def may_stay_unoptimized(self) -> bool:
+        """Whether the code, where it stands or inlined, may reach the back end as it is written."""
+        module, latest = self.module, self.decl.entity.latest
+        if not module.optimizing:
+            return True
+        return module.has_optnone and (latest.has("optnone") or latest.has("always_inline"))
 
     def locate(self, loc: int) -> None:
         """Sets the source location of the instructions that follow."""

@@ -8,7 +8,7 @@ from cfront.ast.declarations import LabelDecl, ValueDecl, VarDecl
 from cfront.ast.expressions import FUNCTION_NAMES, CompoundLiteral, StringLiteral
 from cfront.ast.layout import alignment_of, declared_alignment, size_of
 from cfront.ast.node import Expr
-from cfront.ast.types import CONST, ArrayType, RecordType, Type
+from cfront.ast.types import CONST, VOLATILE, ArrayType, RecordType, Type, is_aggregate
 from cfront.codegen import constants, messages, statements, symbols
 from cfront.codegen.messages import Refusal
 from cfront.codegen.types import pointer_to
@@ -74,10 +74,17 @@ def string(module: ModuleState, expr: StringLiteral) -> Symbol:
 
 def private(module: ModuleState, stem: str, value: Constant, alignment: int) -> Symbol:
     symbol = symbols.unique(module, stem)
+    if module.for_object and module.options.cpu >= "v4" and _looks_like_jump_table(value):
+        value = constants.Constant(f"{{ {value.type} }}", f"{{ {value.typed} }}", value.size)
     symbol.definition = (
         f"{symbol.address.text} = private unnamed_addr constant {value.typed}, align {alignment}"
     )
     return symbol
+
+
+def _looks_like_jump_table(value: Constant) -> bool:
+    """From v4 on, LLVM deletes each private constant array of pointers or aggregates as one."""
+    return value.text.startswith("[") and "blockaddress(" not in value.text
 
 
 def static_literal(module: ModuleState, expr: CompoundLiteral) -> Symbol:
@@ -91,6 +98,24 @@ def static_literal(module: ModuleState, expr: CompoundLiteral) -> Symbol:
             f"align {alignment_of(expr.type)}"
         )
     return symbol
+
+
+def unfoldable(fn: FunctionState, address: Value, base: ValueDecl | CompoundLiteral) -> Value:
+    """The address of an object, hidden where LLVM's BPF back end would misread the object.
+
+    That back end replaces a load from a constant record or array with the value. It loses the
+    sign, and in unoptimised code the statements before the load, and it takes no notice of `weak`.
+    """
+    module = fn.module
+    if not (base.type.qualifiers & CONST and module.for_object and is_aggregate(base.type)):
+        return address
+    is_weak = isinstance(base, ValueDecl) and base.entity.latest.has("weak")
+    is_extern = isinstance(base, ValueDecl) and base.entity.linkage and not base.entity.definition
+    is_at_risk = fn.may_stay_unoptimized or (is_weak and not base.type.qualifiers & VOLATILE)
+    if is_extern or not is_at_risk:
+        return address
+    pure = module.attributes(["nounwind", "willreturn", "memory(none)"])
+    return fn.ir.compute(address.type, f'call {address.type} asm "", "=r,0"({address.typed}){pure}')
 
 
 def label_address(module: ModuleState, label: LabelDecl) -> Value:

@@ -178,16 +178,16 @@ def _prologue(fn: FunctionState, signature: Signature) -> list[str]:
     for parameter in decl.parameters if not is_naked else []:
         fn.locate(parameter.loc)
         variables.bind_lengths(fn, parameter.written_type)
+    variables.prepare_bypassed(fn)
     return listed
 
 
 def _result_variable(fn: FunctionState) -> VarDecl | None:
     """A local that every later `return` names. Building it in the caller's object saves stack."""
-    assert fn.decl.body is not None
     result = fn.decl.signature.result
     candidates: list[VarDecl] = []
     in_returns: set[Node] = set()  # these are evaluated while the result is being written
-    for node in descendants(fn.decl.body):
+    for node in fn.found.nodes:
         if isinstance(node, Label) or (isinstance(node, VarDecl) and node.has("cleanup")):
             return None
         if isinstance(node, VarDecl) and node.type.proper is result.proper:
@@ -195,6 +195,7 @@ def _result_variable(fn: FunctionState) -> VarDecl | None:
             if (
                 is_plain
                 and node not in in_returns
+                and node not in fn.found.bypassed
                 and declared_alignment(node) <= alignment_of(result)
             ):
                 candidates.append(node)
@@ -265,7 +266,7 @@ def _epilogue(fn: FunctionState, signature: Signature, result: Value | None, loc
     if ir.block:
         ir.terminate("ret " + (_returned(fn, signature) if result is None else result.typed))
     statements.finish_computed_gotos(fn)
-    fn.scopes.finish(bool(fn.computed_gotos))
+    fn.scopes.finish()
 
 
 def _returned(fn: FunctionState, signature: Signature) -> str:

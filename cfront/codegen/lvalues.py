@@ -71,6 +71,7 @@ def _variable(fn: FunctionState, expr: Reference, decl: ValueDecl) -> Place:
         if local is not None:
             return local
     address = symbols.reference(fn.module, decl).address
+    address = data.unfoldable(fn, address, decl)
     if decl.has("thread_local"):
         address = fn.intrinsic("llvm.threadlocal.address.p0", "ptr", [address])
     place = Place(address, expr.type, data.variable_alignment(fn.module, decl))

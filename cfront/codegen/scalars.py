@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from cfront.ast import expressions as nodes
-from cfront.ast.declarations import TypeName
-from cfront.ast.evaluate import folded_read
+from cfront.ast.declarations import TypeName, ValueDecl
+from cfront.ast.evaluate import Address, folded_read
 from cfront.ast.expressions import (
     Assignment,
     Binary,
@@ -81,8 +81,10 @@ def discard(fn: FunctionState, expr: Expr) -> None:
     """Evaluates an expression of any type for its side effects."""
     if expr.value is not None:
         return
-    fn.unused = unwrapped(expr)
-    if expr.is_lvalue or isinstance(expr.type.proper, FunctionType):
+    fn.unused = whole = unwrapped(expr)
+    if isinstance(whole, Binary) and whole.operator == ",":
+        discard(fn, after_commas(fn, whole))
+    elif expr.is_lvalue or isinstance(expr.type.proper, FunctionType):
         lvalues.emit(fn, expr)
     elif is_aggregate(expr.type):
         aggregates.emit(fn, expr)
@@ -150,7 +152,14 @@ def _read(fn: FunctionState, expr: Cast) -> Value:
     if isinstance(folded, int):
         return _known(fn, expr, folded)
     value = None if folded is None else constants.scalar(fn.module, expr.type, folded)
-    return value or access.load(fn, lvalues.emit(fn, expr.operand))
+    if value is None:
+        return access.load(fn, lvalues.emit(fn, expr.operand))
+    base = folded.base if isinstance(folded, Address) else None
+    return (
+        data.unfoldable(fn, value, base)
+        if isinstance(base, (ValueDecl, nodes.CompoundLiteral))
+        else value
+    )
 
 
 def _unary(fn: FunctionState, expr: Unary) -> Value:
@@ -208,16 +217,18 @@ def after_commas(fn: FunctionState, expr: Binary) -> Expr:
 
 
 def _assignment(fn: FunctionState, expr: Assignment) -> Value:
+    is_used = fn.unused is not expr
     source = emit(fn, expr.source)
     place = lvalues.emit(fn, expr.target)
     fn.locate(expr.loc)
     if not expr.operator:
         return access.store(fn, place, source)
     change = Change(expr.operator, expr.computation, source, expr.source.type)
-    return _modify(fn, place, change)[1]
+    return _modify(fn, place, change, is_used)[1]
 
 
 def _increment(fn: FunctionState, expr: Increment) -> Value:
+    is_used = fn.unused is not expr
     place = lvalues.emit(fn, expr.operand)
     fn.locate(expr.loc)
     type = without_atomic(place.type)
@@ -232,7 +243,7 @@ def _increment(fn: FunctionState, expr: Increment) -> Value:
     else:
         change = Change("+", type, integer(int(lowered[1:]), step), type)
         change.wraps = int(lowered[1:]) < 32 or not is_signed(type)
-    old, new = _modify(fn, place, change)
+    old, new = _modify(fn, place, change, is_used)
     return new if expr.prefix else old
 
 
@@ -256,9 +267,9 @@ class Change:
         return conversions.convert(fn, result, self.computation, type)
 
 
-def _modify(fn: FunctionState, place: Place, change: Change) -> tuple[Value, Value]:
+def _modify(fn: FunctionState, place: Place, change: Change, is_used: bool) -> tuple[Value, Value]:
     """Gives the old and the new value."""
     if isinstance(place.type.proper, AtomicType):
-        return atomics.modify(fn, place, change)
+        return atomics.modify(fn, place, change, is_used)
     old = access.load(fn, place)
     return old, access.store(fn, place, change.applied(fn, old, place.type))

@@ -12,19 +12,15 @@ from typing import Final
 from cfront.ir.builder import Builder
 
 _UNPLACED: Final = -1
-_NEVER: Final = 1 << 60
 
 
 class Cleanup:
-    """A subclass says what to do. One that only marks a lifetime lists those lines in `markers`."""
+    """A subclass says what to do."""
 
     def __init__(self) -> None:
         self.time = 0
         self.outer: Cleanup | None = None
-        self.is_open = True
         self.jumps: Final[list[_Jump]] = []  # made in this scope, and perhaps leaving it
-        self.markers: Final[list[int]] = []
-        self.bypassed = False  # a jump enters its scope from outside
 
     def run(self) -> None:
         raise NotImplementedError
@@ -38,11 +34,7 @@ class Target:
         self.number: Final = number
         self.time = _UNPLACED
         self.scope: Cleanup | None = None
-        self.first_use = _NEVER
-
-    @property
-    def is_used(self) -> bool:
-        return self.first_use != _NEVER
+        self.is_used = False
 
     @property
     def is_placed(self) -> bool:
@@ -77,16 +69,15 @@ class Scopes:
         self.innermost: Cleanup | None = None
         self._clock = 0
         self._slot = ""
-        self._cleanups: Final[list[Cleanup]] = []
         self._dispatches: Final[list[_Dispatch]] = []
 
-    def now(self) -> int:
+    def _now(self) -> int:
         self._clock += 1
         return self._clock
 
     def forward_target(self, stem: str) -> Target:
         """A label's target, whose scope `place` sets later."""
-        return Target(self._ir.new_name(stem), self.now())
+        return Target(self._ir.new_name(stem), self._now())
 
     def target(self, stem: str) -> Target:
         """A target in the present scope."""
@@ -95,24 +86,8 @@ class Scopes:
         return target
 
     def place(self, target: Target) -> None:
-        target.time = self.now()
+        target.time = self._now()
         target.scope = self.innermost
-        self.enter_from(target.first_use)
-
-    def enter_from(self, time: int) -> None:
-        """Notes that a jump made at `time` arrives here, past the declarations made since."""
-        cleanup = self.innermost
-        while cleanup is not None and cleanup.time > time:
-            cleanup.bypassed = True
-            cleanup = cleanup.outer
-
-    def use(self, target: Target) -> None:
-        """Notes a jump from here, whoever writes it."""
-        target.first_use = min(target.first_use, self.now())
-        cleanup = target.scope
-        while cleanup is not None and not cleanup.is_open:
-            cleanup.bypassed = True
-            cleanup = cleanup.outer
 
     def is_current(self, target: Target) -> bool:
         """Whether a placed target is reached with no cleanup on the way."""
@@ -130,16 +105,15 @@ class Scopes:
     def jump(self, target: Target) -> None:
         ir = self._ir
         if ir.block:
-            self.use(target)
+            target.is_used = True
             if self.innermost is not None:
                 self.innermost.jumps.append(_Jump(target, len(ir.lines), ir.location, None))
             ir.jump(target.label)
 
     def push(self, cleanup: Cleanup) -> None:
-        cleanup.time = self.now()
+        cleanup.time = self._now()
         cleanup.outer = self.innermost
         self.innermost = cleanup
-        self._cleanups.append(cleanup)
 
     def leave(self, outer: Cleanup | None) -> None:
         """Ends the scopes that were opened since `outer` was the innermost."""
@@ -161,7 +135,6 @@ class Scopes:
                     leaving.append(_Jump(after, len(ir.lines), ir.location, None))
                     ir.jump(after.label)
                 travelling = self._gather(leaving)
-            cleanup.is_open = False
             self.innermost = cleanup.outer
             if ir.block:
                 cleanup.run()
@@ -172,13 +145,9 @@ class Scopes:
         if after is not None:
             ir.start(after.label)
 
-    def finish(self, bypass_all: bool) -> None:
-        """Writes the switches, and drops the lifetime of each variable that a jump passes."""
+    def finish(self) -> None:
+        """Writes the switches."""
         ir = self._ir
-        for cleanup in self._cleanups:
-            if bypass_all or cleanup.bypassed:
-                for line in cleanup.markers:
-                    ir.lines[line] = ""
         for dispatch in self._dispatches:
             routes = list(dispatch.routes.items())
             default = dispatch.onward or (routes.pop()[1] if len(routes) == 1 else "")

@@ -37,17 +37,18 @@ if TYPE_CHECKING:
 _INDIRECT_GOTO: Final = "indirect"
 # A case range of this many values or more is tested by a comparison.
 _LONG_RANGE: Final = 64
+_WEIGHTS: Final = (1 << 31) - 1  # the most that those of one switch add up to
 
 
 class SwitchState:
-    def __init__(self, bits: int, time: int, default: str) -> None:
+    def __init__(self, bits: int, default: str) -> None:
         self.bits: Final = bits
-        self.time: Final = time
         self.default = default
         self.is_constant = False  # then only the `chosen` case gets a block
         self.chosen: Case | None = None
         self.cases: Final[list[str]] = []
         self.ranges: Final[list[tuple[Case, str]]] = []
+        self.odds: Final = [0]  # of the default, and then of each of `cases`
 
 
 def emit_all(fn: FunctionState, items: list[Stmt]) -> None:
@@ -184,14 +185,14 @@ def _is_reachable(fn: FunctionState, case: Case) -> bool:
 def _add_case(fn: FunctionState, case: Case, label: str) -> None:
     switch = fn.switch
     assert switch is not None
-    fn.scopes.enter_from(switch.time)
     if case.first is None:
-        switch.default = label
+        switch.default, switch.odds[0] = label, case.likelihood
     elif case.high - case.low >= _LONG_RANGE:
         switch.ranges.append((case, label))
     else:
         for number in range(case.low, case.high + 1):
             switch.cases.append(f"    {integer(switch.bits, number).typed}, label %{label}\n")
+            switch.odds.append(case.likelihood)
 
 
 def _switch(fn: FunctionState, stmt: Switch) -> None:
@@ -202,7 +203,7 @@ def _switch(fn: FunctionState, stmt: Switch) -> None:
     line, location = len(ir.lines), ir.location
     ir.terminate("")
     outer_switch, outer_break = fn.switch, fn.break_target
-    switch = fn.switch = SwitchState(width_of(value), fn.scopes.now(), end.label)
+    switch = fn.switch = SwitchState(width_of(value), end.label)
     switch.is_constant, switch.chosen = chosen_case(stmt)
     fn.break_target = end
     emit(fn, stmt.body)
@@ -219,9 +220,20 @@ def _switch(fn: FunctionState, stmt: Switch) -> None:
         switch.default = test
     ir.lines[line] = (
         f"  switch {value.typed}, label %{switch.default} [\n{''.join(switch.cases)}  ]{location}"
+        + _weights(fn, switch.odds)
     )
     if is_left:
         ir.start(end.label)
+
+
+def _weights(fn: FunctionState, odds: list[int]) -> str:
+    """As in clang, an unlikely case has no weight, and a likely one more than a plain one."""
+    if not any(odds) or not fn.module.optimizing:
+        return ""
+    likely = _WEIGHTS // max(len(odds) - odds.count(-1), 1)
+    weights = {1: likely, 0: likely // (odds.count(0) + 1), -1: 0}
+    listed = [f"i32 {weights[each]}" for each in odds]
+    return ", !prof " + fn.module.metadata.group(['!"branch_weights"', *listed])
 
 
 def _if(fn: FunctionState, first: If) -> None:
@@ -239,7 +251,8 @@ def _if(fn: FunctionState, first: If) -> None:
         then = ir.new_name("then")
         rest = end if otherwise is None else ir.new_name("else")
         fn.locate(stmt.condition.loc)
-        conditions.branch(fn, stmt.condition, then, rest)
+        odds = stmt.then.likelihood - (0 if otherwise is None else otherwise.likelihood)
+        conditions.branch(fn, stmt.condition, then, rest, odds)
         ir.start(then)
         emit(fn, stmt.then)
         joined = joined or otherwise is None or bool(ir.block)
@@ -272,8 +285,9 @@ def _loop(fn: FunctionState, stmt: Loop) -> None:
         body = ir.new_name("body")
         leave = end.label if scopes.is_current(end) else ir.new_name("leave")
         fn.locate(condition.loc)
-        ir.branch(conditions.truth(fn, condition), body, leave)
-        scopes.use(end)
+        goes_on = conditions.truth(fn, condition)
+        ir.branch(conditions.expected(fn, goes_on, stmt.body.likelihood), body, leave)
+        end.is_used = True
         if leave != end.label:
             ir.start(leave)
             scopes.jump(end)
@@ -291,7 +305,7 @@ def _loop(fn: FunctionState, stmt: Loop) -> None:
         fn.locate(condition.loc)
         again = conditions.truth(fn, condition)
         ir.branch(again, head, end.label, _loop_metadata(fn, stmt, True))
-        scopes.use(end)
+        end.is_used = True
     fn.break_target, fn.continue_target = outer_break, outer_continue
     if has_scope:
         _close_block(fn, stmt.loc, outer, label_seen)

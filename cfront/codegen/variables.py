@@ -17,7 +17,7 @@ from cfront.ast.types import (
     has_variable_size,
     is_variably_modified,
 )
-from cfront.codegen import aggregates, calls, constants, data, memory, padding, scalars, symbols
+from cfront.codegen import aggregates, calls, constants, data, memory, scalars, symbols
 from cfront.codegen.core import copies, rooms
 from cfront.codegen.place import Place, alignment_at
 from cfront.codegen.scopes import Cleanup
@@ -34,18 +34,15 @@ _ALWAYS_COPIED: Final = 32
 _STORE_BUDGET: Final = 6
 
 
-class _EndLifetime(Cleanup):
+class _Lifetime(Cleanup):
     def __init__(self, fn: FunctionState, pointer: Value) -> None:
         super().__init__()
         self.fn: Final = fn
         self.pointer: Final = pointer
-
-    def mark(self, event: str) -> None:
-        self.markers.append(len(self.fn.ir.lines))
-        self.fn.intrinsic(f"llvm.lifetime.{event}.p0", "void", [self.pointer])
+        fn.intrinsic("llvm.lifetime.start.p0", "void", [pointer])
 
     def run(self) -> None:
-        self.mark("end")
+        self.fn.intrinsic("llvm.lifetime.end.p0", "void", [self.pointer])
 
 
 class _RestoreStack(Cleanup):
@@ -159,13 +156,13 @@ def _automatic(fn: FunctionState, decl: VarDecl, is_reached: bool) -> None:
         place = _allocate_variable_length(fn, decl)
     elif decl is fn.result_variable and fn.result is not None:
         place = Place(fn.result.pointer, decl.type, fn.result.alignment)
+    elif decl in fn.found.bypassed:
+        place = fn.variables.get(decl) or allocate(fn, decl)
     else:
         place = allocate(fn, decl)
         # After a label, a jump back can reach the declaration while the variable still lives.
-        if fn.module.optimizing and ir.block and not fn.label_seen:
-            lifetime = _EndLifetime(fn, place.pointer)
-            lifetime.mark("start")
-            fn.scopes.push(lifetime)
+        if fn.module.optimizing and ir.block and not (fn.label_seen or fn.found.has_computed_goto):
+            fn.scopes.push(_Lifetime(fn, place.pointer))
     bind(fn, decl, place)
     if is_reached:
         rooms.check_variable(fn, decl, place)
@@ -176,6 +173,19 @@ def _automatic(fn: FunctionState, decl: VarDecl, is_reached: bool) -> None:
         assert isinstance(function, FunctionDecl)
         symbols.reference(fn.module, function)  # here, for clang's order of definitions
         fn.scopes.push(_CallCleanup(fn, function, place.pointer))
+
+
+def prepare_bypassed(fn: FunctionState) -> None:
+    """A jump would pass the clearing of their padding, so it is also done on entry."""
+    for decl in fn.found.padding:
+        if decl in fn.found.bypassed:
+            fn.variables[decl] = allocate(fn, decl)
+            _clear_padding(fn, decl, fn.variables[decl])
+
+
+def _clear_padding(fn: FunctionState, decl: VarDecl, place: Place) -> None:
+    for start, end in fn.found.padding.get(decl, []):
+        memory.clear_range(fn, place, start, end)
 
 
 def _allocate_variable_length(fn: FunctionState, decl: VarDecl) -> Place:
@@ -191,8 +201,8 @@ def _initialize(fn: FunctionState, decl: VarDecl, place: Place) -> None:
     if initializer is None:
         if fn.module.options.zero_locals and not decl.has("uninitialized"):
             memory.clear(fn, place, variable_size(fn, decl.type))
-        elif fn.module.target.is_bpf and is_aggregate(decl.type):
-            padding.clear(fn, place)
+        else:
+            _clear_padding(fn, decl, place)
     elif has_variable_size(decl.type):
         memory.clear(fn, place, variable_size(fn, decl.type))
     else:

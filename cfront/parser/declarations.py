@@ -134,6 +134,7 @@ def _parse_initialized(parser: Parser, shared: ParsedSpecifiers, declarator: Dec
     if shared.base == DEDUCED and shared.storage != "typedef":
         source = parse_initializer(parser) if parser.accept("=") else None
         return variables.declare_deduced(sema, shared, declarator, source)
+    declarator.has_initializer = parser.token.kind == "="
     decl = rules.declare(sema, shared, declarator)
     if parser.token.kind in _MISTAKEN_FOR_EQUALS:
         sema.report(messages.NOT_AN_INITIALIZER, parser.token.loc, parser.token.kind)

@@ -87,21 +87,33 @@ def parameter(sema: Sema, specifiers: ParsedSpecifiers, declarator: Declarator) 
 
 def folded_to_constant_size(sema: Sema, type: Type, loc: int) -> Type | None:
     """Where C allows no variable length, clang takes any bound that it can work out."""
+    folded = _folded(type)
+    if folded is not None and folded is not type:
+        sema.report(messages.FOLDED_LENGTH, loc)
+    return folded
+
+
+def _folded(type: Type) -> Type | None:
+    if not types.is_variably_modified(type):
+        return type
     proper = type.proper
     if isinstance(proper, types.PointerType):
-        pointee = folded_to_constant_size(sema, proper.pointee, loc)
+        pointee = _folded(proper.pointee)
         return pointee and types.qualified(types.PointerType(pointee), type.qualifiers)
-    if not isinstance(proper, types.ArrayType) or not types.is_variably_modified(type):
-        return type
-    element = folded_to_constant_size(sema, types.element_of(type), loc)
+    assert isinstance(proper, types.ArrayType)
+    element = _folded(types.element_of(type))
+    if element is None:
+        return None
     count = proper.count
     if proper.variable:
         value = None if proper.length is None else evaluate(proper.length)
-        if not isinstance(value, int) or not 0 <= value <= limits.TYPE_BYTES:
+        if (
+            not isinstance(value, int)
+            or not 0 <= value * max(size_of(element), 1) <= limits.TYPE_BYTES
+        ):
             return None
-        sema.report(messages.FOLDED_LENGTH, loc)
         count = value
-    return element and types.ArrayType(element, count, proper.length)
+    return types.ArrayType(element, count, proper.length)
 
 
 def _array(sema: Sema, element: Type, derivation: ArrayOf, declarator: Declarator) -> Type:

@@ -92,6 +92,8 @@ def with_attributes(sema: Sema, statement: Stmt, written: Attributes) -> Stmt:
             sema.report(messages.STATEMENT_ATTRIBUTE_IGNORED, parsed.loc, name)
         elif name in ("noinline", "always_inline", "nomerge"):
             statement.call_attributes += (name,)
+        elif name in ("likely", "unlikely"):
+            statement.likelihood = 1 if name == "likely" else -1
         elif name != "fallthrough":
             continue
         elif not isinstance(statement, Empty):

@@ -90,6 +90,7 @@ class Declarator:
         self.derivations: tuple[Derivation, ...] = ()
         self.attributes: Attributes = ()
         self.asm_label = ""
+        self.has_initializer = False
 
     @property
     def outermost(self) -> Derivation | None:

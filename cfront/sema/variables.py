@@ -49,6 +49,8 @@ def declare(
         linkage = "internal" if is_internal else "external"
     if is_static:
         type = without_variable_size(sema, type, declarator.loc, "" if at_file_scope else storage)
+    elif declarator.has_initializer and types.has_variable_size(type):
+        type = declarators.folded_to_constant_size(sema, type, declarator.loc) or type
     decl = VarDecl(declarator.loc, declarator.name, type, specifiers, linkage)
     decl.has_static_storage = is_static
     decl.function = None if sema.function is None else sema.function.decl

@@ -8,7 +8,7 @@ from support.tools import needs, output_of
 import cfront
 
 INPUTS = Path(__file__).parent / "Inputs"
-PORTABLE = ["builtins", "cleanups", "division", "memory", "records", "wide"]
+PORTABLE = ["builtins", "cleanups", "constants", "division", "memory", "records", "wide"]
 
 
 @needs("lli-22")
@@ -23,6 +23,9 @@ def test_on_the_host(name, level):
     ("name", "flags"),
     [
         *[(name, "-mcpu=v3") for name in PORTABLE],
+        ("constants", "-O0"),
+        ("constants", "-O0 -mcpu=v4"),
+        ("constants", "-mcpu=v4"),
         ("division", "-mcpu=v1"),
         ("division", "-mcpu=v4"),
         ("division", "-Oz"),
@@ -30,7 +33,8 @@ def test_on_the_host(name, level):
     ],
 )
 def test_in_the_kernel(runner, name, flags):
-    assert runner.run(cfront.compile(INPUTS / f"{name}.c", flags=[flags]).object, "program") == 0
+    unit = cfront.compile(INPUTS / f"{name}.c", flags=flags.split())
+    assert runner.run(unit.object, "program") == 0
 
 
 def test_atomic_subtraction_of_32_bits_before_v3(runner):
@@ -44,9 +48,17 @@ def test_atomic_subtraction_of_32_bits_before_v3(runner):
     assert runner.run(cfront.compile(source, flags=["-mcpu=v1"]).object, "program") == 42
 
 
-def test_padding_of_a_key_is_zero(runner):
+@pytest.mark.parametrize(
+    "declaration",
+    [
+        "{ struct key key;",
+        "{ if (!seen[0]) goto set; struct key key = {}; set:",
+        "switch (seen[0]) { struct key key; case 0:",
+    ],
+)
+def test_padding_of_a_key_is_zero(runner, declaration):
     """The stack is dirtied first, so that a key left as it was found would show."""
-    unit = cfront.compile("""
+    source = """
         struct key { char kind; long cookie; unsigned flag : 1; union { char a; int b; }; };
         static long (*const read)(void *, unsigned, const void *) = (void *)113;
         char LICENSE[] __attribute__((section("license"))) = "GPL";
@@ -57,14 +69,16 @@ def test_padding_of_a_key_is_zero(runner):
             for (int i = 0; i < 8; i++) stack[i] = -1;
         }
         static __attribute__((noinline)) void pass(void) {
-            struct key key;
-            key.kind = 1, key.cookie = 2, key.flag = 0, key.a = 0;
-            read(seen, sizeof key, &key);
+            DECLARATION
+                key.kind = 1, key.cookie = 2, key.flag = 0, key.a = 0;
+                read(seen, sizeof key, &key);
+            }
         }
         __attribute__((section("syscall"))) int program(void *context) {
             dirty();
             pass();
             return seen[0] == 1 && seen[1] == 2 && seen[2] == 0;
         }
-    """)
+    """
+    unit = cfront.compile(source.replace("DECLARATION", declaration))
     assert runner.run(unit.object, "program") == 1

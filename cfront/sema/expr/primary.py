@@ -38,6 +38,7 @@ from cfront.ast.types import INT, ArrayType, IntType, Type
 from cfront.basic.messages import IMPLICITLY_UNSIGNED, INTEGER_TOO_LARGE
 from cfront.basic.source import encode
 from cfront.basic.suggest import nearest
+from cfront.sema import declarators
 from cfront.sema.expr import messages
 from cfront.sema.expr.availability import check_availability
 from cfront.sema.expr.conversions import failed, require_complete, value_of, value_type
@@ -263,7 +264,10 @@ def statement_expression(sema: Sema, loc: int, block: Block) -> Expr:
 def compound_literal(sema: Sema, loc: int, type_name: TypeName, braces: BracedList) -> Expr:
     type: Type = type_name.type
     if types.has_variable_size(type):
-        return failed(sema, messages.LITERAL_VARIABLE_SIZE, loc)
+        folded = declarators.folded_to_constant_size(sema, type, loc)
+        if folded is None:
+            return failed(sema, messages.LITERAL_VARIABLE_SIZE, loc)
+        type = folded
     is_array = isinstance(type.proper, ArrayType)
     if not is_array and not require_complete(sema, type, loc, INCOMPLETE_VARIABLE):
         return ErrorExpr(loc)

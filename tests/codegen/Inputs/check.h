@@ -1,6 +1,6 @@
 /* For programs that check themselves, on the host and in the kernel: `checks` gives the line of
  * the first check that fails, or 0. */
-#define CHECK(condition) do { if (!(condition)) return __LINE__; } while (0)
+#define CHECK(...) do { if (!(__VA_ARGS__)) return __LINE__; } while (0)
 #define RUN(function) do { int line = function(); if (line) return line; } while (0)
 /* A value that the optimiser cannot see. */
 #define OPAQUE(value) ({ volatile __auto_type opaque_ = (value); opaque_; })
