@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from cfront.basic.source import Position
     from cfront.btf.types import BtfError
     from cfront.elf.errors import ElfError
+    from cfront.runtime.errors import BpfError, GuestError, LoadError
+    from cfront.runtime.guest.guest import Guest
+    from cfront.runtime.loaded import Loaded, load
     from cfront.tools import inspect
     from cfront.tools.check import Report, check
     from cfront.tools.explain import Explanation, explain
@@ -26,14 +29,19 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Access",
+    "BpfError",
     "BtfError",
     "CompileError",
     "Diagnostic",
     "ElfError",
     "Explanation",
     "Frozen",
+    "Guest",
+    "GuestError",
     "Layout",
     "LayoutError",
+    "LoadError",
+    "Loaded",
     "Node",
     "Position",
     "Report",
@@ -46,6 +54,7 @@ __all__ = [
     "compile",
     "explain",
     "inspect",
+    "load",
     "parse",
     "pycparser_tags",
 ]
@@ -60,6 +69,9 @@ _HOMES = {
     "basic.source": ("Position",),
     "btf.types": ("BtfError",),
     "elf.errors": ("ElfError",),
+    "runtime.errors": ("BpfError", "GuestError", "LoadError"),
+    "runtime.guest.guest": ("Guest",),
+    "runtime.loaded": ("Loaded", "load"),
     "tools": ("inspect",),
     "tools.check": ("Report", "check"),
     "tools.explain": ("Explanation", "explain"),

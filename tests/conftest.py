@@ -33,12 +33,11 @@ def private_environment(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def runner():
-    """The QEMU guest, booted on first use and shared by all tests."""
+def runner(request):
+    """The plugin's `kernel` behind the one-call interface. Without its parts, the test skips."""
     if missing := guest.missing_parts():
         pytest.skip(f"needs {', '.join(missing)}")
-    with guest.Kernel() as running:
-        yield running
+    return guest.Kernel(request.getfixturevalue("kernel"))
 
 
 @pytest.fixture(scope="session")
@@ -54,7 +53,7 @@ def old_runner():
 def kernel_btf(runner, tmp_path_factory):
     """The path of the guest kernel's raw BTF."""
     path = tmp_path_factory.mktemp("btf") / "vmlinux"
-    path.write_bytes(runner.shell("cat /sys/kernel/btf/vmlinux"))
+    path.write_bytes(runner.guest.get("/sys/kernel/btf/vmlinux"))
     return path
 
 

@@ -24,9 +24,10 @@ MAY_IMPORT = {
     "views": ["ast"],
     "api": ["headers", "codegen", "backend", "views"],
     "tools": ["api"],
-    "cli": ["tools"],
+    "runtime": ["tools"],
+    "cli": ["runtime"],
     "testing": ["cli"],
-    "__init__": ["tools"],
+    "__init__": ["runtime"],
     "__main__": ["cli"],
 }
 PACKAGE = ROOT / "cfront"

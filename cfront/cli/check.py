@@ -16,7 +16,7 @@ from cfront.cli import subcommand
 from cfront.cli.failures import FAILED
 from cfront.tools.check import Input, Report, check, text
 from cfront.tools.check.targets import RUNNING_KERNEL
-from cfront.tools.programs import is_c_source
+from cfront.tools.programs import Built, is_c_source
 
 _LEAST_TARGETS_FOR_BAR = 4
 
@@ -24,7 +24,8 @@ _LEAST_TARGETS_FOR_BAR = 4
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="cfront check",
-        usage="%(prog)s FILE... [compile flags] [-p DATABASE] [options] [--btf PATH...]",
+        usage="%(prog)s FILE... [compile flags] [-p DATABASE] [options] "
+        "[--btf PATH... | --load IMAGE...]",
         description="Check that BPF objects or C files find what they need in kernels.",
         epilog="With -p, flags come from a compile_commands.json, and so do the files if none is "
         "named. -j limits the processes that share the targets. The exit status is 1 for an error.",
@@ -42,22 +43,34 @@ def _parser() -> argparse.ArgumentParser:
         "--all", action="store_true", help="also show the rows that are the same on every target"
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
+    loading = parser.add_argument_group("asking the verifier, in place of reading BTF")
+    loading.add_argument(
+        "--load",
+        nargs="+",
+        action="extend",
+        metavar="IMAGE",
+        help="boot each vmlinuz under QEMU, and load every program there",
+    )
+    loading.add_argument("--kvm", action="store_true", help="use KVM, not emulation")
+    loading.add_argument("--log", action="store_true", help="also show each refusal's raw log")
     return parser
 
 
 def main(argv: list[str]) -> int:
     subcommand.spare_the_collector()
-    report = subcommand.reporting(lambda: _check(argv))
-    return 0 if report is not None and report.ok else FAILED
+    return 0 if subcommand.reporting(lambda: _check(argv)) else FAILED
 
 
-def _check(argv: list[str]) -> Report | None:
+def _check(argv: list[str]) -> bool:
     parser = _parser()
     options, words = parser.parse_known_args(argv)
     call = parse_flags(words)
-    if not call.inputs and options.btf:
-        words += _take_programs(options.btf)
-    if options.btf is None and not RUNNING_KERNEL.is_dir():
+    if options.btf if options.load else options.kvm or options.log:
+        parser.error("--kvm and --log need --load, which does not go with --btf")
+    kernels = options.load or options.btf
+    if not call.inputs and kernels:
+        words += _take_programs(kernels)
+    if kernels is None and not RUNNING_KERNEL.is_dir():
         raise UsageError("the running kernel has no BTF; name a target with --btf")
     try:
         inputs = [_input(source) for source in subcommand.sources(words)]
@@ -65,14 +78,25 @@ def _check(argv: list[str]) -> Report | None:
         if not call.sarif:
             raise
         _print_sarif(error.diagnostics)
-        return None
+        return False
     if not inputs:
         parser.error("no input file")
+    if options.load:
+        return _load([Built(each.name, each.data) for each in inputs], options, call.sarif)
     with _progress_bar() as progress:
         jobs = call.jobs or os.cpu_count() or 1
         report = check(inputs, options.btf or RUNNING_KERNEL, jobs=jobs, progress=progress)
     _print(report, options.all, options.json, call.sarif)
-    return report
+    return report.ok
+
+
+def _load(inputs: list[Built], options: argparse.Namespace, as_sarif: bool) -> bool:
+    from cfront.cli import check_load
+
+    with _progress_bar("Loading programs", at_once=True) as progress:
+        trial = check_load.run(inputs, options, progress)
+    check_load.show(trial, options, _print_sarif if as_sarif else None)
+    return trial.ok
 
 
 def _input(source: subcommand.Source) -> Input:
@@ -89,18 +113,19 @@ def _take_programs(paths: list[str]) -> list[str]:
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """A bar that appears on a terminal once the first of many targets is done."""
+def _progress_bar(title: str = "", at_once: bool = False) -> Iterator[Callable[[int, int], None]]:
+    """A bar that appears on a terminal `at_once`, or when the first of many targets is done."""
     with ExitStack() as cleanup:
         updates: list[Callable[[int], None]] = []
 
         def advance(done: int, total: int) -> None:
-            if done == 1 and total >= _LEAST_TARGETS_FOR_BAR and sys.stderr.isatty():
+            is_due = at_once or (done == 1 and total >= _LEAST_TARGETS_FOR_BAR)
+            if is_due and not updates and sys.stderr.isatty():
                 from rich.console import Console
                 from rich.progress import Progress
 
                 bar = cleanup.enter_context(Progress(console=Console(stderr=True), transient=True))
-                task = bar.add_task(f"Checking {total} targets", total=total)
+                task = bar.add_task(title or f"Checking {total} targets", total=total)
                 updates.append(lambda completed: bar.update(task, completed=completed))
             for update in updates:
                 update(done)

@@ -72,7 +72,7 @@ def test_target_btf_decides_the_offsets(runner, programs):
     assert runner.run(programs, "offset", only="offset", btf=target) == 16
 
 
-def test_a_failed_step_is_an_error_and_the_guest_lives_on(runner, programs):
-    with pytest.raises(KernelError, match="cannot find program absent"):
-        runner.load(programs, only="absent")
+def test_a_failed_step_is_an_error_and_the_guest_lives_on(runner):
+    with pytest.raises(KernelError, match="cannot finish false"):
+        runner.shell("false")
     assert runner.shell("echo alive") == b"alive\n"

@@ -1,0 +1,1 @@
+"""A kernel under QEMU. `agent` and `channel` also run inside it, so they import little."""
