@@ -104,8 +104,6 @@ class Diagnostics:
         self.error_limit: Final = error_limit
         self.reported: Final[list[Diagnostic]] = []
         self.error_count = 0
-        # Warnings that were asked about, shown or not: a cached header depends on their state.
-        self.consulted: set[Message] = set()
         # Set while a declaration that has been checked before is read again.
         self.muted = False
         self.finished_groups: tuple[str, ...] = ()  # all their warnings have been given
@@ -114,7 +112,6 @@ class Diagnostics:
 
     def enabled(self, message: Message) -> bool:
         """Lets a check that costs time skip its work."""
-        self.consulted.add(message)
         is_silent = self.muted or message.group in self.finished_groups
         return not is_silent and self.state.severity(message) != IGNORED
 

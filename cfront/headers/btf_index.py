@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from array import array
 from typing import Final
 
 from cfront.basic.source import decode, encode
 from cfront.btf.c_text import CHeader, Declaration, Declarations
-from cfront.headers.name_table import NameTable, build_table
-from cfront.headers.run import TAG_MARK, join_parts, split_parts, tag_key
+from cfront.headers.name_table import TAG_MARK, NameTable, build_table, tag_key
 
 
 class BtfIndex(Declarations):
-    """The data is the length of the texts, the texts, then the table. The texts are not copied."""
+    """Its parts are the declarations' texts, and a table of where each name's text starts."""
 
-    def __init__(self, data: bytes) -> None:
-        lines, starts = split_parts(data, int.from_bytes(data[:4], "little"))
-        self._names: Final = NameTable(lines, array("q", starts))
-        self._texts: Final = data
+    def __init__(self, parts: list[bytes]) -> None:
+        self._texts: Final = parts[0]
+        self._names: Final = NameTable(parts[1], parts[2])
         self._found: Final[dict[bytes, Declaration]] = {}
 
     def tag(self, name: str) -> Declaration | None:
@@ -27,7 +24,7 @@ class BtfIndex(Declarations):
         return self._find(encode(name))
 
     def ordinary_names(self) -> list[str]:
-        return [decode(key) for key in self._names.names_with_values() if key[:1] != TAG_MARK]
+        return [name for name in self._names.with_values() if not name.startswith(TAG_MARK)]
 
     def _find(self, key: bytes) -> Declaration | None:
         offset = self._names.get(key)
@@ -40,12 +37,12 @@ class BtfIndex(Declarations):
         return self._found[offset]
 
 
-def index_bytes(header: CHeader) -> bytes:
+def index_parts(header: CHeader) -> list[bytes]:
     named = [(tag_key(name), header.tag(name)) for name in header.tag_names()]
     named += [(encode(name), header.ordinary(name)) for name in header.ordinary_names()]
     offsets: dict[Declaration, bytes] = {}
     entries: dict[bytes, bytes] = {}
-    texts = bytearray(4)
+    texts = bytearray()
     for key, declaration in named:
         if declaration is not None:
             if declaration not in offsets:
@@ -54,5 +51,4 @@ def index_bytes(header: CHeader) -> bytes:
                 texts += encode(f"{facts} {declaration.text}\0")
             entries[key] = offsets[declaration]
     table = build_table(entries)
-    texts[:4] = len(texts).to_bytes(4, "little")
-    return bytes(texts) + join_parts([table.lines, table.starts.tobytes()])
+    return [bytes(texts), table.lines, table.starts]

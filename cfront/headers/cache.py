@@ -2,90 +2,117 @@
 
 from __future__ import annotations
 
-import os
-from hashlib import sha256
 from typing import Final
 
-from cfront.basic.source import encode
+from cfront.basic.source import SourceFile
 from cfront.headers import conditions
+from cfront.headers.conditions import Match
+from cfront.headers.digests import Digests, digest
+from cfront.headers.effects import SemaState
+from cfront.headers.on_demand import OnDemand
 from cfront.headers.recorder import Recorder
-from cfront.headers.run import Run, from_bytes, to_bytes
+from cfront.headers.run import Run, from_parts, to_parts
 from cfront.headers.store import Store
 from cfront.headers.writer import WRITER
 from cfront.lex.preprocessor import Preprocessor
+from cfront.lex.tokens import Token
 from cfront.sema.context import Sema
 
 _ALONE: Final = "-alone"  # ends the name of a run that used nothing declared before it
-
-
-def digest(text: str) -> str:
-    return sha256(encode(text)).hexdigest()[:32]
+# Past this many earlier names, a run is taken to depend on them without a look.
+_MOST_NAMES_COMPARED: Final = 4096
 
 
 class Cache:
     """A run is stored under its file's content and place, and named for the declarations before it.
 
-    `history` stands for all of those, as a digest of their tokens.
+    The *history* stands for all of those: a digest of earlier runs, and of other tokens.
     """
 
-    def __init__(self, pp: Preprocessor, sema: Sema) -> None:
+    def __init__(self, pp: Preprocessor, sema: Sema, on_demand: OnDemand) -> None:
+        self.state: Final = SemaState(sema)
         self._pp: Final = pp
         self._sema: Final = sema
+        self._on_demand: Final = on_demand
         self._store: Final = Store()
-        self._contents: Final[dict[str, str]] = {}
-        self._runs: Final[dict[tuple[str, str], Run | None]] = {}
+        options = pp.options
+        self._setting: Final = digest(WRITER + repr(options.language()))
+        self._digests: Final = Digests(self._store, pp.start_time, self._setting)
+        self._contents: Final[dict[SourceFile, str]] = {}
         self._history = "0"
-        self._recent: list[str] = []  # the declarations since the last run began or ended
+        self._recent: list[str] = []  # the declarations that the history does not hold yet
+        self._earlier_names: list[str] | None = None  # at the start of the run being recorded
 
-    def note_declaration(self, text: str) -> None:
+    def note_tokens(self, tokens: list[Token]) -> None:
+        """A declaration that belongs to no run."""
+        in_main_file = self._pp.sources.in_main_file(tokens[0].loc)
+        self.note_text(" ".join([token.text for token in tokens]) + ("." if in_main_file else ""))
+
+    def note_text(self, text: str) -> None:
         self._recent.append(text)
-
-    def end_stretch(self) -> str:
-        """Folds the recent declarations into the history, and gives their own digest."""
-        own = digest("\n".join(self._recent)) if self._recent else ""
-        self._recent = []
-        self.note_run(own)
-        return own
-
-    def note_run(self, own_digest: str) -> None:
-        if own_digest:
-            self._history = digest(self._history + own_digest)
 
     def key(self) -> str:
         """For the run that starts here."""
-        options, reader = self._pp.options, self._pp.readers[-1]
+        reader, warnings = self._pp.readers[-1], self._pp.diagnostics.state
         file = reader.file
-        if file.name not in self._contents:
-            self._contents[file.name] = sha256(file.data).hexdigest()
+        if file not in self._contents:
+            self._contents[file] = self._digests.of(file.data, file.name, file.on_disk)
         facts = (
-            WRITER,
-            options.language(),
-            bool(self._pp.once) and os.path.realpath(file.name) in self._pp.once,
-            (self._contents[file.name], file.markers[-1].is_system, reader.offset),
-            [(each.loc - file.base, each.taken, each.guard) for each in reader.conditionals],
+            (self._setting, warnings.settings, warnings.silent),
+            (self._contents[file], file.markers[-1].is_system, reader.offset),
+            [(c.loc - file.base, c.guard, c.taken, c.seen_else) for c in reader.conditionals],
         )
         return digest(repr(facts))
 
-    def find(self, key: str) -> Run | None:
-        for name in self._store.names(key):
-            same_history = name.startswith(self._history + "-")
-            run = self._load(key, name) if same_history or name.endswith(_ALONE) else None
-            if run is None or not conditions.holds(run, self._pp):
-                continue
-            if same_history or conditions.stands_alone(run, conditions.earlier_names(self._sema)):
-                return run
+    def find(self, key: str) -> Match | None:
+        """The caller must replay the run that this gives, or else record one."""
+        if self._recent:
+            self._history = digest("\n".join([self._history, *self._recent]))
+            self._recent = []
+        names = self._store.names(key)
+        for name in names:
+            if name.startswith(self._history + "-") and (found := self._match(key, name, False)):
+                return found
+        self._earlier_names = self._names_so_far()
+        for name in names:
+            is_other = name.endswith(_ALONE) and not name.startswith(self._history + "-")
+            if is_other and (found := self._match(key, name, True)):
+                return found
         return None
 
-    def _load(self, key: str, name: str) -> Run | None:
-        if (key, name) not in self._runs:
-            data = self._store.read(key, name)
-            self._runs[key, name] = None if data is None else from_bytes(data)
-        return self._runs[key, name]
-
-    def keep(self, recorder: Recorder, end: int) -> None:
-        history = self._history
-        run = recorder.finish(end, self.end_stretch())
+    def keep(self, recorder: Recorder) -> None:
+        run = recorder.finish(self._digests)
         if run is not None:
-            mark = _ALONE if conditions.stands_alone(run, recorder.earlier_names) else ""
-            variant = digest(repr((run.used_macros, run.surroundings, run.ignored_warnings)))
-            self._store.write(recorder.key, f"{history}-{variant}{mark}", to_bytes(run))
+            mark = _ALONE if conditions.stands_alone(run, self._earlier_names) else ""
+            # Not the files' contents: the run of an edited header takes the place of the old one.
+            paths = [reader.file.name for reader in recorder.readers[1:]]
+            variant = digest(repr((run.summary.used_macros, run.summary.surroundings, paths)))
+            self._store.write(recorder.key, f"{self._history}-{variant}{mark}", to_parts(run))
+            self._note_run(run)
+
+    def _match(self, key: str, name: str, must_stand_alone: bool) -> Match | None:
+        parts = self._store.read(key, name)
+        if parts is None:
+            return None
+        run = from_parts(parts)
+        if must_stand_alone and not conditions.stands_alone(run, self._earlier_names):
+            return None
+        found = conditions.match(run, self._pp, self._digests)
+        if found is not None:
+            self._note_run(run)
+        return found
+
+    def _note_run(self, run: Run) -> None:
+        if run.size:
+            self._history = digest(self._history + run.summary.identity)
+
+    def _names_so_far(self) -> list[str] | None:
+        """All that is declared; None if a run must be taken to depend on what came before it."""
+        scopes = self._sema.scopes
+        count = len(scopes.file.names) + len(scopes.file.tags)
+        if count > _MOST_NAMES_COMPARED or self.state.now() != self.state.at_start:
+            return None
+        unparsed = self._on_demand.few_names()
+        if unparsed is None:
+            return None
+        return [*scopes.file.names, *scopes.file.tags, *scopes.local_externs, *unparsed]

@@ -2,40 +2,97 @@
 
 from __future__ import annotations
 
+import os
 from typing import Final
 
-from cfront.basic.messages import IGNORED, Message
 from cfront.basic.source import encode
+from cfront.headers.digests import Digests, digest
 from cfront.headers.name_table import NameTable
-from cfront.headers.run import Run
+from cfront.headers.run import Run, Summary
+from cfront.lex import limits
+from cfront.lex.lexer import replace_trigraphs
 from cfront.lex.macros import Macro
 from cfront.lex.preprocessor import Preprocessor
-from cfront.sema.context import Sema
-
-# Past this many earlier names, a run is taken to depend on them without a look.
-_MOST_NAMES_COMPARED: Final = 4096
+from cfront.lex.search import Header, Question
 
 
-def holds(run: Run, pp: Preprocessor) -> bool:
-    used = dict(zip(run.used_macros[::2], run.used_macros[1::2], strict=True))
-    macros = pp.macros
+class Start:
+    """What a run depends on of the preprocessor, besides macros, as it was at the run's start."""
+
+    def __init__(self, pp: Preprocessor) -> None:
+        self.reader: Final = pp.readers[-1]
+        self.guards: Final = pp.guards.copy()
+        self.once: Final = pp.once.copy()
+        self.counter: Final = pp.counter
+
+
+class Match:
+    """A run that holds here, with the result of each look-up and the bytes of each later file."""
+
+    def __init__(self, run: Run, found: list[Header | None], contents: list[bytes]) -> None:
+        self.run: Final = run
+        self.found: Final = found
+        self.contents: Final = contents
+
+
+def match(run: Run, pp: Preprocessor, digests: Digests) -> Match | None:
+    summary, macros = run.summary, pp.macros
     mentioned = {name: describe_macro(macros[name], pp) for name in run.names.among(macros)}
-    if mentioned != used or run.surroundings != surroundings(run.names, pp, pp.counter):
-        return False
-    state = pp.diagnostics.state
-    return all(state.severity(_message(text)) == IGNORED for text in run.ignored_warnings)
+    if mentioned != summary.used_macros:
+        return None
+    start = Start(pp)
+    found = look_up_again(summary, pp, start)
+    if surroundings(summary, run.names, found, pp, start) != summary.surroundings:
+        return None
+    contents: list[bytes] = []
+    for lookup, expected, _, _, _ in summary.files[1:]:
+        header = found[lookup]
+        assert header is not None  # as `surroundings` has shown
+        try:
+            data = replace_trigraphs(pp.search.read(header, limits.FILE_BYTES + 1), pp.options)
+        except OSError:
+            return None
+        if digests.of(data, header.path, header.on_disk) != expected:
+            return None
+        contents.append(data)
+    return Match(run, found, contents)
 
 
-def surroundings(names: NameTable, pp: Preprocessor, counter: int) -> str:
-    state = pp.diagnostics.state
-    facts: list[object] = [state.silent, state.shows_system_headers]
+def look_up_again(summary: Summary, pp: Preprocessor, start: Start) -> list[Header | None]:
+    """Asks the run's questions anew, so that a header that now hides another is noticed."""
+    found: list[Header | None] = []
+    for asker, name, angled, is_next, _ in summary.lookups:
+        path, index = start.reader.file.name, start.reader.search_index
+        if asker:
+            header = found[summary.files[asker][0]]
+            if header is None:
+                break
+            path, index = header.path, header.index
+        found.append(pp.search.answer(Question(name, angled, is_next), path, index))
+    return found
+
+
+def surroundings(
+    summary: Summary, names: NameTable, found: list[Header | None], pp: Preprocessor, start: Start
+) -> str:
+    """Of the files that were found, it tells what decides if and how they are read: not paths."""
+    follows_links = bool(start.once or summary.once)
+    own = start.reader.file.name
+    numbers: dict[str, int] = {}
+    facts: list[str] = []
+    for header in [Header(own, False, 0), *found]:
+        if header is None:
+            facts.append("")
+            continue
+        path = os.path.realpath(header.path) if follows_links else header.path
+        guard, is_once = start.guards.get(header.path), path in start.once
+        facts.append(f"{numbers.setdefault(path, len(numbers))} {header.system} {guard} {is_once}")
     if names.get(b"__COUNTER__") is not None:
-        facts.append(counter)
+        facts.append(str(start.counter))
     if names.get(b"__FILE__") is not None or names.get(b"__FILE_NAME__") is not None:
-        facts += [pp.readers[-1].file.name, pp.options.macro_prefix_map]
-    if names.get(b"pop_macro") is not None:
-        facts.append(bool(pp.pushed_macros))
-    return repr(facts)
+        facts += [own, *[header.path for header in found if header is not None]]
+        facts.append(repr(pp.options.macro_prefix_map))
+    return digest("\n".join(facts))
 
 
 def describe_macro(macro: Macro, pp: Preprocessor) -> str:
@@ -43,28 +100,8 @@ def describe_macro(macro: Macro, pp: Preprocessor) -> str:
     return f"{int(pp.sources.spelled_in_system_header(macro.loc))}{macro.text}"
 
 
-def describe_warning(message: Message) -> str:
-    """All that decides whether it is switched on."""
-    return f"{message.severity} {message.group} {int(message.off)}"
-
-
-def _message(description: str) -> Message:
-    severity, group, off = description.split()
-    return Message(severity, "", group, off == "1")
-
-
-def earlier_names(sema: Sema) -> list[str] | None:
-    """All that is declared so far; None if a run must be taken to depend on it."""
-    scopes = sema.scopes
-    if sema.pragmas.shapes_declarations or scopes.lazy.knows_any():
-        return None
-    if len(scopes.file.names) + len(scopes.file.tags) > _MOST_NAMES_COMPARED:
-        return None
-    return [*scopes.file.names, *scopes.file.tags, *scopes.local_externs]
-
-
 def stands_alone(run: Run, earlier: list[str] | None) -> bool:
-    """Whether the declarations before the run make no difference to it."""
-    if not run.spans:
+    """Whether the declarations before the run, which have these names, make no difference to it."""
+    if not run.size:
         return True
     return earlier is not None and all(run.names.get(encode(name)) is None for name in earlier)

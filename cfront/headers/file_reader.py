@@ -8,11 +8,16 @@ from cfront.ast.attributes import NEVER_DROPPED
 from cfront.ast.declarations import Declaration, ValueDecl, VarDecl
 from cfront.ast.node import Stmt
 from cfront.ast.statements import Asm
+from cfront.headers.cache import Cache
+from cfront.headers.effects import Watch
 from cfront.headers.on_demand import OnDemand
-from cfront.headers.recorder import Recorder, is_worth_recording
+from cfront.headers.recorder import Recorder, is_storable
 from cfront.headers.replay import Replay
+from cfront.headers.skimmed import Skimmed
+from cfront.lex.macros import Macro
 from cfront.lex.preprocessor import Observer, Preprocessor
 from cfront.lex.reader import Reader
+from cfront.lex.search import NOT_SEARCHED, Header, Question
 from cfront.lex.tokens import END, Token
 from cfront.parser import file_scope
 from cfront.parser.cursor import Parser
@@ -21,8 +26,10 @@ from cfront.sema.context import Sema
 from cfront.sema.scopes import Journal
 
 if TYPE_CHECKING:
-    from cfront.headers.cache import Cache
     from cfront.headers.kernel_btf import KernelSearch
+
+# A header of this many characters starts a run of its own, and is skimmed.
+LARGE_HEADER: Final = 256 << 10
 
 _EMITTED_UNASKED: Final = (*NEVER_DROPPED, "alias")
 _TOKENS_KEPT: Final = 8192
@@ -42,13 +49,12 @@ class FileReader(Observer):
         self._whole_tree: Final = whole_tree
         if kernel is not None:
             kernel.whole_text = whole_tree
-        self._uses_cache: Final = pp.options.use_cache and not whole_tree
-        self._cache: Cache | None = None
-        self._early_declarations: Final[list[str]] = []  # from before the cache was needed
+        uses_cache = pp.options.use_cache and not whole_tree
+        self._cache: Final = Cache(pp, sema, self.on_demand) if uses_cache else None
         self._recorder: Recorder | None = None
+        self._skimmed: Skimmed | None = None  # of the run being recorded
+        self._unmarked: Final[list[list[Token]]] = []  # its declarations after its last mark
         self._between_items = False
-        # Static names whose every use must be seen, so that `-Wunused` is right about them.
-        self._watched: Final[set[str]] = set()
         sema.scopes.lazy = self.on_demand
         pp.observer = self
 
@@ -65,44 +71,88 @@ class FileReader(Observer):
                 break
             if self._kernel is not None and self._kernel.marks_declarations(parser.token):
                 self._add_kernel_types(self._kernel)
-            self._read_item(parser, True)
+            self._read_fresh_item(parser)
         parser.obey_held_pragmas()
+        self.on_demand.mark_used()
         file_end.finish(self._sema)
 
-    def run_starts(self, reader: Reader) -> None:
-        if not self._uses_cache or len(self._pp.readers) == 1:
+    def text_resumes(self, reader: Reader) -> None:
+        cache, recorder = self._cache, self._recorder
+        if cache is None:
             return
-        if not self._between_items or not is_worth_recording(reader):
+        if recorder is not None:
+            if reader.offset or not self._stands_apart(reader, recorder):
+                recorder.note_reader(reader)
+                return
+            self._stop_recording()
+        if not self._may_start_run(reader):
             return
-        if self._kernel is not None and not self._kernel.digest:
-            return  # BTF, if it comes, is checked against every earlier declaration
-        cache = self._open_cache()
-        cache.end_stretch()
         key = cache.key()
-        run = cache.find(key)
-        if run is None:
-            self._recorder = Recorder(self._pp, self._sema, key)
-        else:
-            self._replay(Replay(run, self._pp, self._sema, self.on_demand.next_position))
-            cache.note_run(run.digest)
+        found = cache.find(key)
+        if found is not None:
+            self._replay(Replay(found, self._pp, self._sema, self.on_demand.next_position))
+        elif is_storable(reader.file.text):
+            recorder = self._recorder = Recorder(self._pp, key)
+            if len(reader.file.text) >= LARGE_HEADER:
+                self._skimmed = Skimmed(self._pp, self._sema, self.on_demand, recorder.index)
 
-    def run_ends(self, offset: int) -> None:
-        recorder, self._recorder = self._recorder, None
-        if recorder is not None and self._between_items:
-            self._open_cache().keep(recorder, offset)
+    def text_pauses(self, offset: int) -> None:
+        recorder, pp = self._recorder, self._pp
+        if recorder is None:
+            return
+        if recorder.is_spoiled():
+            self._stop_recording()
+            return
+        if self._between_items and not pp.pushed_macros:
+            recorder.mark(offset)
+            self._unmarked.clear()
+        reader = pp.readers[-1]
+        if len(pp.readers) == recorder.depth and reader.ends_at(offset):
+            self._stop_recording()
+
+    def item_starts(self, reader: Reader) -> None:
+        if self._skimmed is not None and self._between_items:
+            skimmed = self._skimmed.skim(reader)
+            if skimmed is not None:
+                self._unmarked.append([skimmed])
+
+    def looked_up(self, question: Question, header: Header | None) -> None:
+        if self._recorder is not None:
+            self._recorder.note_lookup(question, header)
+
+    def macro_changed(self, name: str, macro: Macro | None) -> None:
+        if self._recorder is not None:
+            self._recorder.note_macro(name, macro)
 
     def pasted(self, text: str) -> None:
         if self._recorder is not None:
             self._recorder.pasted.add(text)
 
-    def _open_cache(self) -> Cache:
-        if self._cache is None:
-            from cfront.headers.cache import Cache  # hashlib is slow to import
+    def _may_start_run(self, reader: Reader) -> bool:
+        pp, kernel = self._pp, self._kernel
+        if not self._between_items or pp.pushed_macros or pp.diagnostics.error_count:
+            return False
+        if len(pp.readers) == 1 or len(reader.file.markers) > 1:
+            return False  # the main file, the flags, or text after a `#line`
+        # BTF, if it is yet to come, is checked against every earlier declaration.
+        return kernel is None or (kernel.digest != "" and not kernel.serves(reader.file))
 
-            self._cache = Cache(self._pp, self._sema)
-            for text in self._early_declarations:
-                self._cache.note_declaration(text)
-        return self._cache
+    def _stands_apart(self, entered: Reader, recorder: Recorder) -> bool:
+        """Whether a header gets its own run, so that an edit to its includer does not cost it."""
+        if self._kernel is not None and self._kernel.serves(entered.file):
+            return True
+        is_library = entered.search_index != NOT_SEARCHED
+        leaves_project = is_library and recorder.readers[0].search_index == NOT_SEARCHED
+        return leaves_project or len(entered.file.text) >= LARGE_HEADER
+
+    def _stop_recording(self) -> None:
+        cache, recorder = self._cache, self._recorder
+        assert cache is not None and recorder is not None
+        self._recorder = self._skimmed = None
+        cache.keep(recorder)
+        for tokens in self._unmarked:
+            cache.note_tokens(tokens)
+        self._unmarked.clear()
 
     def _add_kernel_types(self, kernel: KernelSearch) -> None:
         from cfront.headers.kernel_btf import KernelTypes
@@ -112,62 +162,48 @@ class FileReader(Observer):
         scope = self._sema.scopes.file
         self.on_demand.add(types, 1, list(scope.names), list(scope.tags))
         self.on_demand.catch_up()
-        if self._uses_cache:
-            self._open_cache().note_declaration(types.description)
+        if self._cache is not None:
+            self._cache.note_text(types.description)
 
     def _replay(self, replay: Replay) -> None:
-        replay.skip_text()
-        if not replay.size:
+        if not replay.run.size:
             return
         names, tags = replay.declared_again()
-        self.on_demand.add(replay, replay.size, names, tags)
-        for number in replay.run.eager:
+        self.on_demand.add(replay, replay.run.size, names, tags)
+        for number in replay.run.summary.eager:
             piece = replay.piece(number)
             self.on_demand.parse_in_place(piece)
-            self._read_item(file_scope.parser_of(self._sema, replay.tokens(piece)), False)
-            replay.note_pragmas_after(piece)
+            self._read_item(file_scope.parser_of(self._sema, replay.tokens(piece)), Journal())
+            replay.note_pragmas(number + 1)
         self.on_demand.catch_up()
 
-    def _read_item(self, parser: Parser, is_fresh: bool) -> None:
-        sema, diagnostics = self._sema, self._sema.diagnostics
-        start, first = parser.index, parser.token
-        journal = sema.scopes.journal = Journal()
-        before = (sema.pragmas, diagnostics.state, len(diagnostics.reported))
-        item = file_scope.parse_item(parser)
-        sema.scopes.journal = None
-        in_main_file = sema.sources.in_main_file(first.loc)
-        matters = journal.has_other_effects or (item is not None and _gives_output(item))
-        if item is not None and (matters or in_main_file or self._whole_tree):
-            sema.unit.items.append(item)
-        if not self._uses_cache:
+    def _read_fresh_item(self, parser: Parser) -> None:
+        cache, start = self._cache, parser.index
+        watch = Watch(cache.state) if cache is not None and self._recorder is not None else None
+        matters = self._read_item(parser, watch or Journal())
+        if cache is None:
             return
         tokens = parser.tokens[start : parser.index]
-        is_watched = self._watch(tokens, item, in_main_file, matters)
-        if not is_fresh:
+        if watch is None or self._recorder is None:
+            cache.note_tokens(tokens)
             return
-        text = " ".join([token.text for token in tokens]) + ("." if in_main_file else "")
-        if self._cache is None:
-            self._early_declarations.append(text)
-        else:
-            self._cache.note_declaration(text)
-        if self._recorder is not None:
-            after = (sema.pragmas, diagnostics.state, len(diagnostics.reported))
-            self._recorder.add(tokens, journal, matters or is_watched or before != after)
+        self._recorder.index.add_parsed(tokens, watch, matters or not watch.only_declares())
+        self._unmarked.append(tokens)
+        if self._skimmed is not None:
+            self._skimmed.note_parsed(watch)
 
-    def _watch(
-        self, tokens: list[Token], item: Stmt | None, in_main_file: bool, matters: bool
-    ) -> bool:
-        """Whether the item declares or mentions a static that the main file may define."""
-        watched = self._watched
-        found = bool(watched) and not in_main_file and any(t.text in watched for t in tokens)
-        for decl in item.decls if isinstance(item, Declaration) else []:
-            if isinstance(decl, ValueDecl) and decl.entity.linkage == "internal":
-                if in_main_file or matters or decl.entity.definition is None:
-                    watched.add(decl.name)
-                    found = True
-                elif decl.entity.definition is decl:
-                    watched.discard(decl.name)
-        return found
+    def _read_item(self, parser: Parser, journal: Journal) -> bool:
+        """Gives whether the item matters even to a program that never names it."""
+        sema, first = self._sema, parser.token
+        sema.scopes.journal = journal
+        item = file_scope.parse_item(parser)
+        sema.scopes.journal = None
+        matters = journal.has_other_effects or (item is not None and _gives_output(item))
+        if item is not None and (
+            matters or self._whole_tree or sema.sources.in_main_file(first.loc)
+        ):
+            sema.unit.items.append(item)
+        return matters
 
 
 def _gives_output(item: Stmt) -> bool:

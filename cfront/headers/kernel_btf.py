@@ -9,13 +9,13 @@ from typing import Final
 from cfront.ast.declarations import TagDecl
 from cfront.ast.node import Decl
 from cfront.basic.messages import fatal
-from cfront.basic.source import NOWHERE, encode
+from cfront.basic.source import NOWHERE, SourceFile, encode
 from cfront.basic.warning_state import WarningState
 from cfront.btf.c_text import EPILOGUE, PROLOGUE, CHeader, Declaration, Declarations
 from cfront.btf.reader import MAX_BTF_BYTES, Btf, is_btf
 from cfront.btf.types import BtfError
-from cfront.headers import cache
-from cfront.headers.btf_index import BtfIndex, index_bytes
+from cfront.headers.btf_index import BtfIndex, index_parts
+from cfront.headers.digests import digest
 from cfront.headers.on_demand import KnownTag, LazyHeader, Piece
 from cfront.headers.store import Store
 from cfront.headers.writer import WRITER
@@ -63,7 +63,10 @@ class KernelSearch(HeaderSearch):
         return b""
 
     def marks_declarations(self, token: Token) -> bool:
-        return token.kind == ";" and self._pp.sources.file(token.loc).name == HEADER_NAME
+        return token.kind == ";" and self.serves(self._pp.sources.file(token.loc))
+
+    def serves(self, file: SourceFile) -> bool:
+        return file.name == HEADER_NAME
 
     def _open(self) -> str:
         """Sets `declarations`, and gives the header's text after its opening."""
@@ -74,7 +77,7 @@ class KernelSearch(HeaderSearch):
             if len(data) > MAX_BTF_BYTES or not data:  # too long to digest, or not a plain file
                 data = _unwrapped(self._path)
             self.contents[HEADER_NAME] = data
-        self.digest = cache.digest(WRITER + sha256(data).hexdigest())
+        self.digest = digest(WRITER + sha256(data).hexdigest())
         is_whole = self.whole_text or self._pp.text_output
         uses_cache = self._pp.options.use_cache and not is_whole
         stored = Store().read(self.digest, _INDEX_NAME) if uses_cache else None
@@ -89,7 +92,7 @@ class KernelSearch(HeaderSearch):
 
     def _store_index(self, header: CHeader) -> None:
         try:
-            index = index_bytes(header)
+            index = index_parts(header)
         except BtfError:
             return  # as without a cache, damage is reported only if the program meets it
         Store().write(self.digest, _INDEX_NAME, index)

@@ -2,29 +2,35 @@
 
 from __future__ import annotations
 
-from array import array
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Final
 from zlib import crc32
 
 from cfront.basic.source import decode, encode
 
-_NAMES_PER_BUCKET: Final = 16
+# Before a tag's name; it cannot start an ordinary one.
+TAG_MARK: Final = "."
+
+_NAMES_PER_BUCKET: Final = 32
 _LOOKUP_COST: Final = 2  # how many names can be read through in the time of one look-up
+
+
+def tag_key(name: str) -> bytes:
+    return encode(TAG_MARK + name)
 
 
 class NameTable:
     """`lines` holds "\\nNAME VALUE" for each name, bucket by bucket; `starts` finds a bucket."""
 
-    def __init__(self, lines: bytes, starts: array[int]) -> None:
+    def __init__(self, lines: bytes, starts: bytes) -> None:
         self.lines: Final = lines
         self.starts: Final = starts
-        self._buckets: Final = len(starts) - 1
+        self._buckets: Final = len(starts) // 4 - 1
         self.rough_size: Final = self._buckets * _NAMES_PER_BUCKET
 
     def get(self, name: bytes) -> bytes | None:
         bucket = crc32(name) % self._buckets
-        found = self.lines.find(b"\n" + name + b" ", self.starts[bucket], self.starts[bucket + 1])
+        found = self.lines.find(b"\n" + name + b" ", self._start(bucket), self._start(bucket + 1))
         if found < 0:
             return None
         start = found + len(name) + 2
@@ -37,20 +43,38 @@ class NameTable:
         lines = decode(self.lines).split("\n")
         return [name for name in [line.partition(" ")[0] for line in lines] if name in names]
 
-    def names_with_values(self) -> list[bytes]:
-        lines = self.lines.split(b"\n")
-        return [line[: line.index(b" ")] for line in lines if line and not line.endswith(b" ")]
+    def with_values(self) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for line in decode(self.lines).split("\n"):
+            if line and not line.endswith(" "):
+                name, _, value = line.partition(" ")
+                found[name] = value
+        return found
+
+    def _start(self, bucket: int) -> int:
+        starts, at = self.starts, 4 * bucket
+        return starts[at] | starts[at + 1] << 8 | starts[at + 2] << 16 | starts[at + 3] << 24
 
 
-def build_table(entries: dict[bytes, bytes]) -> NameTable:
-    count = len(entries) // _NAMES_PER_BUCKET + 1
-    buckets: list[list[bytes]] = [[] for _ in range(count)]
+def build_table(entries: dict[bytes, bytes], words: Iterable[bytes] = ()) -> NameTable:
+    """`words` that are not among the entries get an empty value."""
+    bare = [word for word in words if word not in entries]
+    count = (len(entries) + len(bare)) // _NAMES_PER_BUCKET + 1
+    valued: list[list[bytes]] = [[b""] for _ in range(count)]
+    plain: list[list[bytes]] = [[] for _ in range(count)]
     for name, value in entries.items():
-        buckets[crc32(name) % count].extend((b"\n", name, b" ", value))
-    texts = [b"".join(bucket) for bucket in buckets]
-    starts = array("q", [0])
+        valued[crc32(name) % count].append(name + b" " + value)
+    for word in bare:
+        plain[crc32(word) % count].append(word)
+    texts: list[bytes] = []
+    starts = [bytes(4)]
     total = 0
-    for text in texts:
+    for bucket in range(count):
+        text = b"\n".join(valued[bucket])
+        if plain[bucket]:
+            text += b"\n" + b" \n".join(plain[bucket]) + b" "
+        texts.append(text)
         total += len(text)
-        starts.append(total)
-    return NameTable(b"".join(texts) + b"\n", starts)
+        starts.append(total.to_bytes(4, "little"))
+    texts.append(b"\n")
+    return NameTable(b"".join(texts), b"".join(starts))

@@ -7,9 +7,10 @@ nothing; its body is parsed when something needs it.
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from typing import Final
 
-from cfront.ast.declarations import RecordDecl, TypedefDecl
+from cfront.ast.declarations import RecordDecl, ValueDecl
 from cfront.ast.node import Decl
 from cfront.basic.warning_state import WarningState
 from cfront.lex.tokens import Token
@@ -56,6 +57,14 @@ class LazyHeader:
     def ordinary_names(self) -> list[str]:
         raise NotImplementedError
 
+    def few_names(self) -> list[str] | None:
+        """Every name and tag that it declares; None if they are too many to go through."""
+        return None
+
+    def uses(self, name: str) -> bool:
+        """Whether any of its declarations refers to the function or variable."""
+        return False
+
     def tokens(self, piece: Piece) -> list[Token]:
         raise NotImplementedError
 
@@ -69,6 +78,32 @@ class LazyHeader:
         return False
 
 
+class OrderedHeader(LazyHeader):
+    """One whose pieces are numbered in the order of its text; each sees those before it."""
+
+    def __init__(self, sema: Sema, first_position: int) -> None:
+        self._sema: Final = sema
+        self.first_position: Final = first_position
+        self._pieces: Final[dict[int, Piece]] = {}
+        self._pragmas_start: Final = [0]
+        self._pragmas: Final = [(sema.pragmas, sema.diagnostics.state)]
+
+    def piece(self, number: int) -> Piece:
+        piece = self._pieces.get(number)
+        if piece is None:
+            position = self.first_position + number
+            piece = self._pieces[number] = Piece(self, number, position, position)
+        return piece
+
+    def note_pragmas(self, first_number: int) -> None:
+        """The pragmas now in force hold from that piece on."""
+        self._pragmas_start.append(first_number)
+        self._pragmas.append((self._sema.pragmas, self._sema.diagnostics.state))
+
+    def pragmas(self, piece: Piece) -> tuple[PragmaState, WarningState]:
+        return self._pragmas[bisect_right(self._pragmas_start, piece.number) - 1]
+
+
 class OnDemand(LazyDeclarations):
     def __init__(self, sema: Sema) -> None:
         self._sema: Final = sema
@@ -78,13 +113,14 @@ class OnDemand(LazyDeclarations):
         # Names that were looked up while some piece of theirs lay past the horizon: with the
         # position of that piece, and whether the name is a tag.
         self._postponed: list[tuple[int, str, bool]] = []
-        # For a typedef that was declared again: the first horizon that sees it, and the one before.
-        self._redeclared: Final[dict[TypedefDecl, tuple[int, TypedefDecl]]] = {}
+        # For a name or tag: the first horizon that sees it, and what earlier ones see.
+        self._places: Final[dict[Decl, tuple[int, Decl | None]]] = {}
         self._unread_bodies: Final[dict[RecordDecl, list[Piece]]] = {}
 
     def add(self, header: LazyHeader, size: int, names: list[str], tags: list[str]) -> None:
         """`names` and `tags` are declared already, and may be declared again by the header."""
-        self._headers.append(header)
+        if header not in self._headers:
+            self._headers.append(header)
         self._postponed += [(self.next_position, name, False) for name in names]
         self._postponed += [(self.next_position, name, True) for name in tags]
         self.next_position += size
@@ -105,8 +141,20 @@ class OnDemand(LazyDeclarations):
                 else:
                     self.bring_in(name)
 
-    def knows_any(self) -> bool:
-        return bool(self._headers)
+    def few_names(self) -> list[str] | None:
+        found: list[str] = []
+        for header in self._headers:
+            names = header.few_names()
+            if names is None:
+                return None
+            found += names
+        return found
+
+    def mark_used(self) -> None:
+        """Marks what only unparsed declarations refer to, as parsing them would have."""
+        for name, decl in self._sema.scopes.file.names.items():
+            if isinstance(decl, ValueDecl) and not decl.entity.referenced:
+                decl.entity.referenced = any([header.uses(name) for header in self._headers])
 
     def bring_in(self, name: str) -> None:
         for header in self._headers:
@@ -131,13 +179,18 @@ class OnDemand(LazyDeclarations):
     def names(self) -> list[str]:
         return [name for header in self._headers for name in header.ordinary_names()]
 
-    def note_redeclared(self, decl: TypedefDecl, earlier: TypedefDecl) -> None:
-        self._redeclared[decl] = (min(self._horizon + 1, self.next_position), earlier)
+    def note_declared(self, decl: Decl, earlier: Decl | None) -> None:
+        if self._headers:
+            self._places[decl] = (min(self._horizon, self.next_position), earlier)
 
-    def as_seen_here(self, decl: TypedefDecl) -> TypedefDecl:
-        while decl in self._redeclared and self._horizon < self._redeclared[decl][0]:
-            decl = self._redeclared[decl][1]
-        return decl
+    def as_seen_here(self, decl: Decl) -> Decl | None:
+        seen: Decl | None = decl
+        while self._horizon != _NO_HORIZON and seen is not None:
+            place = self._places.get(seen)
+            if place is None or place[0] <= self._horizon:
+                break
+            seen = place[1]
+        return seen
 
     def accepts_repeat(self, decl: Decl) -> bool:
         return any(header.accepts_repeat(decl) for header in self._headers)
@@ -157,6 +210,7 @@ class OnDemand(LazyDeclarations):
         record = sema.scopes.file.tags.get(name)
         if record is None:
             record = sema.scopes.file.tags[name] = RecordDecl(known.loc, known.keyword, name)
+            self._places[record] = (known.first.horizon, None)
             outer = _Setting(sema, known.first)
             attributes.apply_pushed(sema, record)
             outer.restore()
@@ -176,6 +230,9 @@ class OnDemand(LazyDeclarations):
         for piece in self._unread_bodies.pop(record):
             if not piece.is_taken:
                 self._parse(piece)
+        journal = self._sema.scopes.journal
+        if journal is not None:
+            journal.loaded(record)
 
     def _parse(self, piece: Piece) -> None:
         piece.is_taken = True

@@ -1,258 +1,204 @@
-"""Watches a run of a header being compiled in full, and makes the `Run` to store."""
+"""Watches a run being compiled in full, and makes the `Run` to store."""
 
 from __future__ import annotations
 
-from array import array
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from typing import Final
 
-from cfront.ast.declarations import EnumDecl, TagDecl
-from cfront.basic.messages import IGNORED
-from cfront.basic.source import (
-    EXPANSION_SHIFT,
-    SPELLING_MASK,
-    VIA_ARGUMENT,
-    decode,
-    encode,
-    from_macro,
-)
+from cfront.basic.source import decode, encode
 from cfront.headers import conditions
+from cfront.headers.digests import Digests, digest
+from cfront.headers.index import Index
 from cfront.headers.name_table import build_table
-from cfront.headers.run import Run, tag_key
+from cfront.headers.run import SEPARATOR, Run, StoredLookup, StoredReader, Summary
 from cfront.lex.lexer import remove_splices
 from cfront.lex.macros import Macro
 from cfront.lex.preprocessor import Preprocessor
 from cfront.lex.reader import Reader
-from cfront.lex.tokens import PRAGMA, Token
-from cfront.sema.context import Sema
-from cfront.sema.scopes import Journal
+from cfront.lex.search import Header, Question
 
-# Stored in a token's flags, since its text does not tell.
-IS_PRAGMA: Final = 1 << 16
-
-_SHORTEST_WORTH_STORING: Final = 4096
 _WORDS_APART: Final = bytes(
     [byte if byte > 127 or chr(byte).isalnum() or byte in b"_$" else 32 for byte in range(256)]
 )
 
 
-def is_worth_recording(reader: Reader) -> bool:
-    """No run is stored for a place after a `#line`, so none may be used there."""
-    file = reader.file
-    return len(file.text) - reader.offset >= _SHORTEST_WORTH_STORING and len(file.markers) == 1
+class _Mark:
+    """A place where the run could end, and how long each of the recorder's lists was there."""
+
+    def __init__(self, recorder: Recorder, pp: Preprocessor, readers: list[StoredReader]) -> None:
+        self.readers: Final = readers
+        self.declarations: Final = recorder.index.size
+        self.files: Final = len(recorder.readers)
+        self.lookups: Final = len(recorder.lookups)
+        self.macro_changes: Final = len(recorder.macro_changes)
+        self.once: Final = len(pp.once)
+        self.counter: Final = pp.counter
+        self.expansions: Final = len(pp.sources.expansion_sites)
 
 
 class Recorder:
-    def __init__(self, pp: Preprocessor, sema: Sema, key: str) -> None:
+    """The run ends at the last mark: an `#include` or a file's end, between declarations."""
+
+    def __init__(self, pp: Preprocessor, key: str) -> None:
         self.key: Final = key
-        self.earlier_names: Final = conditions.earlier_names(sema)
+        self.index: Final = Index(pp.sources)
         self.pasted: Final[set[str]] = set()
+        self.macro_changes: Final[list[tuple[str, Macro | None]]] = []
+        self.lookups: Final[list[StoredLookup]] = []
+        self.readers: Final = [pp.readers[-1]]  # of the run's files
+        self.depth: Final = len(pp.readers)
+
         self._pp: Final = pp
-        self._sema: Final = sema
-        self._reader: Final = pp.readers[-1]
-        self._file: Final = self._reader.file
-
-        self._start: Final = self._reader.offset
-        self._skipped: Final = self._reader.skipped
+        self._start: Final = conditions.Start(pp)
+        self._offset: Final = pp.readers[-1].offset
         self._macros: Final = pp.macros.copy()
-        self._counter: Final = pp.counter
-        self._other_context_uses: Final = pp.context_uses - pp.counter
-        self._pp_diagnostics: Final = pp.diagnostic_count
-        self._once_count: Final = len(pp.once)
-        self._warnings: Final = sema.diagnostics.state
-        self._pushed_warnings: Final = len(sema.pragmas.pushed_warnings)
-        self.spoiled = bool(pp.pushed_macros)  # by something that a stored run cannot repeat
-        sema.diagnostics.consulted = set()
+        self._first_expansion: Final = len(pp.sources.expansion_sites)
+        self._unrepeatable: Final = pp.context_uses - pp.counter + pp.diagnostic_count
+        self._is_spoiled = False
+        self._numbers: Final = {pp.readers[-1]: 0}
+        self._found_by: Final = [0]  # each file's look-up
+        self._asked: Final[dict[StoredLookup, int]] = {}
+        self._last_lookup = 0
+        self._mark: _Mark | None = None
 
-        self._expansions_seen = len(pp.sources.expansion_sites)
-        self._macro_uses: Final[list[int]] = []  # where in the file, in rising order
-        self._spans: Final[list[int]] = []
-        self._eager: Final[list[int]] = []
-        self._tokens: Final[list[Token]] = []
-        self._ordinary: Final[dict[str, str]] = {}
-        self._first_mentions: Final[dict[TagDecl, tuple[int, int]]] = {}
-        self._shapers: Final[dict[TagDecl, list[int]]] = {}
+    def note_lookup(self, question: Question, header: Header | None) -> None:
+        depends_on_asker = question.is_next or not question.angled
+        asker = self._numbers[self._pp.readers[-1]] if depends_on_asker else 0
+        is_system = header is not None and header.system
+        lookup = (asker, question.name, question.angled, question.is_next, is_system)
+        self._last_lookup = self._asked.setdefault(lookup, len(self.lookups))
+        if self._last_lookup == len(self.lookups):
+            self.lookups.append(lookup)
 
-    def add(self, tokens: list[Token], journal: Journal, eager: bool) -> None:
-        """One file-scope declaration or pragma."""
-        number = len(self._spans) // 2
-        if self._is_plain_text(tokens):
-            last = tokens[-1]
-            self._spans.append(tokens[0].loc - self._file.base)
-            self._spans.append(last.loc + len(last.text) - self._file.base)
-        else:
-            self._spans.append(-1 - len(self._tokens))
-            self._tokens.extend(tokens)
-            self._spans.append(-1 - len(self._tokens))
-        if eager:
-            self._eager.append(number)
-        text = str(number)
-        for name in journal.names:
-            earlier = self._ordinary.get(name)
-            self._ordinary[name] = text if earlier is None else f"{earlier},{text}"
-        for tag, loc in journal.mentioned_tags:
-            self._first_mentions[tag] = (number, loc)
-            if isinstance(tag, EnumDecl):
-                self._shapers[tag] = [number]
-        for tag in journal.shaped_tags:
-            self._shapers.setdefault(tag, []).append(number)
+    def note_macro(self, name: str, macro: Macro | None) -> None:
+        self.macro_changes.append((name, macro))
+        if macro is not None and not macro.text:
+            self._is_spoiled = True  # a poisoned name has no definition to store
 
-    def finish(self, end: int, digest: str) -> Run | None:
-        """None if the run is too short to be worth storing, or cannot be repeated."""
+    def note_reader(self, reader: Reader) -> None:
+        """It may be a file's that the last look-up found."""
+        if reader not in self._numbers:
+            self._numbers[reader] = len(self.readers)
+            self.readers.append(reader)
+            self._found_by.append(self._last_lookup)
+            self._is_spoiled = self._is_spoiled or not is_storable(reader.file.text)
+
+    def is_spoiled(self) -> bool:
+        """Whether something has happened that a stored run cannot repeat."""
         pp = self._pp
-        skipped = self._reader.skipped - self._skipped
-        if end - self._start - skipped < _SHORTEST_WORTH_STORING:
-            return None
-        text = self._file.text[self._start : end]
-        if not self._is_repeatable(text):
-            return None
-        words = _words(text) | {encode(word) for word in self.pasted}
-        used = self._used_macros(words)
-        locations = _LocalLocations(pp, self._reader, used)
-        run = Run(build_table(self._entries(words, locations)))
-        for macro in used:
-            run.used_macros += [macro.name, conditions.describe_macro(macro, pp)]
-        run.surroundings = conditions.surroundings(run.names, pp, self._counter)
-        run.ignored_warnings = sorted(
-            {
-                conditions.describe_warning(message)
-                for message in self._sema.diagnostics.consulted
-                if self._warnings.severity(message) == IGNORED
-            }
-        )
-        run.end, run.digest = end, digest
-        self._note_preprocessor_effects(run)
-        self._note_declarations(run, locations)
-        return None if self.spoiled else run
-
-    def _is_repeatable(self, text: str) -> bool:
-        pp = self._pp
-        return not (
-            self.spoiled
-            or self._sema.diagnostics.error_count
-            or pp.diagnostic_count != self._pp_diagnostics
-            or pp.pushed_macros
-            or pp.context_uses - pp.counter != self._other_context_uses
-            or len(self._file.markers) > 1
-            or len(self._sema.pragmas.pushed_warnings) < self._pushed_warnings
-            or "\0" in text
-            or ("\\" in text and ("\\u" in text or "\\U" in text))
+        return (
+            self._is_spoiled
+            or pp.diagnostics.error_count > 0
+            or pp.context_uses - pp.counter + pp.diagnostic_count != self._unrepeatable
+            or len(pp.readers[-1].file.markers) > 1
         )
 
-    def _is_plain_text(self, tokens: list[Token]) -> bool:
-        """Whether lexing the text between its ends gives these very tokens."""
-        for token in tokens:
-            if from_macro(token.loc) or token.kind == PRAGMA:
-                return False
-        sources = self._pp.sources
-        uses = self._macro_uses
-        while self._expansions_seen < len(sources.expansion_sites):
-            site = sources.expansion_sites[self._expansions_seen]
-            self._expansions_seen += 1
-            # A declaration parsed on demand brings in the macro uses of another file.
-            is_here = self._file.base <= site <= self._file.base + len(self._file.text)
-            if is_here and (not uses or site > uses[-1]):
-                uses.append(site)
-        first, last = tokens[0].loc, tokens[-1].loc
-        if uses and bisect_left(uses, first) != bisect_left(uses, last):
-            return False
-        text = self._file.text[first - self._file.base : last - self._file.base + 1]
-        return "#" not in text and "%:" not in text and "_Pragma" not in text
+    def mark(self, offset: int) -> None:
+        readers: list[StoredReader] = []
+        top = self._pp.readers[-1]
+        for reader in self._pp.readers[self.depth - 1 :]:
+            base = reader.file.base
+            open_ifs = [(c.loc - base, c.guard, c.taken, c.seen_else) for c in reader.conditionals]
+            reached = offset if reader is top else reader.offset
+            readers.append((self._numbers[reader], reached, reader.guard, open_ifs))
+        self._mark = _Mark(self, self._pp, readers)
+
+    def finish(self, digests: Digests) -> Run | None:
+        """None if no mark was reached."""
+        mark, pp = self._mark, self._pp
+        if mark is None:
+            return None
+        summary = Summary()
+        summary.lookups, summary.readers = self.lookups[: mark.lookups], mark.readers
+        summary.counter_steps = mark.counter - self._start.counter
+        summary.eager = [number for number in self.index.eager if number < mark.declarations]
+        summary.first_expansion = self._first_expansion
+        self._store_files(summary, mark, digests)
+        found = conditions.look_up_again(summary, pp, self._start)
+        self._store_once(summary, mark, found)
+        self._store_macro_changes(summary, mark)
+        words = self._words(mark, found)
+        for macro in self._used_macros(words):
+            summary.used_macros[macro.name] = conditions.describe_macro(macro, pp)
+            summary.macro_locs.append(macro.loc)
+            if not is_storable(macro.text):
+                return None
+        names = build_table(self.index.entries(mark.declarations), words)
+        summary.surroundings = conditions.surroundings(summary, names, found, pp, self._start)
+        contents = [file[1] for file in summary.files]
+        facts = (self.key, summary.used_macros, summary.surroundings, contents, summary.readers)
+        summary.identity = digest(repr(facts))
+        bulk = self.index.bulk(mark.declarations, self._first_expansion, mark.expansions)
+        return Run(summary, names, bulk)
+
+    def _store_files(self, summary: Summary, mark: _Mark, digests: Digests) -> None:
+        still_open = [number for number, _, _, _ in mark.readers]
+        for number, reader in enumerate(self.readers[: mark.files]):
+            file = reader.file
+            content = digests.of(file.data, file.name, file.on_disk) if number else ""
+            guard = "" if number in still_open else reader.guard
+            found_by = self._found_by[number]
+            summary.files.append((found_by, content, file.base, file.included_at, guard))
+
+    def _store_once(self, summary: Summary, mark: _Mark, found: list[Header | None]) -> None:
+        lookups = {header.path: place for place, header in enumerate(found) if header is not None}
+        paths = list(self._pp.once.values())[len(self._start.once) : mark.once]
+        summary.once = [lookups.get(path, -1) for path in paths]
+
+    def _store_macro_changes(self, summary: Summary, mark: _Mark) -> None:
+        from array import array
+
+        bases = [reader.file.base for reader in self.readers]
+        defined: list[str] = []
+        numbers: list[int] = []
+        for name, macro in dict(self.macro_changes[: mark.macro_changes]).items():
+            if macro is self._macros.get(name):
+                continue
+            if macro is None:
+                summary.undefined.append(name)
+                continue
+            file = bisect_right(bases, macro.loc) - 1
+            defined.append(name)
+            numbers.extend((file, macro.loc - bases[file], len(macro.text)))
+        summary.defined = SEPARATOR.join(defined)
+        summary.definitions = array("i", numbers).tobytes()
+
+    def _words(self, mark: _Mark, found: list[Header | None]) -> set[bytes]:
+        """Every name that could have been a macro to the run."""
+        reached = {number: offset for number, offset, _, _ in mark.readers}
+        words = {encode(word) for word in self.pasted}
+        for number, reader in enumerate(self.readers[: mark.files]):
+            text = reader.file.text
+            words.update(_words(text[0 if number else self._offset : reached.get(number)]))
+        for header in found:
+            if header is not None and header.path in self._start.guards:
+                words.add(encode(self._start.guards[header.path]))
+        return words
 
     def _used_macros(self, words: set[bytes]) -> list[Macro]:
         """The outside macros that the words reach; their own words are added."""
         used: list[Macro] = []
-        pending = [macro for name, macro in self._macros.items() if encode(name) in words]
+        macros = self._macros
+        if len(words) < len(macros):
+            names = [name for name in map(decode, words) if name in macros]
+        else:
+            names = [name for name in macros if encode(name) in words]
+        pending = [macros[name] for name in sorted(names)]
         while pending:
             macro = pending.pop()
             used.append(macro)
-            for word in sorted(_words(macro.text) - words):
-                words.add(word)
-                if decode(word) in self._macros:
-                    pending.append(self._macros[decode(word)])
-            self.spoiled = self.spoiled or "\0" in macro.text
+            for word in _words(macro.text):
+                if word not in words:
+                    words.add(word)
+                    if decode(word) in macros:
+                        pending.append(macros[decode(word)])
         return used
 
-    def _entries(self, words: set[bytes], locations: _LocalLocations) -> dict[bytes, bytes]:
-        entries = dict.fromkeys(words, b"")
-        for name, numbers in self._ordinary.items():
-            entries[encode(name)] = numbers.encode()
-        for tag in {**self._first_mentions, **self._shapers}:
-            shapers = sorted(set(self._shapers.get(tag, [])))
-            first, loc = self._first_mentions.get(tag) or (shapers[0], tag.loc)
-            loc = locations.local(loc) if tag in self._first_mentions else 0
-            is_defined = int(tag.is_defined and bool(shapers))
-            fields = [tag.keyword, str(is_defined), str(loc), str(first), *map(str, shapers)]
-            entries[tag_key(tag.name)] = ",".join(fields).encode()
-        return entries
 
-    def _note_preprocessor_effects(self, run: Run) -> None:
-        pp, base = self._pp, self._file.base
-        run.counter_steps = pp.counter - self._counter
-        run.includes_once = len(pp.once) > self._once_count
-        run.guard = self._reader.guard
-        for each in self._reader.conditionals:
-            state = f"{int(each.taken)} {int(each.seen_else)}"
-            run.conditionals.append(f"{each.loc - base} {state} {each.guard}")
-        for name, macro in pp.macros.items():
-            if self._macros.get(name) is not macro:
-                self.spoiled = self.spoiled or not macro.text
-                run.changed_macros.append(name)
-                run.macro_spans.extend((macro.loc - base, len(macro.text)))
-        for name in self._macros:
-            if name not in pp.macros:
-                run.changed_macros.append(name)
-                run.macro_spans.extend((0, 0))
-
-    def _note_declarations(self, run: Run, locations: _LocalLocations) -> None:
-        run.spans, run.eager = array("q", self._spans), array("q", self._eager)
-        numbers: list[int] = []
-        text_end = 0
-        for token in self._tokens:
-            text_end += len(token.text)
-            flags = token.flags | (IS_PRAGMA if token.kind == PRAGMA else 0)
-            numbers.extend((locations.local(token.loc), flags, text_end))
-        run.token_numbers = array("q", numbers)
-        run.token_text = "".join([token.text for token in self._tokens])
-        run.expansion_names = locations.expansion_names
-        run.expansion_sites = array("q", locations.expansion_sites)
+def is_storable(text: str) -> bool:
+    """A NUL would split the vocabulary, and a universal character name hide a word."""
+    return SEPARATOR not in text and not ("\\" in text and ("\\u" in text or "\\U" in text))
 
 
-class _LocalLocations:
-    """Turns this compile's locations into those of a `Run`."""
-
-    def __init__(self, pp: Preprocessor, reader: Reader, used: list[Macro]) -> None:
-        self._sources: Final = pp.sources
-        regions = [(reader.file.base, 1)]
-        start = len(reader.file.text) + 2
-        for macro in used:
-            # A macro from an earlier run of the same file is already in the file's region.
-            if not reader.file.base <= macro.loc <= reader.file.base + len(reader.file.text):
-                regions.append((macro.loc, start))
-            start += len(macro.text) + 1
-        regions.sort()
-        self._starts: Final = [start for start, _ in regions]
-        self._shifts: Final = [local - start for start, local in regions]
-        self._numbers: Final[dict[int, int]] = {0: 0}
-        self.expansion_names: Final[list[str]] = []
-        self.expansion_sites: Final[list[int]] = []
-
-    def local(self, loc: int) -> int:
-        spelling = loc & SPELLING_MASK
-        spelling += self._shifts[bisect_right(self._starts, spelling) - 1]
-        return (
-            spelling | loc & VIA_ARGUMENT | self._number(loc >> EXPANSION_SHIFT) << EXPANSION_SHIFT
-        )
-
-    def _number(self, expansion: int) -> int:
-        number = self._numbers.get(expansion)
-        if number is None:
-            site = self.local(self._sources.expansion_sites[expansion])
-            self.expansion_sites.append(site)
-            self.expansion_names.append(self._sources.expansion_names[expansion])
-            number = self._numbers[expansion] = len(self.expansion_sites)
-        return number
-
-
-def _words(text: str) -> set[bytes]:
-    return set(encode(remove_splices(text)).translate(_WORDS_APART).split())
+def _words(text: str) -> list[bytes]:
+    return encode(remove_splices(text)).translate(_WORDS_APART).split()

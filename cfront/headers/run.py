@@ -1,108 +1,92 @@
-"""What the cache knows of one run of a header: its text from one `#include` to the next.
+"""What the cache knows of a *run*: a stretch of a header's text, with all that it includes.
 
 A run was checked in full once. To use it again is to repeat its effect on the preprocessor, and to
 parse its declarations only as they are needed. A stored run is plain text and numbers.
 
-Its locations are local: 1 and up are the file's text, and after that come the definitions of
-`used_macros`, end to end. Expansions are numbered from 1.
+Its files are numbered from 0, the one that it starts in. Its locations are those of the compile
+that recorded it; `Replay` moves them.
 """
 
 from __future__ import annotations
 
-from array import array
+import marshal
 from typing import Final
 
-from cfront.basic.source import decode, encode
+from cfront.basic.fields import field_names
 from cfront.headers.name_table import NameTable
 
-# In the name table, before a tag; it cannot start an ordinary name.
-TAG_MARK: Final = b"."
+# An ordinary name's value in the table starts with the sum of these, as one digit.
+AT_FILE_SCOPE: Final = 1
+IS_USED: Final = 2
 
-_SEPARATOR: Final = "\0"
+# A token's word is its text's place in the vocabulary, then this bit, then its flags.
+IS_PRAGMA: Final = 1 << 4
+WORD_SHIFT: Final = 5
+
+SEPARATOR: Final = "\0"
+
+# A file's look-up, its digest, its first location, where it was included, and its guard.
+StoredFile = tuple[int, str, int, int, str]
+# The file that asks, the name, if it is angled, if it is `_next`, and if it found the system's.
+StoredLookup = tuple[int, str, bool, bool, bool]
+# A file, the offset reached, its guard, and each open `#if`: offset, guard, if taken, if in else.
+StoredReader = tuple[int, int, str, list[tuple[int, str, bool, bool]]]
 
 
-def tag_key(name: str) -> bytes:
-    return TAG_MARK + encode(name)
+class Summary:
+    """The part of a run that is always read."""
+
+    def __init__(self) -> None:
+        self.identity = ""  # runs with the same one give the same tokens
+
+        # What it depends on
+        self.used_macros: dict[str, str] = {}  # the outside macros that it reaches, described
+        self.lookups: list[StoredLookup] = []
+        self.files: list[StoredFile] = []
+        self.surroundings = ""  # a digest of the look-ups' results, the counter and the like
+
+        # What it does to the preprocessor
+        self.readers: list[StoredReader] = []  # the files that are open at its end
+        self.counter_steps = 0
+        self.once: list[int] = []  # look-ups whose files are now included only once; -1 for file 0
+        self.undefined: list[str] = []
+        self.defined = ""  # names, with separators
+        self.definitions = b""  # file, offset and length of each, in 32 bits
+
+        # Its declarations
+        self.eager: list[int] = []  # those that cannot wait
+        self.macro_locs: list[int] = []  # of `used_macros`
+        self.first_expansion = 0
 
 
 class Run:
-    def __init__(self, names: NameTable) -> None:
-        # Every word that the run mentions. An ordinary name's value lists the declarations of it;
-        # a tag's is its keyword, location, first mention, and then the declarations that shape it.
+    """Numbers in bulk are bytes, in this machine's order, and are read only where needed."""
+
+    def __init__(self, summary: Summary, names: NameTable, bulk: list[bytes]) -> None:
+        self.summary: Final = summary
+        # Every word that the run mentions. An ordinary name's value is its digit and then the
+        # declarations of it, with commas. A tag's is its keyword, whether it is defined, its
+        # location, its first mention, and then the declarations that shape it.
         self.names: Final = names
-
-        # What it depends on
-        self.used_macros: list[str] = []  # name and description of each outside macro it reaches
-        self.surroundings = ""  # such as the file's name or the counter, if it mentions those
-        self.ignored_warnings: list[str] = []  # that were off, and must be off still
-
-        # What it does to the preprocessor
-        self.end = 0
-        self.counter_steps = 0
-        self.includes_once = False
-        self.guard = ""
-        self.conditionals: list[str] = []
-        self.changed_macros: list[str] = []
-        self.macro_spans = array("q")  # offset and length of each, or zeros for `#undef`
-
-        # Its declarations
-        self.digest = ""  # of their tokens
-        # For each, a start and an end: of text to lex, or, negated, in `token_numbers`.
-        self.spans = array("q")
-        self.eager = array("q")  # the declarations that cannot wait
-        self.token_numbers = array("q")  # location, flags, and where the text ends in `token_text`
-        self.token_text = ""
-        self.expansion_names: list[str] = []
-        self.expansion_sites = array("q")
+        self.bulk: Final = bulk
+        # For each declaration, in 32 bits, a start and an end: of text to lex, or, negated, of
+        # stored tokens.
+        self.spans: Final = bulk[0]
+        self.vocabulary: Final = bulk[1]  # the texts of tokens and names of macros, with separators
+        self.token_words: Final = bulk[2]  # 32 bits
+        self.token_locs: Final = bulk[3]  # 64 bits
+        self.expansion_words: Final = bulk[4]  # 32 bits: the macro's place in the vocabulary
+        self.expansion_sites: Final = bulk[5]  # 64 bits
+        self.size: Final = len(self.spans) // 8
 
 
-def to_bytes(run: Run) -> bytes:
-    texts = [
-        run.used_macros,
-        run.ignored_warnings,
-        run.conditionals,
-        run.changed_macros,
-        run.expansion_names,
-        [run.surroundings, run.guard, run.digest],
-    ]
-    numbers = [
-        run.names.starts,
-        run.macro_spans,
-        run.spans,
-        run.eager,
-        run.token_numbers,
-        run.expansion_sites,
-        array("q", [run.end, run.counter_steps, run.includes_once]),
-    ]
-    parts = [run.names.lines, encode(run.token_text)]
-    parts += [encode("".join([text + _SEPARATOR for text in listed])) for listed in texts]
-    parts += [listed.tobytes() for listed in numbers]
-    return join_parts(parts)
+def to_parts(run: Run) -> list[bytes]:
+    summary = {name: getattr(run.summary, name) for name in field_names(run.summary)}
+    return [marshal.dumps(summary), run.names.lines, run.names.starts, *run.bulk]
 
 
-def from_bytes(data: bytes) -> Run:
-    parts = split_parts(data)
-    texts = [decode(part).split(_SEPARATOR)[:-1] for part in parts[2:8]]
-    numbers = [array("q", part) for part in parts[8:]]
-    run = Run(NameTable(parts[0], numbers[0]))
-    run.token_text = decode(parts[1])
-    run.used_macros, run.ignored_warnings, run.conditionals = texts[:3]
-    run.changed_macros, run.expansion_names = texts[3:5]
-    run.surroundings, run.guard, run.digest = texts[5]
-    run.macro_spans, run.spans, run.eager, run.token_numbers, run.expansion_sites = numbers[1:6]
-    run.end, run.counter_steps, once = numbers[6]
-    run.includes_once = bool(once)
-    return run
-
-
-def join_parts(parts: list[bytes]) -> bytes:
-    return b"".join([len(part).to_bytes(4, "little") + part for part in parts])
-
-
-def split_parts(data: bytes, offset: int = 0) -> list[bytes]:
-    parts: list[bytes] = []
-    while offset < len(data):
-        end = offset + 4 + int.from_bytes(data[offset : offset + 4], "little")
-        parts.append(data[offset + 4 : end])
-        offset = end
-    return parts
+def from_parts(parts: list[bytes]) -> Run:
+    summary = Summary()
+    for name, value in marshal.loads(parts[0]).items():
+        setattr(summary, name, value)
+    return Run(summary, NameTable(parts[1], parts[2]), parts[3:])

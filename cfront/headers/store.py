@@ -10,10 +10,11 @@ from zlib import crc32
 
 LARGEST_TOTAL: Final = 256 << 20
 
+_MOST_PARTS: Final = 16
 _TOUCH_AFTER_SECONDS: Final = 3600
 # Measuring the folder takes a while, so small entries only do it now and then.
 _ALWAYS_TRIM_FROM: Final = 256 << 10
-_TRIM_ONE_IN: Final = 16
+_TRIM_ONE_IN: Final = 256
 
 
 def cache_folder() -> str:
@@ -27,11 +28,15 @@ def cache_folder() -> str:
 
 
 class Store:
-    """Entries are grouped under a key. Each is written whole or not at all, with a checksum."""
+    """Entries are grouped under a key. Each is written whole or not at all, with a checksum.
+
+    An entry is a list of parts, so that reading it puts each in a `bytes` of its own with no copy.
+    """
 
     def __init__(self) -> None:
         self._outer: Final = cache_folder()
         self._root: Final = os.path.join(self._outer, "headers")
+        self._has_folders = False
 
     def names(self, key: str) -> list[str]:
         try:
@@ -39,33 +44,42 @@ class Store:
         except OSError:
             return []
 
-    def read(self, key: str, name: str) -> bytes | None:
+    def read(self, key: str, name: str) -> list[bytes] | None:
         path = os.path.join(self._root, key, name)
+        parts: list[bytes] = []
         try:
-            with open(path, "rb", buffering=0) as file:
+            with open(path, "rb") as file:
                 status = os.fstat(file.fileno())
                 if not _is_ours(status) or status.st_size > LARGEST_TOTAL:
                     return None
-                checksum, data = file.read(4), file.read(status.st_size)
+                checksum, left = file.read(4), status.st_size - 4
+                while left > 0 and len(parts) < _MOST_PARTS:
+                    size = int.from_bytes(file.read(4), "little")
+                    parts.append(file.read(min(size, left)))
+                    left -= 4 + size
         except OSError:
             return None
-        if checksum != _checksum(key, name, data):
+        if left or checksum != _checksum(key, name, parts):
             return None
         _note_use(path, status.st_mtime)
-        return data
+        return parts
 
-    def write(self, key: str, name: str, data: bytes) -> None:
+    def write(self, key: str, name: str, parts: list[bytes]) -> None:
         folder = os.path.join(self._root, key)
         temporary = os.path.join(folder, f".{os.urandom(8).hex()}")
-        checksum = _checksum(key, name, data)
+        checksum = _checksum(key, name, parts)
         try:
-            for each in (self._outer, self._root, folder):
+            for each in (folder,) if self._has_folders else (self._outer, self._root, folder):
                 os.makedirs(each, 0o700, exist_ok=True)
+            self._has_folders = True
             with open(temporary, "xb", opener=_open_private) as file:
                 file.write(checksum)
-                file.write(data)
+                for part in parts:
+                    file.write(len(part).to_bytes(4, "little"))
+                    file.write(part)
+                size = file.tell()
             os.replace(temporary, os.path.join(folder, name))
-            if len(data) >= _ALWAYS_TRIM_FROM or checksum[0] % _TRIM_ONE_IN == 0:
+            if size >= _ALWAYS_TRIM_FROM or checksum[0] % _TRIM_ONE_IN == 0:
                 self.trim(LARGEST_TOTAL)
         except OSError:
             pass
@@ -89,9 +103,12 @@ class Store:
                     os.rmdir(os.path.dirname(path))
 
 
-def _checksum(key: str, name: str, data: bytes) -> bytes:
+def _checksum(key: str, name: str, parts: list[bytes]) -> bytes:
     """It covers the entry's place too, so that a file under another's name is not trusted."""
-    return crc32(data, crc32(os.fsencode(key + name))).to_bytes(4, "little")
+    checksum = crc32(os.fsencode(f"{key}{name}{[len(part) for part in parts]}"))
+    for part in parts:
+        checksum = crc32(part, checksum)
+    return checksum.to_bytes(4, "little")
 
 
 def _is_ours(status: os.stat_result) -> bool:

@@ -91,14 +91,15 @@ def _define(pp: Preprocessor, directive: Directive) -> None:
         elif str(previous.definition(pp.lexer)) != str(macro.definition(pp.lexer)):
             pp.report(messages.REDEFINED, macro.loc, name)
             pp.report(messages.PREVIOUS_DEFINITION, previous.loc)
-    pp.macros[name] = macro
+    pp.set_macro(name, macro)
 
 
 def _undefine(pp: Preprocessor, directive: Directive) -> None:
     name = _macro_name(pp, directive)
     if name:
         _expect_end(pp, directive, 1)
-        previous = pp.macros.pop(name, None)
+        previous = pp.macros.get(name)
+        pp.set_macro(name, None)
         if previous is not None and not previous.text:
             pp.report(messages.BUILTIN_CHANGED, directive.text_loc, "undefining")
 
@@ -116,7 +117,7 @@ def _conditional(pp: Preprocessor, directive: Directive) -> bool:
     conditional = reader.conditionals[-1]
     if name == "endif":
         _expect_end(pp, directive, 0)
-        if reader.conditionals.pop().guard and reader.at_end():
+        if reader.conditionals.pop().guard and reader.ends_at(reader.offset):
             reader.guard = conditional.guard
         return True
     if name in _CONTINUING:

@@ -85,5 +85,6 @@ def _data(
         if limit < 0:
             pp.report(messages.NEGATIVE_EMBED_LIMIT, name.loc, limit)
         most = min(most, max(limit, 0))
+    pp.context_uses += 1
     header = includes.look_up(pp, name, name.angled, False)
     return None if header is None else includes.contents(pp, header, name.loc, most)

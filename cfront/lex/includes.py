@@ -9,7 +9,7 @@ from cfront.basic.diagnostics import FatalError
 from cfront.basic.source import NOWHERE
 from cfront.lex import limits, messages
 from cfront.lex.reader import Directive
-from cfront.lex.search import NOT_SEARCHED, Header
+from cfront.lex.search import Header, Question
 from cfront.lex.tokens import STRING, Token, spell
 
 if TYPE_CHECKING:
@@ -69,19 +69,14 @@ def name_from_tokens(pp: Preprocessor, tokens: list[Token], loc: int) -> HeaderN
 
 def look_up(pp: Preprocessor, name: HeaderName, angled: bool, is_next: bool) -> Header | None:
     """Finds the file, and notes that the compile depends on it."""
-    pp.context_uses += 1
     reader = pp.readers[-1]
-    if is_next and reader.search_index != NOT_SEARCHED:
-        header = pp.search.find(name.text, angled, None, reader.search_index + 1)
-    else:
-        beside = None if angled else os.path.dirname(reader.file.name)
-        header = pp.search.find(name.text, angled, beside, 0)
-    if header is None:
-        return None
-    if not header.system and pp.sources.in_system_header(name.loc):
+    question = Question(name.text, angled, is_next)
+    header = pp.search.answer(question, reader.file.name, reader.search_index)
+    if header is not None and not header.system and pp.sources.in_system_header(name.loc):
         header = Header(header.path, True, header.index, header.on_disk)
-    if header.on_disk:
+    if header is not None and header.on_disk:
         pp.dependencies.setdefault(header.path, header.system)
+    pp.observer.looked_up(question, header)
     return header
 
 
@@ -111,7 +106,7 @@ def include(pp: Preprocessor, directive: Directive) -> None:
     if pp.once and os.path.realpath(header.path) in pp.once:
         return
     if directive.name == "import":
-        pp.once.add(os.path.realpath(header.path))
+        pp.include_once(header.path)
     if len(pp.readers) > limits.INCLUDE_DEPTH:
         pp.report(messages.INCLUDE_TOO_DEEP, name.loc)
     last = pp.sources.files[-1]

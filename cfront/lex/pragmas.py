@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import TYPE_CHECKING, Final
 
 from cfront.basic.source import LineMarker, decode
@@ -88,7 +87,7 @@ def _act(pp: Preprocessor, name: str, loc: int, operands: list[Token]) -> bool:
     if name == "once":
         if len(pp.readers) == 1:
             pp.report(messages.ONCE_IN_MAIN_FILE, loc)
-        pp.once.add(os.path.realpath(pp.readers[-1].file.name))
+        pp.include_once(pp.readers[-1].file.name)
     elif name in ("GCC system_header", "clang system_header"):
         _system_header(pp, loc)
     elif name in ("push_macro", "pop_macro"):
@@ -96,7 +95,7 @@ def _act(pp: Preprocessor, name: str, loc: int, operands: list[Token]) -> bool:
     elif name in ("GCC poison", "clang poison"):
         for token in operands:
             if token.flags & WORD:
-                pp.macros[token.text] = Macro(token.text, token.loc, "")
+                pp.set_macro(token.text, Macro(token.text, token.loc, ""))
     elif name in _MESSAGES:
         _message(pp, name, loc, operands)
     else:
@@ -150,10 +149,7 @@ def _push_or_pop(pp: Preprocessor, name: str, loc: int, operands: list[Token]) -
     macro = stack.pop()
     if not stack:
         del pp.pushed_macros[macro_name]
-    if macro is None:
-        pp.macros.pop(macro_name, None)
-    else:
-        pp.macros[macro_name] = macro
+    pp.set_macro(macro_name, macro)
 
 
 def _message(pp: Preprocessor, name: str, loc: int, operands: list[Token]) -> None:

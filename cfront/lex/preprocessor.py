@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable
 from typing import Final
@@ -18,17 +19,26 @@ from cfront.lex.lexer import Lexer, replace_trigraphs
 from cfront.lex.macros import Macro
 from cfront.lex.predefined import command_line_text, include_lines, predefined_macros
 from cfront.lex.reader import Directive, Reader
-from cfront.lex.search import NOT_SEARCHED, Header, HeaderSearch
+from cfront.lex.search import NOT_SEARCHED, Header, HeaderSearch, Question
 from cfront.lex.tokens import END, LINE_START, SPACING, Token
 
 
 class Observer:
-    """Is told of each run of a file: its text from one `#include` to the next. This one is idle."""
+    """Is told what the preprocessor does, and may do some of it in its place. This one is idle."""
 
-    def run_starts(self, reader: Reader) -> None:
-        """May repeat the run's effects and move the reader to its end."""
+    def text_resumes(self, reader: Reader) -> None:
+        """At a file's start, or after an `#include`. May move on, also into included files."""
 
-    def run_ends(self, offset: int) -> None:
+    def text_pauses(self, offset: int) -> None:
+        """The file being read has ended at `offset`, or has an `#include` there."""
+
+    def item_starts(self, reader: Reader) -> None:
+        """A directive or some text comes next. May move the reader past plain text."""
+
+    def looked_up(self, question: Question, header: Header | None) -> None:
+        pass
+
+    def macro_changed(self, name: str, macro: Macro | None) -> None:
         pass
 
     def pasted(self, text: str) -> None:
@@ -66,9 +76,9 @@ class Preprocessor:
         self.macros: dict[str, Macro] = {}
         self.pushed_macros: Final[dict[str, list[Macro | None]]] = {}
         self.guards: Final[dict[str, str]] = {}  # a header's path, and the macro that guards it
-        self.once: Final[set[str]] = set()  # real paths
+        self.once: Final[dict[str, str]] = {}  # by real path, the path that it was found under
         self.counter = 0
-        self.context_uses = 0  # counts look-ups of files, and `builtin_macros.CONTEXT_NAMES`
+        self.context_uses = 0  # counts embedded files, and `builtin_macros.CONTEXT_NAMES`
         self.dependencies: Final[dict[str, bool]] = {}  # paths found, and if they are the system's
 
         command_line = self._predefine()
@@ -129,6 +139,16 @@ class Preprocessor:
         macro = self.macros.get(name)
         return macro is not None and (bool(macro.text) or name in builtin_macros.NAMES)
 
+    def set_macro(self, name: str, macro: Macro | None) -> None:
+        if macro is None:
+            self.macros.pop(name, None)
+        else:
+            self.macros[name] = macro
+        self.observer.macro_changed(name, macro)
+
+    def include_once(self, path: str) -> None:
+        self.once.setdefault(os.path.realpath(path), path)
+
     def report(self, message: Message, loc: int, *values: object) -> None:
         self.diagnostics.report(message, loc, *values)
 
@@ -136,11 +156,14 @@ class Preprocessor:
         """An `#include` was resolved to a header that no guard keeps out."""
         data = includes.contents(self, header, included_at, limits.FILE_BYTES + 1)
         includes.require_text(self, header.path, data, included_at)
-        data = replace_trigraphs(data, self.options)
+        self.readers.append(self.open(header, replace_trigraphs(data, self.options), included_at))
+
+    def open(self, header: Header, data: bytes, included_at: int) -> Reader:
+        """Gives the header's text its locations."""
         file = self.sources.add_file(header.path, data, included_at, header.system)
         file.on_disk = header.on_disk
         self.entered.append(file)
-        self.readers.append(Reader(file, header.index))
+        return Reader(file, header.index)
 
     def leave(self) -> None:
         """A file other than the main one has ended."""
@@ -160,18 +183,20 @@ class Preprocessor:
     def _next_item(self, cross_directives: bool, in_macro_use: bool) -> bool:
         """Carries out a directive or reads a run of text; false if the file has neither."""
         reader = self.readers[-1]
-        if reader.starts_run and not in_macro_use:
-            reader.starts_run = False
-            if not self._wants_only_macros():
-                self.observer.run_starts(reader)
+        if not in_macro_use and not self._wants_only_macros():
+            if reader.resumes:
+                reader.resumes = False
+                self.observer.text_resumes(reader)
+                reader = self.readers[-1]
+            self.observer.item_starts(reader)
         offset = reader.offset
         item = reader.next_item(not cross_directives)
         file = reader.file
         check_comments(file.text[offset : reader.offset], file.base + offset, self.diagnostics)
         is_include = isinstance(item, Directive) and item.name in directives.INCLUDING
         if (is_include or not item) and not in_macro_use:
-            reader.starts_run = True
-            self.observer.run_ends(offset)
+            reader.resumes = True
+            self.observer.text_pauses(offset)
         if isinstance(item, Directive):
             if in_macro_use and is_include:
                 self.report(messages.INCLUDE_IN_ARGUMENTS, item.loc, item.name)

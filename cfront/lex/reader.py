@@ -57,12 +57,13 @@ class Reader:
         self.conditionals: Final[list[Conditional]] = []
         self.items_read = 0  # directives and runs of text
         self.guard = ""  # the macro whose `#ifndef` encloses the whole file
-        self.starts_run = True  # it is at the start of the file, or just after an `#include`
-        self.skipped = 0  # characters in groups that a conditional left out
+        self.resumes = True  # it is at the start of the file, or just after an `#include`
+        self.stop = -1  # if it lies ahead, a run of text does not go past it
         self.text_loc = 0  # where the last run of text starts
 
-    def at_end(self) -> bool:
-        return self._line(self.offset).start(1) == len(self.file.text)
+    def ends_at(self, offset: int) -> bool:
+        """Whether only white space and comments follow."""
+        return self._line(offset).start(1) == len(self.file.text)
 
     def next_item(self, stop_at_directive: bool) -> Directive | str:
         """A directive, or a run of whole lines of text. The run is empty if there is no more."""
@@ -80,12 +81,10 @@ class Reader:
         return self.file.text[start : self.offset]
 
     def skip_to_directive(self) -> Directive | None:
-        start = self.offset
         while self.offset < len(self.file.text):
             line = self._line(self.offset)
             self.offset = line.end()
             if line.start(2) >= 0:
-                self.skipped += self.offset - start
                 return Directive(line, self.file.base)
             self.offset = self._run_end(self.offset)
         return None
@@ -98,7 +97,7 @@ class Reader:
     def _run_end(self, start: int) -> int:
         """The end of a logical line at or after `start`, with no directive in between."""
         text = self.file.text
-        limit = start + _SLICE
+        limit = self.stop if start <= self.stop < start + _SLICE else start + _SLICE
         # A search for one character is many times quicker than one for two, so it goes first.
         for mark in ("#", "%:"):
             found = text.find(mark[0], start, limit)

@@ -20,6 +20,7 @@ _GLIBC_STAND_INS: Final = ("gnu/stubs-32.h", "bits/wordsize.h")
 class Folder:
     def __init__(self, path: str, system: bool, quoted_only: bool = False) -> None:
         self.path: Final = path
+        self.prefix: Final = os.path.join(path, "")
         self.system: Final = system
         self.quoted_only: Final = quoted_only
 
@@ -32,6 +33,15 @@ class Header:
         self.system: Final = system
         self.index: Final = index
         self.on_disk: Final = on_disk
+
+
+class Question:
+    """What an `#include`, or its kin, asks for."""
+
+    def __init__(self, name: str, angled: bool, is_next: bool) -> None:
+        self.name: Final = name
+        self.angled: Final = angled
+        self.is_next: Final = is_next
 
 
 class HeaderSearch:
@@ -52,6 +62,13 @@ class HeaderSearch:
             self._folders = _search_list(self._options)
         return self._folders
 
+    def answer(self, question: Question, asker: str, asker_index: int) -> Header | None:
+        """`asker` is the path of the file that asks, and `asker_index` its `Header.index`."""
+        if question.is_next and asker_index != NOT_SEARCHED:
+            return self.find(question.name, question.angled, None, asker_index + 1)
+        beside = None if question.angled else os.path.dirname(asker)
+        return self.find(question.name, question.angled, beside, 0)
+
     def find(self, name: str, angled: bool, beside: str | None, first: int) -> Header | None:
         """Looks in the folder `beside`, if given, and then in the search list from `first` on."""
         question = (name, angled, beside, first)
@@ -60,7 +77,7 @@ class HeaderSearch:
         return self.found[question]
 
     def _look_for(self, name: str, angled: bool, beside: str | None, first: int) -> Header | None:
-        if not first:
+        if not first and self._options.headers:
             for key in (os.path.join(beside or "", name), name):
                 key = os.path.normpath(key).replace(os.sep, "/")
                 if key in self._options.headers:
@@ -68,15 +85,16 @@ class HeaderSearch:
         if name in _GLIBC_STAND_INS and self._lacks_32_bit_glibc():
             return Header(os.path.join(OWN_HEADERS, "glibc64", name), True, NOT_SEARCHED)
         name = os.fsdecode(encode(name))  # the bytes as written name the file, in any locale
-        if beside is not None or os.path.isabs(name):
+        is_absolute = os.path.isabs(name)
+        if beside is not None or is_absolute:
             path = os.path.join(beside or os.curdir, name)
-            if os.path.isfile(path) or path == os.devnull:
+            if _is_file(path) or path == os.devnull:
                 return Header(path, False, NOT_SEARCHED)
         folders = self.folders
         for index in range(first, len(folders)):
             folder = folders[index]
-            path = os.path.join(folder.path, name)
-            if not (angled and folder.quoted_only) and os.path.isfile(path):
+            path = name if is_absolute else folder.prefix + name
+            if not (angled and folder.quoted_only) and _is_file(path):
                 return Header(path, folder.system, index)
         return None
 
@@ -94,6 +112,11 @@ class HeaderSearch:
         if header.path not in self.contents:
             self.contents[header.path] = read_source(header.path)
         return self.contents[header.path][:most]
+
+
+def _is_file(path: str) -> bool:
+    """Most paths that are tried do not exist, and `access` tells so without an exception."""
+    return "\0" not in path and os.access(path, os.F_OK) and os.path.isfile(path)
 
 
 def read_source(path: str) -> bytes:

@@ -88,7 +88,7 @@ def declare_function(sema: Sema, decl: FunctionDecl) -> None:
 
 
 def declare_implicit_function(sema: Sema, loc: int, name: str) -> FunctionDecl:
-    known = sema.scopes.local_externs.get(name)
+    known = sema.scopes.lookup_local_extern(name)
     if isinstance(known, FunctionDecl):
         return known
     type = types.FunctionType(types.INT, [], prototyped=False)
@@ -126,8 +126,7 @@ def enter(sema: Sema, decl: ValueDecl) -> None:
     if not decl.invalid or sema.scopes.lookup_here(decl.name) is None:
         sema.scopes.declare(decl)
     if decl.entity.linkage and not decl.at_file_scope:
-        sema.scopes.local_externs[decl.name] = decl
-        sema.scopes.note_other_effect()
+        sema.scopes.declare_local_extern(decl)
 
 
 def define(sema: Sema, decl: ValueDecl) -> None:

@@ -44,14 +44,3 @@ class PragmaState:
         state.weak_names = self.weak_names
         state.weak_aliases = self.weak_aliases
         return state
-
-    @property
-    def shapes_declarations(self) -> bool:
-        return bool(
-            self.pack
-            or self.pushed_packs
-            or self.attributes
-            or self.visibilities
-            or self.sections
-            or self.weak_names
-        )

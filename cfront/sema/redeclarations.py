@@ -21,7 +21,7 @@ def earlier_declaration(sema: Sema, name: str, has_linkage: bool) -> Decl | None
     earlier = scopes.lookup_here(name)
     if earlier is None and has_linkage:
         outer = scopes.lookup_global(name)
-        return outer if isinstance(outer, ValueDecl) else scopes.local_externs.get(name)
+        return outer if isinstance(outer, ValueDecl) else scopes.lookup_local_extern(name)
     return earlier
 
 
@@ -32,7 +32,6 @@ def merge_typedef(sema: Sema, decl: TypedefDecl, earlier: Decl) -> None:
         _clash(sema, decl, earlier, messages.TYPEDEF_REDEFINED, decl.type, earlier.type)
     else:
         attributes.inherit(sema, decl, earlier)
-        sema.scopes.lazy.note_redeclared(decl, earlier)
 
 
 def merge_variable(sema: Sema, decl: VarDecl, earlier: Decl) -> None:

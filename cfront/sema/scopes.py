@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from cfront.ast.declarations import LabelDecl, TagDecl, TypedefDecl, ValueDecl
+from cfront.ast.declarations import LabelDecl, TagDecl, ValueDecl
 from cfront.ast.node import Decl
 from cfront.basic.messages import Message
 
@@ -18,17 +18,14 @@ class LazyDeclarations:
     def bring_in_tag(self, name: str) -> None:
         """Declares the tag at file scope, if it is known."""
 
-    def knows_any(self) -> bool:
-        return False
-
     def names(self) -> list[str]:
         return []
 
-    def note_redeclared(self, decl: TypedefDecl, earlier: TypedefDecl) -> None:
-        """A typedef is declared again, perhaps in other words, which BTF would show."""
+    def note_declared(self, decl: Decl, earlier: Decl | None) -> None:
+        """A name or tag enters the file's scope, perhaps in the place of an earlier declaration."""
 
-    def as_seen_here(self, decl: TypedefDecl) -> TypedefDecl:
-        """Of the declarations of this typedef, the last before what is being parsed."""
+    def as_seen_here(self, decl: Decl) -> Decl | None:
+        """Of this declaration and those it replaced, the last before what is being parsed."""
         return decl
 
     def accepts_repeat(self, decl: Decl) -> bool:
@@ -45,9 +42,16 @@ class Journal:
 
     def __init__(self) -> None:
         self.names: Final[list[str]] = []
+        self.local_externs: Final[list[str]] = []
         self.mentioned_tags: Final[list[tuple[TagDecl, int]]] = []  # first declared, and where
         self.shaped_tags: Final[list[TagDecl]] = []  # defined, or given attributes
         self.has_other_effects = False
+
+    def found(self, decl: Decl) -> None:
+        """A look-up reached the file-scope declaration, as all that a declaration changes must."""
+
+    def loaded(self, tag: TagDecl) -> None:
+        """A declaration that had been put off has changed the tag."""
 
 
 class Guard:
@@ -105,7 +109,20 @@ class Scopes:
         if decl is None:
             self.lazy.bring_in(name)
             decl = self.file.names.get(name)
-        return self.lazy.as_seen_here(decl) if isinstance(decl, TypedefDecl) else decl
+        return None if decl is None else self._found(decl)
+
+    def lookup_local_extern(self, name: str) -> ValueDecl | None:
+        """For a name that `lookup_global` has been asked for."""
+        decl = self.local_externs.get(name)
+        if decl is not None and self.journal is not None:
+            self.journal.found(decl)
+        return decl
+
+    def _found(self, latest: Decl) -> Decl | None:
+        decl = self.lazy.as_seen_here(latest)
+        if decl is not None and self.journal is not None:
+            self.journal.found(decl)
+        return decl
 
     def lookup_here(self, name: str) -> Decl | None:
         return self.lookup_global(name) if self.at_file_scope else self.current.names.get(name)
@@ -121,27 +138,36 @@ class Scopes:
         if tag is None:
             self.lazy.bring_in_tag(name)
             tag = scope.tags.get(name)
-        return tag
+        return tag if tag is not None and self._found(tag) is not None else None
 
     def lookup_tag_here(self, name: str) -> TagDecl | None:
         return self.lookup_tag(name) if self.at_file_scope else self.current.tags.get(name)
 
     def declare(self, decl: Decl) -> None:
+        if self.at_file_scope:
+            self.lazy.note_declared(decl, self.file.names.get(decl.name))
+            if self.journal is not None:
+                self.journal.names.append(decl.name)
         self.current.names[decl.name] = decl
-        if self.journal is not None and self.at_file_scope:
-            self.journal.names.append(decl.name)
+
+    def declare_local_extern(self, decl: ValueDecl) -> None:
+        self.local_externs[decl.name] = decl
+        if self.journal is not None:
+            self.journal.local_externs.append(decl.name)
 
     def declare_tag(self, tag: TagDecl) -> None:
+        if self.at_file_scope:
+            self.lazy.note_declared(tag, None)
+            if self.journal is not None:
+                self.journal.mentioned_tags.append((tag, tag.loc))
         self.current.tags[tag.name] = tag
-        if self.journal is not None and self.at_file_scope:
-            self.journal.mentioned_tags.append((tag, tag.loc))
 
     def note_shaped(self, tag: TagDecl) -> None:
         if self.journal is not None and self.file.tags.get(tag.name) is tag:
             self.journal.shaped_tags.append(tag)
 
     def note_other_effect(self) -> None:
-        """The declaration being read matters even to a program that never names it."""
+        """Makes the declaration being read an item of the unit, even if nothing names it."""
         if self.journal is not None:
             self.journal.has_other_effects = True
 

@@ -2,10 +2,12 @@ import io
 
 import pytest
 
+from cfront.api.pipeline import Compilation
+from cfront.basic.flags import parse_flags
 from cfront.cli.main import run
 
-# Enough text for a header to be worth caching.
-FILLER = "".join(f"struct filler_{n} {{ int value_{n}; long next; }};\n" for n in range(120))
+# Declarations that no program uses.
+FILLER = "".join(f"struct filler_{n} {{ int value_{n}; long next; }};\n" for n in range(10))
 
 
 class Project:
@@ -18,6 +20,18 @@ class Project:
     def header(self, name, text):
         filler = FILLER.replace("filler", name.removesuffix(".h"))
         (self.folder / name).write_text(filler + text)
+
+    def write(self, files):
+        for name, text in files.items():
+            (self.folder / name).parent.mkdir(exist_ok=True, parents=True)
+            (self.folder / name).write_text(text)
+
+    def parsed(self, source, *flags):
+        """The names and tags that a compile parses, with the cache as it is."""
+        compilation = Compilation(parse_flags(list(flags)).options, "main.c", source.encode())
+        assert compilation.parse()
+        scope = compilation.sema.scopes.file
+        return {*scope.names, *scope.tags}
 
     def compile(self, source, *flags):
         """Gives the exit code, the output and the diagnostics."""

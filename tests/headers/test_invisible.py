@@ -201,7 +201,7 @@ def test_guards_and_undefinitions_are_replayed(project):
     (project.folder / "a.h").write_text(f'#ifndef A\n#define A\n{body}#include "inner.h"\n#endif\n')
     includes = '#define GONE\n#include "a.h"\n#include "a.h"\n#include "inner.h"\n'
     assert project.agreed(includes + "#if defined GONE || ADDED != 2\n#error\n#endif")[0] == 0
-    assert len(project.entries()) == 2
+    assert len(project.entries()) == 1
 
 
 def test_an_include_inside_a_declaration(project):
@@ -291,5 +291,5 @@ def test_a_line_directive_before_the_run(project):
     start = '#ifdef MOVED\n#line 1000\n#endif\n#include "empty.h"\n'
     (project.folder / "a.h").write_text(start + (project.folder / "a.h").read_text())
     source = '#include "a.h"\nint v = HERE;'
-    assert b"global i32 125" in project.agreed(source)[1]
-    assert b"global i32 1122" in project.agreed(source, "-DMOVED")[1]
+    assert b"global i32 15" in project.agreed(source)[1]
+    assert b"global i32 1012" in project.agreed(source, "-DMOVED")[1]

@@ -10,7 +10,6 @@ from cfront.api.pipeline import Compilation
 from cfront.basic.flags import parse_flags
 from cfront.basic.render import render
 
-PADDING = "/*" + " " * 4096 + "*/\n"  # makes a header worth caching
 # Without `static`, a definition gives output and so never waits to be used.
 DEFINITION = re.compile(r"^((?:int|long|void|unsigned|char) [\w *]+\([^;{]*\) \{)", re.MULTILINE)
 
@@ -39,7 +38,7 @@ def split(source, generator):
     names = re.findall(r"^static [\w *]+ (\w+) \(", source, re.MULTILINE)
     uses = "".join(f"void *use_{name} = {name};" for name in names if generator.random() < 0.3)
     main = f'#include "a.h"\n{between}\n#include "b.h"\n{rest}\n{uses}'
-    return main.encode(), {"a.h": (PADDING + first).encode(), "b.h": (PADDING + second).encode()}
+    return main.encode(), {"a.h": first.encode(), "b.h": second.encode()}
 
 
 def test_split_programs(project):

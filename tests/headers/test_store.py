@@ -39,8 +39,8 @@ def test_it_defaults_to_the_users_cache_folder(project, expected, monkeypatch):
 
 
 def test_another_users_entry_is_not_read(project, monkeypatch):
-    Store().write("key", "name", b"data")
-    assert Store().read("key", "name") == b"data"
+    Store().write("key", "name", [b"data", b""])
+    assert Store().read("key", "name") == [b"data", b""]
     monkeypatch.setattr(os, "geteuid", lambda: os.getuid() + 1)
     assert Store().read("key", "name") is None
 
@@ -77,7 +77,7 @@ def test_a_full_or_read_only_disk(project, expected, monkeypatch, number):
 def test_the_entries_used_longest_ago_go_first(project):
     cache = Store()
     for age, key in enumerate(["new", "old", "oldest but used"]):
-        cache.write(key, "entry", bytes(1000))
+        cache.write(key, "entry", [bytes(1000)])
         os.utime(project.cache / "headers" / key / "entry", (0, 1_000_000 - age))
     cache.read("oldest but used", "entry")
     cache.trim(2500)
@@ -86,10 +86,10 @@ def test_the_entries_used_longest_ago_go_first(project):
 
 def test_writing_keeps_the_total_within_bounds(project):
     cache = Store()
-    cache.write("old", "entry", b"")
+    cache.write("old", "entry", [])
     os.truncate(project.entries()[0], store.LARGEST_TOTAL)
     os.utime(project.entries()[0], (0, 0))
-    cache.write("new", "entry", bytes(1 << 20))
+    cache.write("new", "entry", [bytes(1 << 20)])
     assert [path.parent.name for path in project.entries()] == ["new"]
 
 

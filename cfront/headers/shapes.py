@@ -1,0 +1,232 @@
+"""Just enough of C's types to tell that a declarator, as bpftool spells it, is sound."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from cfront.ast import types
+from cfront.ast.declarations import RecordDecl, TagDecl, TypedefDecl
+from cfront.ast.layout import size_of
+from cfront.lex.preprocessor import Preprocessor
+from cfront.lex.tokens import IDENTIFIER
+from cfront.sema.context import Sema
+
+# Each is far below the limit that Sema has for it.
+MOST_BYTES: Final = 1 << 40
+MOST_DEPTH: Final = 200
+_MOST_PARTS: Final = 900
+_LONGEST_DECLARATOR: Final = 900
+
+INCOMPLETE: Final = -1
+_FUNCTION: Final = "function"
+_ARRAY: Final = "array"
+_VOID: Final = "void"
+
+_INTEGER_BITS: Final = {
+    8: "char, signed char, unsigned char",
+    16: "short, short int, unsigned short, short unsigned int",
+    32: "int, unsigned int, unsigned",
+    64: "long, long int, unsigned long, long unsigned int, long long, long long int, "
+    "unsigned long long, long long unsigned int",
+    128: "__int128, __int128 unsigned, unsigned __int128",
+    1: "_Bool",
+    0: "float, double",
+}
+
+
+class UnsureError(Exception):
+    """The text is left to the parser."""
+
+
+class Shape:
+    """`size`, `depth` and `parts` are upper bounds. A tag's shape is filled in by its body."""
+
+    def __init__(self, kind: str, size: int, parts: int = 1) -> None:
+        self.kind: Final = kind  # a tag's keyword, one of the constants above, or empty
+        self.size = size
+        self.parts: Final = parts
+        self.depth = 0  # of the records and arrays inside it
+        self.bits = 0  # that a bit-field of it may have
+
+
+class Shapes:
+    """Each method raises `UnsureError` unless Sema would have nothing to say of the text."""
+
+    def __init__(self, pp: Preprocessor, sema: Sema) -> None:
+        self.typedefs: Final[dict[str, Shape]] = {}
+        self.tags: Final[dict[str, Shape]] = {}
+        self.name = ""  # that the last declarator had
+        self._pp: Final = pp
+        self._sema: Final = sema
+        self._known: Final[dict[str, Shape]] = {}  # by spelling
+        self._basic: Final = {_VOID: Shape(_VOID, INCOMPLETE)}
+        for bits, spellings in _INTEGER_BITS.items():
+            shape = Shape("", 16)
+            shape.bits = bits
+            self._basic.update(dict.fromkeys(spellings.split(", "), shape))
+
+    def forget_spellings(self) -> None:
+        """For when the parser or a directive may have changed what they mean."""
+        self._known.clear()
+
+    def check_name(self, name: str) -> str:
+        if name in self._pp.macros or self._pp.lexer.classify(name) != IDENTIFIER:
+            raise UnsureError
+        if not name.isidentifier():
+            raise UnsureError
+        return name
+
+    def declarator(self, text: str) -> Shape:
+        """type stars name bounds | type '(' stars name ')(' types ')' | type name '(' types ')'"""
+        if text.endswith(")"):
+            shape = self._function(text)
+            self.check_name(self.name)
+            return shape
+        head, _, rest = text.rpartition(" ")
+        return self.derived(self.spelled(head), rest)
+
+    def derived(self, shape: Shape, text: str) -> Shape:
+        """stars name ('[' number ']')*"""
+        if text.startswith("*"):
+            unstarred = text.lstrip("*")
+            shape, text = _pointer(shape, len(text) - len(unstarred)), unstarred
+        while text.endswith("]"):
+            text, _, bound = text[:-1].rpartition("[")
+            shape = _array(shape, number(bound))
+        self.name = self.check_name(text)
+        return shape
+
+    def spelled(self, text: str) -> Shape:
+        shape = self._known.get(text)
+        if shape is None:
+            shape = self._known[text] = self._read(text)
+        return shape
+
+    def is_basic(self, text: str) -> bool:
+        return text in self._basic
+
+    def _read(self, text: str) -> Shape:
+        if text.endswith(")"):
+            name, shape = self.name, self._function(text)
+            if self.name or shape.kind == _FUNCTION:
+                raise UnsureError
+            self.name = name
+            return shape
+        base, star, rest = text.partition(" *")
+        if star:
+            stars = (star + rest).replace("* const", "*")
+            if stars.strip("* "):
+                raise UnsureError
+            return _pointer(self.spelled(base), stars.count("*"))
+        base = base.removeprefix("const ").removeprefix("volatile ")
+        keyword, _, name = base.partition(" ")
+        if keyword in ("struct", "union", "enum"):
+            shape = self.tags.get(self.check_name(name)) or self._declared_tag(name)
+            if shape.kind != keyword:
+                raise UnsureError
+            return shape
+        if base in self._basic:
+            return self._basic[base]
+        shape = self.typedefs.get(self.check_name(base)) or self._declared_typedef(base)
+        if shape.kind == _FUNCTION and base != text:
+            raise UnsureError
+        return shape
+
+    def _function(self, text: str) -> Shape:
+        if len(text) > _LONGEST_DECLARATOR:
+            raise UnsureError
+        head, _, listed = text[:-1].partition("(")
+        stars = 0
+        if listed.startswith("*"):
+            inner, closed, listed = listed.partition(")(")
+            name = inner.lstrip("*")
+            stars = len(inner) - len(name)
+            if not closed:
+                raise UnsureError
+        else:
+            head, _, name = head.rpartition(" ")
+        head = head.rstrip(" ")
+        result = self.spelled(head)
+        is_qualified = head.endswith("const") or (
+            head.startswith(("const ", "volatile ")) and not head.endswith("*")
+        )
+        if is_qualified or result.kind in (_ARRAY, _FUNCTION) or "(" in head:
+            raise UnsureError
+        parts = result.parts + 1 + (0 if listed == _VOID else self._parameters(listed))
+        self.name = name
+        function = Shape(_FUNCTION, INCOMPLETE, parts)
+        if parts > _MOST_PARTS:
+            raise UnsureError
+        return _pointer(function, stars) if stars else function
+
+    def _parameters(self, listed: str) -> int:
+        """Gives their parts."""
+        parts = 0
+        pending = ""
+        for text in listed.removesuffix(", ...").split(", "):
+            text = pending + text
+            if "(" in text and text.count("(") > text.count(")"):
+                pending = text + ", "
+                continue
+            shape, pending = self.spelled(text), ""
+            if shape.size == INCOMPLETE:
+                raise UnsureError
+            parts += shape.parts + 1
+        if pending:
+            raise UnsureError
+        return parts
+
+    def _declared_tag(self, name: str) -> Shape:
+        tag = self._sema.scopes.lookup_tag(name)
+        if tag is None or tag.has("deprecated") or tag.has("unavailable"):
+            raise UnsureError
+        return _of_tag(tag)
+
+    def _declared_typedef(self, name: str) -> Shape:
+        decl = self._sema.lookup(name)
+        if not isinstance(decl, TypedefDecl) or decl.attributes:
+            raise UnsureError
+        type = decl.type
+        proper = type.proper
+        if type.forced_alignment or type.address_space or proper.parts > _MOST_PARTS:
+            raise UnsureError
+        if isinstance(proper, (types.RecordType, types.EnumType)):
+            return _of_tag(proper.decl)
+        if not isinstance(proper, (types.IntType, types.PointerType)):
+            raise UnsureError
+        shape = Shape("", 16, proper.parts)
+        shape.bits = proper.bits if isinstance(proper, types.IntType) else 0
+        return shape
+
+
+def number(text: str) -> int:
+    if not text.isdecimal() or len(text) > 20 or (text.startswith("0") and text != "0"):
+        raise UnsureError
+    return int(text)
+
+
+def _of_tag(tag: TagDecl) -> Shape:
+    if tag.invalid or not types.is_complete(tag.type):
+        return Shape(tag.keyword, INCOMPLETE)
+    shape = Shape(tag.keyword, size_of(tag.type) + tag.requested_alignment)
+    if isinstance(tag, RecordDecl):
+        shape.depth = tag.body.depth
+        shape.size += tag.body.alignment
+        if tag.body.has_flexible_array:
+            shape.size = INCOMPLETE  # only a pointer to it is sure to be sound
+    return shape
+
+
+def _pointer(pointee: Shape, stars: int) -> Shape:
+    if pointee.parts + stars > _MOST_PARTS:
+        raise UnsureError
+    return Shape("", 8, pointee.parts + stars)
+
+
+def _array(element: Shape, count: int) -> Shape:
+    size = max(element.size, 1) * max(count, 1)
+    if element.size == INCOMPLETE or size > MOST_BYTES or element.parts >= _MOST_PARTS:
+        raise UnsureError
+    shape = Shape(_ARRAY, size, element.parts + 1)
+    shape.depth = element.depth + 1
+    return shape

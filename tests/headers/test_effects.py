@@ -1,0 +1,81 @@
+"""A declaration that waits loses nothing, even an effect that nobody told the cache of."""
+
+import re
+
+import pytest
+
+from cfront.api.pipeline import Compilation
+from cfront.basic.options import Options
+from cfront.headers.effects import SemaState, Watch
+
+BOTH = '#include "a.h"\n#include "b.h"\n'
+
+
+def test_a_weak_pragma_about_another_headers_function(project):
+    project.write({"a.h": "extern int maybe(void);", "b.h": "#pragma weak maybe\n"})
+    text = project.agreed(BOTH + "int f(void) { return maybe ? maybe() : 0; }")[1].decode()
+    assert re.search(r"declare .*extern_weak .*@maybe", text)
+
+
+@pytest.mark.parametrize("first_seen", [BOTH, '#include "b.h"\n', '#include "a.h"\n'])
+def test_a_block_scope_extern_joins_a_later_declaration(project, first_seen):
+    project.header("a.h", "static inline int hz(void) { extern int HZ; return HZ; }")
+    project.header("b.h", 'extern int HZ __attribute__((section(".kconfig")));')
+    project.compile(first_seen)
+    assert b'section ".kconfig"' in project.agreed(BOTH + "int f(void) { return hz(); }")[1]
+
+
+def test_a_block_scope_extern_waits_but_is_still_checked_against(project):
+    project.header("a.h", "static inline int hz(void) { extern int jiffies; return jiffies; }")
+    assert "different type" in project.agreed('#include "a.h"\nlong jiffies;')[2]
+    assert "did you mean" not in project.agreed('#include "a.h"\nint v = sizeof jifies;')[2]
+    assert "hz" not in project.parsed('#include "a.h"')
+
+
+@pytest.mark.parametrize(
+    ("header", "later"),
+    [
+        ("int g(); static inline int f(void) { return g(1L); }", "int g(long);"),
+        ("extern int v[]; static inline int f(void) { return v[1]; }", "extern int v[5];"),
+        ("static inline int f(void) { struct s *p = 0; return !p; }", "struct s { int n; } s;"),
+    ],
+)
+def test_a_declaration_that_waited_is_blind_to_later_ones(project, header, later):
+    project.header("a.h", header)
+    assert project.agreed(f'#include "a.h"\n{later}\nint h(void) {{ return f(); }}', "-O0")[0] == 0
+
+
+def set_a_flag(sema):
+    sema.unit.has_btf_tags = True
+
+
+def grow_a_container(sema):
+    sema.undeclared_library_functions.add("novel")
+
+
+def change_an_earlier_declaration(sema):
+    sema.lookup("early").asm_label = "renamed"
+
+
+def change_an_entity(sema):
+    sema.lookup("early").entity.inline_only = True
+
+
+def change_a_tag(sema):
+    sema.scopes.lookup_tag("record").typedef_name = "renamed"
+
+
+@pytest.mark.parametrize(
+    "effect",
+    [set_a_flag, grow_a_container, change_an_earlier_declaration, change_an_entity, change_a_tag],
+)
+def test_any_new_effect_is_noticed(effect):
+    compilation = Compilation(Options(), "main.c", b"int early(void); struct record;")
+    assert compilation.parse()
+    sema = compilation.sema
+    watch = sema.scopes.journal = Watch(SemaState(sema))
+    sema.lookup("early").entity.referenced = True
+    assert watch.only_declares()
+    assert watch.used_names() == ["early"]
+    effect(sema)
+    assert not watch.only_declares()

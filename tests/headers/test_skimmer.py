@@ -1,0 +1,146 @@
+"""What the skimmer vouches for, the parser accepts in silence, and with the same meaning."""
+
+import os
+import random
+import re
+
+from cfront.api.pipeline import Compilation
+from cfront.basic.flags import parse_flags
+from cfront.basic.render import render
+from cfront.headers.file_reader import LARGE_HEADER
+
+TYPES = """\
+#pragma clang attribute push (__attribute__((preserve_access_index)), apply_to = record)
+
+typedef unsigned char u8;
+
+typedef _Bool bool;
+
+typedef void nothing;
+
+struct node;
+
+union cell;
+
+typedef struct node node_t;
+
+typedef u8 uuid[16];
+
+typedef int handler(struct node *, u8);
+
+typedef void (*callback)(const char * const *, void (*)(int, bool), ...);
+
+enum mood {
+	CALM = 0,
+	CROSS = -7,
+};
+
+enum wide {
+	HUGE = 18446744073709551615ULL,
+	LARGE = 4294967295,
+};
+
+enum {
+	FIRST = 1,
+} __attribute__((mode(byte)));
+
+typedef struct {
+	long int counter;
+	bool flag: 1;
+	long: 32;
+} atomic;
+
+struct empty {};
+
+struct node {
+	struct node *next;
+	const union cell *cells[2];
+	uuid id;
+	enum mood mood: 4;
+	union {
+		int left;
+		struct {
+			u8 right[0];
+		} __attribute__((packed));
+	};
+	struct {
+		atomic inner;
+	} pairs[2][3];
+	enum {
+		INNER = 2,
+	} state;
+	struct {} mark;
+	handler *on_event;
+	struct node * (*find)(node_t *, enum wide, callback);
+	nothing *(*odd)(void);
+};
+
+union cell {
+	node_t node;
+	struct empty empty;
+	const volatile double weight;
+};
+
+typedef union cell cell_t;
+
+#pragma clang attribute pop
+"""
+# The one spelling above that bpftool does not use.
+SKIMMED = TYPES.replace("*(*odd)", "* (*odd)")
+USES = """
+cell_t cell; enum wide wide = HUGE;
+int f(struct node *n) { return n->pairs[1][2].inner.flag + n->next->left + INNER + FIRST; }
+"""
+PADDING = "/*" + " " * LARGE_HEADER + "*/\n"
+WORDS = re.compile(r"\w+|\.\.\.|[^\w\s]")
+EXTRA_WORDS = "const void restrict 65 0 010 1000000000000 [] * __int128_t long typedef".split()
+
+
+def outcome(header, *flags, before=""):
+    options = parse_flags(["-Weverything", *flags]).options
+    options.headers = {"types.h": header.encode()}
+    compilation = Compilation(options, "main.c", f'{before}\n#include "types.h"\n{USES}'.encode())
+    text = compilation.ir()
+    return text and re.sub(r'checksum: "\w+"', "", text), render(compilation.diagnostics.reported)
+
+
+def assert_agreed(text, before=""):
+    expected = outcome(text, "--no-cache", before=before)
+    for _ in ("skimmed", "stored"):
+        assert outcome(text + PADDING, before=before) == expected
+    return expected
+
+
+def test_the_first_sight_parses_only_what_is_used(project):
+    project.write({"types.h": SKIMMED + PADDING})
+    assert project.parsed('#include "types.h"\natomic a;') == {"a", "atomic", "bool"}
+
+
+def test_what_it_leaves_to_the_parser_joins_the_rest(project):
+    assert assert_agreed(TYPES)[0] is not None
+
+
+def test_macros_and_earlier_declarations_apply(project):
+    for before in [
+        *["#define next left", "#define u8 uuid", "#define packed aligned(32)", "int CALM;"],
+        *["struct node *early;", "union node;", "typedef int u8;", "#pragma pack(1)"],
+        "#pragma clang attribute push (__attribute__((deprecated)), apply_to = type_alias)",
+    ]:
+        assert_agreed(TYPES, before)
+
+
+def test_mutated_declarations(project):
+    generator = random.Random(1)
+    places = list(WORDS.finditer(SKIMMED))[14:-4]
+    words = [place[0] for place in places] + EXTRA_WORDS * 4
+    lines = SKIMMED.splitlines(keepends=True)
+    valid = 0
+    for _ in range(int(os.environ.get("CFRONT_TEST_ROUNDS", 150))):
+        place, word = generator.choice(places), generator.choice(words)
+        new = generator.choice([word, word, f"{word} {place[0]}", ""])
+        text = SKIMMED[: place.start()] + new + SKIMMED[place.end() :]
+        if generator.random() < 0.3:
+            at = generator.randrange(2, len(lines))
+            text = "".join([*lines[:at], generator.choice(lines[2:-1]), *lines[at:]])
+        valid += assert_agreed(text)[0] is not None
+    assert valid > 10
