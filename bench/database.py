@@ -28,10 +28,12 @@ class Program:
         return self.directory / self.file
 
 
-def read_database(path: Path, patterns: list[str] | None = None) -> list[Program]:
+def read_database(
+    path: Path, patterns: list[str] | None = None, any_target: bool = False
+) -> list[Program]:
     """The BPF programs of a compile_commands.json, or those whose names contain a pattern."""
     try:
-        programs = [_read_command(command) for command in read_commands(str(path))]
+        programs = [_read_command(command) for command in read_commands(str(path), (), any_target)]
     except UsageError as error:
         sys.exit(str(error))
     seen: Counter[str] = Counter()

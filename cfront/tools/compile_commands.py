@@ -21,14 +21,14 @@ class Command(NamedTuple):
     arguments: list[str]
 
 
-def read_commands(path: str, files: Sequence[str] = ()) -> list[Command]:
+def read_commands(path: str, files: Sequence[str] = (), any_target: bool = False) -> list[Command]:
     """The commands for `files`, or with no files all those for BPF. Raises UsageError.
 
     `path` is the database or its folder.
     """
     if os.path.isdir(path):
         path = os.path.join(path, "compile_commands.json")
-    entries = _load(path)
+    entries = [(command, for_bpf or any_target) for command, for_bpf in _load(path)]
     if not files:
         commands = [command for command, for_bpf in entries if for_bpf]
         if not commands:
