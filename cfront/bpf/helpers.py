@@ -210,7 +210,7 @@ def name_of(number: int) -> str:
 def is_gpl_only(helper: str, program_type: str) -> bool:
     """With "" for an unknown program type, whether it is so for every type."""
     free_for = [owner for name, owner in _FREE_VERSIONS if name == helper]
-    return helper in _GPL_ONLY and not (free_for and program_type in ("", *free_for))
+    return helper in _GPL_ONLY and not (free_for and (not program_type or program_type in free_for))
 
 
 def is_refused(helper: str, program_type: str) -> bool:
