@@ -120,32 +120,3 @@ def float_to_integer(number: float, type: Type) -> int | None:
     if math.isinf(number):
         return integer.maximum if number > 0 else integer.minimum
     return max(integer.minimum, min(integer.maximum, int(number)))
-
-
-def bit_operation(operation: str, value: int, count: int, type: IntType) -> int | None:
-    """A builtin of the BITS family on a value of `type`; `count` is its second argument."""
-    width = type.bits
-    bits = value & ((1 << width) - 1)
-    if operation == "abs":
-        return type.wrap(abs(value))
-    if operation == "is_aligned":
-        return int(not value & (count - 1))
-    if operation == "align_up" or operation == "align_down":
-        return type.wrap((value + (count - 1 if operation == "align_up" else 0)) & -count)
-    if operation == "bswap":
-        return int.from_bytes(bits.to_bytes(type.size, "little"), "big")
-    if operation == "bitreverse":
-        return int(bin(bits)[2:].zfill(width)[::-1], 2)
-    if operation == "rotateleft" or operation == "rotateright":
-        count = (count if operation == "rotateleft" else -count) % width
-        return type.wrap(bits << count | bits >> (width - count))
-    if operation == "popcount" or operation == "parity":
-        return bits.bit_count() if operation == "popcount" else bits.bit_count() & 1
-    if operation == "clrsb":
-        return width - 1 - max(value, ~value).bit_length()
-    lowest = (bits & -bits).bit_length()
-    if operation == "ffs":
-        return lowest
-    if not bits:
-        return None
-    return width - bits.bit_length() if operation == "clz" else lowest - 1

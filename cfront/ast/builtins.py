@@ -1,7 +1,8 @@
 """The table of builtin functions.
 
-Sema and codegen dispatch on a row's `family`. The comment on each family says what the
-`arguments` of its `BuiltinCall` are once Sema has converted them.
+A row is a family, one of that family's operations, and a signature. Sema, folding and codegen
+match on the first two, and mypy checks that they leave none out. The comment on each family says
+what the `arguments` of its `BuiltinCall` are once Sema has converted them.
 
 A `signature` is the result and then the parameters, a letter each; it is empty where the types
 depend on the arguments.
@@ -15,7 +16,7 @@ depend on the arguments.
 
 from __future__ import annotations
 
-from typing import Final
+from typing import TYPE_CHECKING, Final, Literal, get_args
 
 from cfront.basic.target import Target
 
@@ -28,7 +29,7 @@ TYPE_ID: Final = "type id"
 TYPE_INFO: Final = "type info"
 # (`*(enum e *)NAME`, kind): `enumerator_operand` takes the first apart.
 ENUM_VALUE: Final = "enum value"
-# (context, offset): `operation` is byte, half or word.
+# (context, offset)
 PACKET_LOAD: Final = "packet load"
 
 # The atomic families take a pointer first. Values have its unqualified pointee type, without
@@ -40,8 +41,8 @@ ATOMIC_LOAD: Final = "atomic load"
 ATOMIC_STORE: Final = "atomic store"
 # (pointer, value[, order]) | "generic": (pointer, value pointer, result pointer, order)
 ATOMIC_EXCHANGE: Final = "atomic exchange"
-# (pointer, value[, order]); `operation` is add, sub, and, or, xor, nand, min or max. On an atomic
-# pointer the value is a long that counts bytes: Sema has scaled it where C11 asks for that.
+# (pointer, value[, order]). On an atomic pointer the value is a long that counts bytes: Sema has
+# scaled it where C11 asks for that.
 ATOMIC_FETCH_OP: Final = "atomic fetch, then operate"
 ATOMIC_OP_FETCH: Final = "atomic operate, then fetch"
 # "n": (pointer, expected pointer, value, weak, order, failure order) | "generic": the value comes
@@ -52,51 +53,108 @@ ATOMIC_FLAG: Final = "atomic flag"
 # "thread", "signal": ([order])
 FENCE: Final = "fence"
 
-# The arguments of these follow the signature, and `operation` is the name without `__builtin_`.
-MEMORY: Final = "memory"  # memcpy, memcpy_inline, mempcpy, memmove, memset, memset_inline, bzero...
+# The arguments of these follow the signature.
+MEMORY: Final = "memory"
 LIBRARY: Final = "library"  # a call of the C function named `operation`, unless it folds
 ALLOCA: Final = "alloca"
-HINT: Final = "hint"  # expect, unpredictable, assume_aligned...: gives its first argument
-CONTROL: Final = "control"  # trap, debugtrap, unreachable
+HINT: Final = "hint"  # gives its first argument
+CONTROL: Final = "control"
 ASSUME: Final = "assume"  # the argument is not evaluated
 PREFETCH: Final = "prefetch"  # (pointer[, constant[, constant]])
 OBJECT_SIZE: Final = "object size"  # (pointer, constant); the pointer is not evaluated
-FRAME: Final = "frame"  # return_address, frame_address
-# va_start, va_end, va_copy, va_arg: each va_list is passed by address. va_start's second argument
-# is not evaluated; va_arg has its type in `types`.
+FRAME: Final = "frame"
+# Each va_list is passed by address. va_start's second argument is not evaluated; va_arg has its
+# type in `types`.
 VARIADIC: Final = "variadic"
-# (integer[, count]): `operation` is bswap, bitreverse, rotateleft, rotateright, clz, ctz, clrsb,
-# ffs, popcount, parity or abs; the width is the argument's. A second argument of clz or ctz is
-# the answer for zero. For ALIGNMENTS: (integer or pointer, alignment in as many bits).
+# (integer[, count]): the width is the argument's. A second argument of clz or ctz is the answer
+# for zero.
 BITS: Final = "bits"
-# (a, b, result pointer): `operation` is add, sub or mul. The three may be of any integer types.
+# (integer or pointer, alignment in as many bits)
+ALIGNMENT: Final = "alignment"
+# (a, b, result pointer): the three may be of any integer types.
 OVERFLOW: Final = "overflow"
-# (floats of one type): fabs, copysign, isnan, isinf, isinf_sign, isfinite, isnormal, signbit,
-# isgreater, isgreaterequal, isless, islessequal, islessgreater, isunordered
+# (floats of one type)
 FLOATING: Final = "floating"
-FLOAT_CONSTANT: Final = "float constant"  # inf, nan: `evaluate` always folds it
+FLOAT_CONSTANT: Final = "float constant"  # `evaluate` always folds it
 # (expression): `value` is set if Sema knows; otherwise the optimiser decides, on a loaded scalar
 # argument that has no side effects.
 CONSTANT_P: Final = "constant_p"
 # These always have a `value`, or become another kind of node.
 QUERY: Final = "query"
 
+FetchOperation = Literal["add", "sub", "and", "or", "xor", "nand", "min", "max"]
+CompareForm = Literal["n", "generic", "strong", "weak", "val", "bool"]
+MemoryOperation = Literal[
+    "memcpy", "memcpy_inline", "mempcpy", "memmove", "memset", "memset_inline", "bzero", "memcmp",
+    "bcmp",
+]  # fmt: skip
+HintOperation = Literal[
+    "expect", "expect_with_probability", "unpredictable", "assume_aligned", "extract_return_addr"
+]
+BitOperation = Literal[
+    "bswap", "bitreverse", "rotateleft", "rotateright", "clz", "ctz", "clrsb", "ffs", "popcount",
+    "parity", "abs",
+]  # fmt: skip
+AlignmentOperation = Literal["align_up", "align_down", "is_aligned"]
+OverflowOperation = Literal["add", "sub", "mul"]
+FloatTest = Literal["isnan", "isinf", "isinf_sign", "isfinite", "isnormal", "signbit"]
+FloatComparison = Literal[
+    "isgreater", "isgreaterequal", "isless", "islessequal", "islessgreater", "isunordered"
+]
+FloatOperation = Literal["fabs", "copysign", FloatTest, FloatComparison]
+QueryOperation = Literal[
+    "bit_cast", "choose_expr", "types_compatible_p", "classify_type", "offsetof", "lock_free",
+    "LINE", "COLUMN", "FILE", "FILE_NAME", "FUNCTION",
+]  # fmt: skip
+
+if TYPE_CHECKING:
+    # The families that have only one operation.
+    _Single = Literal[
+        "access index", "field info", "type id", "type info", "enum value", "alloca", "assume",
+        "prefetch", "constant_p",
+    ]  # fmt: skip
+    Row = (
+        tuple[_Single, Literal[""], str]
+        | tuple[Literal["packet load"], Literal["byte", "half", "word"], str]
+        | tuple[Literal["atomic load"], Literal["n", "generic"], str]
+        | tuple[Literal["atomic store"], Literal["n", "generic", "init", "release"], str]
+        | tuple[Literal["atomic exchange"], Literal["n", "generic"], str]
+        | tuple[Literal["atomic fetch, then operate"], FetchOperation, str]
+        | tuple[Literal["atomic operate, then fetch"], FetchOperation, str]
+        | tuple[Literal["atomic compare and exchange"], CompareForm, str]
+        | tuple[Literal["atomic flag"], Literal["test_and_set", "clear"], str]
+        | tuple[Literal["fence"], Literal["thread", "signal"], str]
+        | tuple[Literal["memory"], MemoryOperation, str]
+        | tuple[Literal["library"], str, str]
+        | tuple[Literal["hint"], HintOperation, str]
+        | tuple[Literal["control"], Literal["trap", "debugtrap", "unreachable"], str]
+        | tuple[Literal["object size"], Literal["object_size", "dynamic_object_size"], str]
+        | tuple[Literal["frame"], Literal["return_address", "frame_address"], str]
+        | tuple[Literal["variadic"], Literal["va_start", "va_end", "va_copy", "va_arg"], str]
+        | tuple[Literal["bits"], BitOperation, str]
+        | tuple[Literal["alignment"], AlignmentOperation, str]
+        | tuple[Literal["overflow"], OverflowOperation, str]
+        | tuple[Literal["floating"], FloatOperation, str]
+        | tuple[Literal["float constant"], Literal["inf", "nan"], str]
+        | tuple[Literal["query"], QueryOperation, str]
+    )
+
 
 class Builtin:
-    def __init__(self, name: str, family: str, operation: str, signature: str) -> None:
+    """A test of `row[0]` tells mypy which operations `row[1]` can be."""
+
+    def __init__(self, name: str, row: Row) -> None:
         self.name: Final = name
-        self.family: Final = family
-        self.operation: Final = operation
-        self.signature: Final = signature
+        self.row: Final = row
+        self.family: Final = row[0]
+        self.operation: Final = row[1]
+        self.signature: Final = row[2]
 
     def __repr__(self) -> str:
         return f"<Builtin {self.name}>"
 
 
-# Name: (family, operation, signature). An empty operation stands for the name without its prefix.
-_Rows = dict[str, tuple[str, str, str]]
-
-_BPF_ROWS: Final[_Rows] = {
+_BPF_ROWS: Final[dict[str, Row]] = {
     "__builtin_preserve_field_info": (FIELD_INFO, "", ""),
     "__builtin_btf_type_id": (TYPE_ID, "", ""),
     "__builtin_preserve_type_info": (TYPE_INFO, "", ""),
@@ -106,88 +164,88 @@ _BPF_ROWS: Final[_Rows] = {
     "__builtin_bpf_load_word": (PACKET_LOAD, "word", "QpQ"),
 }
 
-# C library functions, also known with `__builtin_` in front: (family, signature, header).
-_LIBRARY_ROWS: Final[_Rows] = {
-    "memcpy": (MEMORY, "ppPL", "string.h"),
-    "mempcpy": (MEMORY, "ppPL", "string.h"),
-    "memmove": (MEMORY, "ppPL", "string.h"),
-    "memset": (MEMORY, "ppiL", "string.h"),
-    "memcmp": (MEMORY, "iPPL", "string.h"),
-    "bcmp": (MEMORY, "iPPL", "strings.h"),
-    "bzero": (MEMORY, "vpL", "strings.h"),
-    "memchr": (LIBRARY, "pPiL", "string.h"),
-    "strlen": (LIBRARY, "LS", "string.h"),
-    "strcmp": (LIBRARY, "iSS", "string.h"),
-    "strncmp": (LIBRARY, "iSSL", "string.h"),
-    "strcasecmp": (LIBRARY, "iSS", "strings.h"),
-    "strncasecmp": (LIBRARY, "iSSL", "strings.h"),
-    "strcpy": (LIBRARY, "ssS", "string.h"),
-    "stpcpy": (LIBRARY, "ssS", "string.h"),
-    "strncpy": (LIBRARY, "ssSL", "string.h"),
-    "strcat": (LIBRARY, "ssS", "string.h"),
-    "strncat": (LIBRARY, "ssSL", "string.h"),
-    "strchr": (LIBRARY, "sSi", "string.h"),
-    "strrchr": (LIBRARY, "sSi", "string.h"),
-    "strstr": (LIBRARY, "sSS", "string.h"),
-    "strpbrk": (LIBRARY, "sSS", "string.h"),
-    "strspn": (LIBRARY, "LSS", "string.h"),
-    "strcspn": (LIBRARY, "LSS", "string.h"),
-    "printf": (LIBRARY, "iS.", "stdio.h"),
-    "sprintf": (LIBRARY, "isS.", "stdio.h"),
-    "snprintf": (LIBRARY, "isLS.", "stdio.h"),
-    "malloc": (LIBRARY, "pL", "stdlib.h"),
-    "calloc": (LIBRARY, "pLL", "stdlib.h"),
-    "realloc": (LIBRARY, "ppL", "stdlib.h"),
-    "free": (LIBRARY, "vp", "stdlib.h"),
-    "abort": (LIBRARY, "v", "stdlib.h"),
-    "alloca": (ALLOCA, "pL", "stdlib.h"),
-    "abs": (BITS, "ii", "stdlib.h"),
+# C library functions, also known with `__builtin_` in front, each with its header.
+_LIBRARY_ROWS: Final[dict[str, tuple[Row, str]]] = {
+    "memcpy": ((MEMORY, "memcpy", "ppPL"), "string.h"),
+    "mempcpy": ((MEMORY, "mempcpy", "ppPL"), "string.h"),
+    "memmove": ((MEMORY, "memmove", "ppPL"), "string.h"),
+    "memset": ((MEMORY, "memset", "ppiL"), "string.h"),
+    "memcmp": ((MEMORY, "memcmp", "iPPL"), "string.h"),
+    "bcmp": ((MEMORY, "bcmp", "iPPL"), "strings.h"),
+    "bzero": ((MEMORY, "bzero", "vpL"), "strings.h"),
+    "memchr": ((LIBRARY, "memchr", "pPiL"), "string.h"),
+    "strlen": ((LIBRARY, "strlen", "LS"), "string.h"),
+    "strcmp": ((LIBRARY, "strcmp", "iSS"), "string.h"),
+    "strncmp": ((LIBRARY, "strncmp", "iSSL"), "string.h"),
+    "strcasecmp": ((LIBRARY, "strcasecmp", "iSS"), "strings.h"),
+    "strncasecmp": ((LIBRARY, "strncasecmp", "iSSL"), "strings.h"),
+    "strcpy": ((LIBRARY, "strcpy", "ssS"), "string.h"),
+    "stpcpy": ((LIBRARY, "stpcpy", "ssS"), "string.h"),
+    "strncpy": ((LIBRARY, "strncpy", "ssSL"), "string.h"),
+    "strcat": ((LIBRARY, "strcat", "ssS"), "string.h"),
+    "strncat": ((LIBRARY, "strncat", "ssSL"), "string.h"),
+    "strchr": ((LIBRARY, "strchr", "sSi"), "string.h"),
+    "strrchr": ((LIBRARY, "strrchr", "sSi"), "string.h"),
+    "strstr": ((LIBRARY, "strstr", "sSS"), "string.h"),
+    "strpbrk": ((LIBRARY, "strpbrk", "sSS"), "string.h"),
+    "strspn": ((LIBRARY, "strspn", "LSS"), "string.h"),
+    "strcspn": ((LIBRARY, "strcspn", "LSS"), "string.h"),
+    "printf": ((LIBRARY, "printf", "iS."), "stdio.h"),
+    "sprintf": ((LIBRARY, "sprintf", "isS."), "stdio.h"),
+    "snprintf": ((LIBRARY, "snprintf", "isLS."), "stdio.h"),
+    "malloc": ((LIBRARY, "malloc", "pL"), "stdlib.h"),
+    "calloc": ((LIBRARY, "calloc", "pLL"), "stdlib.h"),
+    "realloc": ((LIBRARY, "realloc", "ppL"), "stdlib.h"),
+    "free": ((LIBRARY, "free", "vp"), "stdlib.h"),
+    "abort": ((LIBRARY, "abort", "v"), "stdlib.h"),
+    "alloca": ((ALLOCA, "", "pL"), "stdlib.h"),
+    "abs": ((BITS, "abs", "ii"), "stdlib.h"),
 }
 
-_ROWS: Final[_Rows] = {
+_ROWS: Final[dict[str, Row]] = {
     "__builtin_preserve_access_index": (ACCESS_INDEX, "", ""),
-    "__builtin_memcpy_inline": (MEMORY, "", "vpPL"),
-    "__builtin_memset_inline": (MEMORY, "", "vpiL"),
-    "__builtin_expect": (HINT, "", "lll"),
-    "__builtin_expect_with_probability": (HINT, "", "llld"),
-    "__builtin_unpredictable": (HINT, "", "ll"),
-    "__builtin_assume_aligned": (HINT, "", "pPL."),
-    "__builtin_extract_return_addr": (HINT, "", "pp"),
-    "__builtin_trap": (CONTROL, "", "v"),
-    "__builtin_debugtrap": (CONTROL, "", "v"),
-    "__builtin_unreachable": (CONTROL, "", "v"),
+    "__builtin_memcpy_inline": (MEMORY, "memcpy_inline", "vpPL"),
+    "__builtin_memset_inline": (MEMORY, "memset_inline", "vpiL"),
+    "__builtin_expect": (HINT, "expect", "lll"),
+    "__builtin_expect_with_probability": (HINT, "expect_with_probability", "llld"),
+    "__builtin_unpredictable": (HINT, "unpredictable", "ll"),
+    "__builtin_assume_aligned": (HINT, "assume_aligned", "pPL."),
+    "__builtin_extract_return_addr": (HINT, "extract_return_addr", "pp"),
+    "__builtin_trap": (CONTROL, "trap", "v"),
+    "__builtin_debugtrap": (CONTROL, "debugtrap", "v"),
+    "__builtin_unreachable": (CONTROL, "unreachable", "v"),
     "__builtin_assume": (ASSUME, "", "vb"),
     "__builtin_prefetch": (PREFETCH, "", "vP."),
-    "__builtin_object_size": (OBJECT_SIZE, "", "LPi"),
-    "__builtin_dynamic_object_size": (OBJECT_SIZE, "", "LPi"),
-    "__builtin_return_address": (FRAME, "", "pu"),
-    "__builtin_frame_address": (FRAME, "", "pu"),
-    "__builtin_va_start": (VARIADIC, "", "va."),
+    "__builtin_object_size": (OBJECT_SIZE, "object_size", "LPi"),
+    "__builtin_dynamic_object_size": (OBJECT_SIZE, "dynamic_object_size", "LPi"),
+    "__builtin_return_address": (FRAME, "return_address", "pu"),
+    "__builtin_frame_address": (FRAME, "frame_address", "pu"),
+    "__builtin_va_start": (VARIADIC, "va_start", "va."),
     "__builtin_c23_va_start": (VARIADIC, "va_start", "va."),
-    "__builtin_va_end": (VARIADIC, "", "va"),
-    "__builtin_va_copy": (VARIADIC, "", "vaa"),
-    "__builtin_va_arg": (VARIADIC, "", ""),
+    "__builtin_va_end": (VARIADIC, "va_end", "va"),
+    "__builtin_va_copy": (VARIADIC, "va_copy", "vaa"),
+    "__builtin_va_arg": (VARIADIC, "va_arg", ""),
     "__builtin_labs": (BITS, "abs", "ll"),
     "__builtin_llabs": (BITS, "abs", "qq"),
     "__builtin_clzs": (BITS, "clz", "iH"),
     "__builtin_ctzs": (BITS, "ctz", "iH"),
-    "__builtin_align_up": (BITS, "", ""),
-    "__builtin_align_down": (BITS, "", ""),
-    "__builtin_is_aligned": (BITS, "", ""),
+    "__builtin_align_up": (ALIGNMENT, "align_up", ""),
+    "__builtin_align_down": (ALIGNMENT, "align_down", ""),
+    "__builtin_is_aligned": (ALIGNMENT, "is_aligned", ""),
     "__builtin_clzg": (BITS, "clz", ""),
     "__builtin_ctzg": (BITS, "ctz", ""),
     "__builtin_popcountg": (BITS, "popcount", ""),
     "__builtin_constant_p": (CONSTANT_P, "", ""),
-    "__builtin_bit_cast": (QUERY, "", ""),
-    "__builtin_choose_expr": (QUERY, "", ""),
-    "__builtin_types_compatible_p": (QUERY, "", ""),
-    "__builtin_classify_type": (QUERY, "", ""),
-    "__builtin_offsetof": (QUERY, "", ""),
-    "__builtin_LINE": (QUERY, "", "u"),
-    "__builtin_COLUMN": (QUERY, "", "u"),
-    "__builtin_FILE_NAME": (QUERY, "", "S"),
-    "__builtin_FILE": (QUERY, "", "S"),
-    "__builtin_FUNCTION": (QUERY, "", "S"),
+    "__builtin_bit_cast": (QUERY, "bit_cast", ""),
+    "__builtin_choose_expr": (QUERY, "choose_expr", ""),
+    "__builtin_types_compatible_p": (QUERY, "types_compatible_p", ""),
+    "__builtin_classify_type": (QUERY, "classify_type", ""),
+    "__builtin_offsetof": (QUERY, "offsetof", ""),
+    "__builtin_LINE": (QUERY, "LINE", "u"),
+    "__builtin_COLUMN": (QUERY, "COLUMN", "u"),
+    "__builtin_FILE_NAME": (QUERY, "FILE_NAME", "S"),
+    "__builtin_FILE": (QUERY, "FILE", "S"),
+    "__builtin_FUNCTION": (QUERY, "FUNCTION", "S"),
     "__atomic_always_lock_free": (QUERY, "lock_free", "bLP"),
     "__atomic_is_lock_free": (QUERY, "lock_free", "bLP"),
     "__c11_atomic_is_lock_free": (QUERY, "lock_free", "bL"),
@@ -220,54 +278,48 @@ _ROWS: Final[_Rows] = {
 }
 
 
-def _regular_rows() -> _Rows:
+def _regular_rows() -> dict[str, Row]:
     """The builtins that come in a version for each operation or each type."""
-    rows: _Rows = {}
-    for name, (family, signature, _) in _LIBRARY_ROWS.items():
-        rows[name] = rows["__builtin_" + name] = (family, name, signature)
-    for name in ("add", "sub", "and", "or", "xor", "nand", "min", "max"):
+    rows: dict[str, Row] = {}
+    for name, (row, _) in _LIBRARY_ROWS.items():
+        rows[name] = rows["__builtin_" + name] = row
+    fetch: FetchOperation
+    for fetch in get_args(FetchOperation):
         for prefix in ("__atomic_fetch_", "__c11_atomic_fetch_", "__sync_fetch_and_"):
-            rows[prefix + name] = (ATOMIC_FETCH_OP, name, "")
-        rows[f"__atomic_{name}_fetch"] = (ATOMIC_OP_FETCH, name, "")
-        if name not in ("min", "max"):
-            rows[f"__sync_{name}_and_fetch"] = (ATOMIC_OP_FETCH, name, "")
-    for name in ("add", "sub", "mul"):
-        rows[f"__builtin_{name}_overflow"] = (OVERFLOW, name, "")
+            rows[prefix + fetch] = (ATOMIC_FETCH_OP, fetch, "")
+        rows[f"__atomic_{fetch}_fetch"] = (ATOMIC_OP_FETCH, fetch, "")
+        if fetch not in ("min", "max"):
+            rows[f"__sync_{fetch}_and_fetch"] = (ATOMIC_OP_FETCH, fetch, "")
+    bits: BitOperation
+    checked: OverflowOperation
     for suffix, signed, unsigned in (("", "i", "u"), ("l", "l", "L"), ("ll", "q", "Q")):
-        for name in ("clz", "ctz", "popcount", "parity"):
-            rows[f"__builtin_{name}{suffix}"] = (BITS, name, "i" + unsigned)
-        for name in ("ffs", "clrsb"):
-            rows[f"__builtin_{name}{suffix}"] = (BITS, name, "i" + signed)
-        for name in ("add", "sub", "mul"):
-            rows[f"__builtin_s{name}{suffix}_overflow"] = (OVERFLOW, name, signed)
-            rows[f"__builtin_u{name}{suffix}_overflow"] = (OVERFLOW, name, unsigned)
+        for bits in ("clz", "ctz", "popcount", "parity"):
+            rows[f"__builtin_{bits}{suffix}"] = (BITS, bits, "i" + unsigned)
+        for bits in ("ffs", "clrsb"):
+            rows[f"__builtin_{bits}{suffix}"] = (BITS, bits, "i" + signed)
+        for checked in get_args(OverflowOperation):
+            rows[f"__builtin_{checked}_overflow"] = (OVERFLOW, checked, "")
+            rows[f"__builtin_s{checked}{suffix}_overflow"] = (OVERFLOW, checked, signed)
+            rows[f"__builtin_u{checked}{suffix}_overflow"] = (OVERFLOW, checked, unsigned)
     for width, letter in (("8", "C"), ("16", "H"), ("32", "u"), ("64", "L")):
         if width != "8":
             rows[f"__builtin_bswap{width}"] = (BITS, "bswap", letter * 2)
         rows[f"__builtin_bitreverse{width}"] = (BITS, "bitreverse", letter * 2)
-        for name in ("rotateleft", "rotateright"):
-            rows[f"__builtin_{name}{width}"] = (BITS, name, letter * 3)
+        for bits in ("rotateleft", "rotateright"):
+            rows[f"__builtin_{bits}{width}"] = (BITS, bits, letter * 3)
     for suffix, letter in (("", "d"), ("f", "f"), ("l", "D")):
         rows["__builtin_inf" + suffix] = (FLOAT_CONSTANT, "inf", letter)
         rows["__builtin_huge_val" + suffix] = (FLOAT_CONSTANT, "inf", letter)
         rows["__builtin_nan" + suffix] = (FLOAT_CONSTANT, "nan", letter + "S")
         rows["__builtin_fabs" + suffix] = (FLOATING, "fabs", letter * 2)
         rows["__builtin_copysign" + suffix] = (FLOATING, "copysign", letter * 3)
-    for name in (*FLOAT_TESTS, *FLOAT_COMPARISONS):
-        rows["__builtin_" + name] = (FLOATING, name, "")
+    test: FloatOperation
+    for test in (*FLOAT_TESTS, *get_args(FloatComparison)):
+        rows["__builtin_" + test] = (FLOATING, test, "")
     return rows
 
 
-ALIGNMENTS: Final = ("align_up", "align_down", "is_aligned")
-FLOAT_TESTS: Final = ("isnan", "isinf", "isinf_sign", "isfinite", "isnormal", "signbit")
-FLOAT_COMPARISONS: Final = (
-    "isgreater",
-    "isgreaterequal",
-    "isless",
-    "islessequal",
-    "islessgreater",
-    "isunordered",
-)
+FLOAT_TESTS: Final[tuple[FloatTest, ...]] = get_args(FloatTest)
 _PORTABLE_ROWS: Final = {**_ROWS, **_regular_rows()}
 
 
@@ -275,13 +327,14 @@ def find_builtin(name: str, target: Target) -> Builtin | None:
     # `__sync_fetch_and_add_4` and its kin are the same builtins, with the size spelled out.
     key = name[:-2] if name.startswith("__sync") and name[-2:] in ("_1", "_2", "_4", "_8") else name
     row = _PORTABLE_ROWS.get(key) or (_BPF_ROWS.get(name) if target.is_bpf else None)
-    if row is None:
-        return None
-    family, operation, signature = row
-    return Builtin(name, family, operation or name.removeprefix("__builtin_"), signature)
+    return None if row is None else Builtin(name, row)
+
+
+def all_names() -> list[str]:
+    return [*_PORTABLE_ROWS, *_BPF_ROWS]
 
 
 def header_of(name: str) -> str | None:
     """The header that declares a library function; None for a name that needs no declaration."""
     row = _LIBRARY_ROWS.get(name)
-    return None if row is None else row[2]
+    return None if row is None else row[1]

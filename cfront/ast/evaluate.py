@@ -401,11 +401,12 @@ class _Folder:
 
 
 _FOLDED_FAMILIES: Final = frozenset(
-    (builtins.MEMORY, builtins.LIBRARY, builtins.BITS, builtins.FLOAT_CONSTANT)
+    (builtins.MEMORY, builtins.LIBRARY, builtins.BITS, builtins.ALIGNMENT, builtins.FLOAT_CONSTANT)
 )
 _PURE_FAMILIES: Final = frozenset(
     (
         builtins.BITS,
+        builtins.ALIGNMENT,
         builtins.HINT,
         builtins.FLOATING,
         builtins.FLOAT_CONSTANT,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, Literal
 
 from cfront.ast.compatibility import same_unqualified
 from cfront.ast.declarations import EnumeratorDecl, FieldDecl, LabelDecl, TypeName, ValueDecl
@@ -12,6 +12,16 @@ from cfront.ast.types import BOOL, ERROR, VOID, VOID_POINTER, EnumType, PointerT
 if TYPE_CHECKING:
     from cfront.ast.builtins import Builtin
     from cfront.ast.statements import Block
+
+    CastKind = Literal[
+        "LValueToRValue", "ArrayToPointerDecay", "FunctionToPointerDecay", "NoOp", "ToVoid",
+        "ToUnion", "IntegralCast", "IntegralToBoolean", "IntegralToFloating", "IntegralToPointer",
+        "FloatingCast", "FloatingToBoolean", "FloatingToIntegral", "NullToPointer", "BitCast",
+        "PointerToBoolean", "PointerToIntegral", "AddressSpaceConversion",
+    ]  # fmt: skip
+    UnaryOperator = Literal["+", "-", "~", "!", "&", "*"]
+    ArithmeticOperator = Literal["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"]
+    BinaryOperator = Literal[ArithmeticOperator, "==", "!=", "<", ">", "<=", ">=", "&&", "||", ","]
 
 # The kinds of `Cast`, under the names that clang's AST dump gives them.
 LOAD: Final = "LValueToRValue"  # also takes `_Atomic` off the type
@@ -137,7 +147,7 @@ class Cast(Expr):
     """`written` is None for an implicit conversion."""
 
     def __init__(
-        self, loc: int, type: Type, kind: str, operand: Expr, written: TypeName | None = None
+        self, loc: int, type: Type, kind: CastKind, operand: Expr, written: TypeName | None = None
     ) -> None:
         super().__init__(loc, type)
         self.kind: Final = kind
@@ -149,10 +159,8 @@ class Cast(Expr):
 
 
 class Unary(Expr):
-    """`+`, `-`, `~`, `!`, `&` or `*`."""
-
     def __init__(
-        self, loc: int, type: Type, operator: str, operand: Expr, is_lvalue: bool = False
+        self, loc: int, type: Type, operator: UnaryOperator, operand: Expr, is_lvalue: bool = False
     ) -> None:
         super().__init__(loc, type, is_lvalue)
         self.operator: Final = operator
@@ -181,7 +189,9 @@ class Binary(Expr):
     Shift counts and pointer offsets keep their own integer types; `&&` and `||` take any scalars.
     """
 
-    def __init__(self, loc: int, type: Type, operator: str, left: Expr, right: Expr) -> None:
+    def __init__(
+        self, loc: int, type: Type, operator: BinaryOperator, left: Expr, right: Expr
+    ) -> None:
         super().__init__(loc, type)
         self.operator: Final = operator
         self.left: Final = left
@@ -195,7 +205,13 @@ class Assignment(Expr):
     """`operator` is empty for `=`. Otherwise the target is converted to `computation` and back."""
 
     def __init__(
-        self, loc: int, type: Type, operator: str, target: Expr, source: Expr, computation: Type
+        self,
+        loc: int,
+        type: Type,
+        operator: ArithmeticOperator | Literal[""],
+        target: Expr,
+        source: Expr,
+        computation: Type,
     ) -> None:
         super().__init__(loc, type)
         self.operator: Final = operator

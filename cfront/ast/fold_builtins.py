@@ -4,36 +4,77 @@ from __future__ import annotations
 
 import math
 import sys
-from typing import Final
+from typing import Final, assert_never
 
 from cfront.ast import builtins
-from cfront.ast.arithmetic import bit_operation
+from cfront.ast.builtins import AlignmentOperation, BitOperation, FloatOperation
 from cfront.ast.expressions import BuiltinCall
-from cfront.ast.types import FLOAT, as_integer
+from cfront.ast.types import FLOAT, IntType, as_integer
 
 _SMALLEST_NORMAL_FLOAT: Final = 2.0**-126
 
 
 def fold_pure_builtin(call: BuiltinCall, operands: list[int | float | bytes]) -> int | float | None:
     """A pointer operand is given as the bytes that it points to."""
-    family, operation = call.builtin.family, call.builtin.operation
-    if family == builtins.FLOAT_CONSTANT:
-        return math.inf if operation == "inf" else math.nan
+    row = call.builtin.row
+    if row[0] == builtins.FLOAT_CONSTANT:
+        return {"inf": math.inf, "nan": math.nan}[row[1]]
     if not operands:
         return None
     first, last = operands[0], operands[-1]
+    type = call.arguments[0].type
     if isinstance(first, bytes):
-        return _string_function(operation, first, operands[1:])
-    if isinstance(first, float) and isinstance(last, float):
-        return _float_function(operation, first, last, call.arguments[0].type.proper is FLOAT)
-    if family == builtins.HINT:
+        return _string_function(row[1], first, operands[1:])
+    if row[0] == builtins.FLOATING and isinstance(first, float) and isinstance(last, float):
+        return _float_function(row[1], first, last, type.proper is FLOAT)
+    if row[0] == builtins.HINT:
         return first
-    integer = as_integer(call.arguments[0].type)
-    if family == builtins.BITS and isinstance(first, int) and isinstance(last, int) and integer:
-        if first == 0 and len(operands) == 2 and operation in ("clz", "ctz"):
-            return last
-        return bit_operation(operation, first, last, integer)
+    integer = as_integer(type)
+    if not (isinstance(first, int) and isinstance(last, int) and integer):
+        return None
+    if row[0] == builtins.ALIGNMENT:
+        return _aligned(row[1], first, last, integer)
+    if row[0] == builtins.BITS:
+        return _bits(row[1], first, last if len(operands) == 2 else None, integer)
     return None
+
+
+def _aligned(operation: AlignmentOperation, value: int, alignment: int, type: IntType) -> int:
+    if operation == "is_aligned":
+        return int(not value & (alignment - 1))
+    if operation == "align_up":
+        return type.wrap((value + alignment - 1) & -alignment)
+    if operation == "align_down":
+        return type.wrap(value & -alignment)
+    assert_never(operation)
+
+
+def _bits(operation: BitOperation, value: int, second: int | None, type: IntType) -> int | None:
+    width = type.bits
+    bits = value & ((1 << width) - 1)
+    if operation == "abs":
+        return type.wrap(abs(value))
+    if operation == "bswap":
+        return int.from_bytes(bits.to_bytes(type.size, "little"), "big")
+    if operation == "bitreverse":
+        return int(bin(bits)[2:].zfill(width)[::-1], 2)
+    if operation == "rotateleft" or operation == "rotateright":
+        assert second is not None
+        count = (second if operation == "rotateleft" else -second) % width
+        return type.wrap(bits << count | bits >> (width - count))
+    if operation == "popcount":
+        return bits.bit_count()
+    if operation == "parity":
+        return bits.bit_count() & 1
+    if operation == "clrsb":
+        return width - 1 - max(value, ~value).bit_length()
+    if operation == "ffs":
+        return (bits & -bits).bit_length()
+    if operation == "clz":
+        return width - bits.bit_length() if bits else second
+    if operation == "ctz":
+        return (bits & -bits).bit_length() - 1 if bits else second
+    assert_never(operation)
 
 
 def _string_function(operation: str, text: bytes, rest: list[int | float | bytes]) -> int | None:
@@ -52,7 +93,9 @@ def _string_function(operation: str, text: bytes, rest: list[int | float | bytes
     return 0 if count <= min(len(text), len(other)) else None
 
 
-def _float_function(operation: str, left: float, right: float, single: bool) -> int | float:
+def _float_function(
+    operation: FloatOperation, left: float, right: float, single: bool
+) -> int | float:
     if operation == "fabs":
         return abs(left)
     if operation == "copysign":
@@ -61,7 +104,7 @@ def _float_function(operation: str, left: float, right: float, single: bool) -> 
     if operation == "isinf_sign":
         return sign if math.isinf(left) else 0
     smallest = _SMALLEST_NORMAL_FLOAT if single else sys.float_info.min
-    answers = {
+    answers: dict[FloatOperation, bool] = {
         "isnan": math.isnan(left),
         "isinf": math.isinf(left),
         "isfinite": math.isfinite(left),

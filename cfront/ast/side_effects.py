@@ -35,6 +35,7 @@ _HARMLESS: Final = frozenset(
         builtins.FIELD_INFO,
         builtins.HINT,
         builtins.BITS,
+        builtins.ALIGNMENT,
         builtins.FLOATING,
         builtins.FLOAT_CONSTANT,
     )

@@ -30,16 +30,6 @@ if TYPE_CHECKING:
     from cfront.codegen.scalars import Change
 
 SEQUENTIAL: Final = "seq_cst"
-FAMILIES: Final = (
-    table.ATOMIC_LOAD,
-    table.ATOMIC_STORE,
-    table.ATOMIC_EXCHANGE,
-    table.ATOMIC_FETCH_OP,
-    table.ATOMIC_OP_FETCH,
-    table.ATOMIC_COMPARE,
-    table.ATOMIC_FLAG,
-    table.FENCE,
-)
 _RELAXED: Final = "monotonic"
 _ORDERS: Final = (_RELAXED, "acquire", "acquire", "release", "acq_rel", SEQUENTIAL)
 _OPERATIONS: Final = {"+": "add", "-": "sub", "&": "and", "|": "or", "^": "xor"}
@@ -217,34 +207,40 @@ def modify(fn: FunctionState, place: Place, change: Change, is_used: bool) -> tu
     return old, new
 
 
-def builtin(fn: FunctionState, expr: BuiltinCall) -> Value:
-    family, form = expr.builtin.family, expr.builtin.operation
-    if family == table.FENCE:
-        return _fence(fn, expr)
-    is_used = fn.unused is not expr
+def _subject(fn: FunctionState, expr: BuiltinCall) -> Place:
+    """What a builtin's first argument points to."""
     place = lvalues.pointee(fn, expr.arguments[0])
-    if form == "init":
-        aggregates.initialize(fn, place, expr.arguments[1])
-        return NOTHING
     fn.locate(expr.loc)
-    if family == table.ATOMIC_FLAG:
-        place = Place(place.pointer, BOOL, 1)
-    elif expr.name.startswith("__sync"):
-        place = Place(place.pointer, unqualified(place.type), place.alignment)
-    elif is_aggregate(place.type) and form != "generic":
+    if expr.name.startswith("__sync"):
+        return Place(place.pointer, unqualified(place.type), place.alignment)
+    if is_aggregate(place.type) and expr.builtin.operation != "generic":
         raise Refusal(messages.UNSUPPORTED, expr.loc, "atomic operation on a record")
-    target = _Object(fn, place)
-    if family == table.ATOMIC_COMPARE:
-        return _compare_exchange(fn, expr, target, place.type)
-    if family == table.ATOMIC_FETCH_OP or family == table.ATOMIC_OP_FETCH:
-        return _operate(fn, expr, target, place.type, is_used)
-    if form == "release" or form == "clear":
-        is_release = form == "release" and not fn.module.target.is_bpf
-        target.store(integer(target.size * 8, 0), "release" if is_release else _order(fn, expr, 1))
+    return place
+
+
+def flag(fn: FunctionState, expr: BuiltinCall) -> Value:
+    pointer = lvalues.pointee(fn, expr.arguments[0]).pointer
+    fn.locate(expr.loc)
+    target = _Object(fn, Place(pointer, BOOL, 1))
+    if expr.builtin.operation == "clear":
+        target.store(integer(8, 0), _order(fn, expr, 1))
         return NOTHING
-    if family == table.ATOMIC_FLAG:
-        found = target.update("xchg", integer(8, 1), _order(fn, expr, 1))
-        return fn.ir.compare("icmp ne", found, integer(8, 0))
+    found = target.update("xchg", integer(8, 1), _order(fn, expr, 1))
+    return fn.ir.compare("icmp ne", found, integer(8, 0))
+
+
+def transfer(fn: FunctionState, expr: BuiltinCall) -> Value:
+    """A load, a store or an exchange."""
+    family, form = expr.builtin.family, expr.builtin.operation
+    if form == "init":
+        aggregates.initialize(fn, lvalues.pointee(fn, expr.arguments[0]), expr.arguments[1])
+        return NOTHING
+    place = _subject(fn, expr)
+    target = _Object(fn, place)
+    if form == "release":
+        order = SEQUENTIAL if fn.module.target.is_bpf else "release"
+        target.store(integer(target.size * 8, 0), order)
+        return NOTHING
     is_generic = form == "generic"
     if family == table.ATOMIC_LOAD:
         result = lvalues.pointee(fn, expr.arguments[1]) if is_generic else None
@@ -279,7 +275,7 @@ def _operand(fn: FunctionState, expr: Expr, target: _Object, by_pointer: bool) -
     return fn.ir.load(target.type, place.pointer, place.alignment)
 
 
-def _fence(fn: FunctionState, expr: BuiltinCall) -> Value:
+def fence(fn: FunctionState, expr: BuiltinCall) -> Value:
     order = _order(fn, expr, 0)
     is_signal = expr.builtin.operation == "signal"
     if order == _RELAXED:
@@ -296,10 +292,10 @@ def _fence(fn: FunctionState, expr: BuiltinCall) -> Value:
     return NOTHING
 
 
-def _operate(
-    fn: FunctionState, expr: BuiltinCall, target: _Object, type: Type, is_used: bool
-) -> Value:
-    operation = expr.builtin.operation
+def operate(fn: FunctionState, expr: BuiltinCall, operation: table.FetchOperation) -> Value:
+    is_used = fn.unused is not expr
+    place = _subject(fn, expr)
+    target, type = _Object(fn, place), place.type
     operand = _operand(fn, expr.arguments[1], target, False)
     order = _order(fn, expr, 2)
     if is_used and order == _RELAXED and fn.module.target.is_bpf:
@@ -319,7 +315,9 @@ def _operate(
     return _from_bits(fn, old, type)
 
 
-def _combine(fn: FunctionState, operation: str, old: Value, operand: Value, type: Type) -> Value:
+def _combine(
+    fn: FunctionState, operation: table.FetchOperation, old: Value, operand: Value, type: Type
+) -> Value:
     ir = fn.ir
     if scalar_type(type)[0] not in "ip":
         old, operand = _from_bits(fn, old, type), _from_bits(fn, operand, type)
@@ -334,9 +332,10 @@ def _combine(fn: FunctionState, operation: str, old: Value, operand: Value, type
     return ir.binary(operation, old, operand)
 
 
-def _compare_exchange(fn: FunctionState, expr: BuiltinCall, target: _Object, type: Type) -> Value:
+def compare_exchange(fn: FunctionState, expr: BuiltinCall, form: table.CompareForm) -> Value:
     ir = fn.ir
-    form = expr.builtin.operation
+    place = _subject(fn, expr)
+    target, type = _Object(fn, place), place.type
     if form in ("val", "bool"):
         expected = _operand(fn, expr.arguments[1], target, False)
         value = _operand(fn, expr.arguments[2], target, False)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, assert_never
 
 from cfront.ast import builtins as table
 from cfront.ast.evaluate import evaluate, folded_builtin, has_side_effects
@@ -48,18 +47,71 @@ _QUIET_COMPARISONS: Final = {
 
 
 def emit(fn: FunctionState, expr: BuiltinCall) -> Value:
-    family = expr.builtin.family
     folded = folded_builtin(expr)
     value = None if folded is None else constants.scalar(fn.module, expr.type, folded)
     if value is not None:
         return value
     fn.locate(expr.loc)
-    if family in atomics.FAMILIES:
-        return atomics.builtin(fn, expr)
-    lower = _FAMILIES.get(family)
-    if lower is None:
+    row = expr.builtin.row
+    if row[0] == table.ACCESS_INDEX:
+        return core.access_index(fn, expr)
+    if row[0] == table.FIELD_INFO:
+        return core.field_info(fn, expr)
+    if row[0] == table.TYPE_INFO:
+        return core.type_info(fn, expr)
+    if row[0] == table.TYPE_ID:
+        return core.type_id(fn, expr)
+    if row[0] == table.ENUM_VALUE:
+        return core.enum_value(fn, expr)
+    if row[0] == table.MEMORY:
+        return memory.builtin(fn, expr, row[1])
+    if row[0] == table.HINT:
+        return _hint(fn, expr, row[1])
+    if row[0] == table.BITS:
+        return _bits(fn, expr, row[1])
+    if row[0] == table.ALIGNMENT:
+        return _aligned(fn, expr, row[1])
+    if row[0] == table.OVERFLOW:
+        return _overflow(fn, expr, row[1])
+    if row[0] == table.FLOATING:
+        return _floating(fn, expr, row[1])
+    if row[0] == table.CONSTANT_P:
+        return _constant_p(fn, expr)
+    if row[0] == table.LIBRARY:
+        return calls.library(fn, expr, row[1])
+    if row[0] == table.PACKET_LOAD:
+        return fn.intrinsic(f"llvm.bpf.load.{row[1]}", "i64", _values(fn, expr))
+    if row[0] == table.VARIADIC:
+        return variadic.builtin(fn, expr)
+    if row[0] == table.ALLOCA:
+        return _alloca(fn, expr)
+    if row[0] == table.CONTROL:
+        return _control(fn, expr)
+    if row[0] == table.ASSUME:
+        return _assume(fn, expr)
+    if row[0] == table.PREFETCH:
+        return _prefetch(fn, expr)
+    if row[0] == table.OBJECT_SIZE:
+        return _object_size(fn, expr)
+    if row[0] == table.FRAME:
+        return _frame(fn, expr)
+    if row[0] == table.FENCE:
+        return atomics.fence(fn, expr)
+    if row[0] == table.ATOMIC_FETCH_OP or row[0] == table.ATOMIC_OP_FETCH:
+        return atomics.operate(fn, expr, row[1])
+    if row[0] == table.ATOMIC_COMPARE:
+        return atomics.compare_exchange(fn, expr, row[1])
+    if row[0] == table.ATOMIC_FLAG:
+        return atomics.flag(fn, expr)
+    if (
+        row[0] == table.ATOMIC_LOAD
+        or row[0] == table.ATOMIC_STORE
+        or row[0] == table.ATOMIC_EXCHANGE
+    ):
+        return atomics.transfer(fn, expr)
+    if row[0] == table.FLOAT_CONSTANT or row[0] == table.QUERY:
         raise Refusal(messages.UNSUPPORTED, expr.loc, "builtin function")
-    return lower(fn, expr)
+    assert_never(row[0])
 
 
 def initialize(fn: FunctionState, place: Place, expr: BuiltinCall) -> None:
@@ -76,30 +128,13 @@ def _values(fn: FunctionState, expr: BuiltinCall) -> list[Value]:
     return [scalars.emit(fn, argument) for argument in expr.arguments]
 
 
-def _memory(fn: FunctionState, expr: BuiltinCall) -> Value:
-    return memory.builtin(fn, expr)
-
-
-def _variadic(fn: FunctionState, expr: BuiltinCall) -> Value:
-    return variadic.builtin(fn, expr)
-
-
-def _library(fn: FunctionState, expr: BuiltinCall) -> Value:
-    return calls.library(fn, expr, expr.builtin.operation)
-
-
-def _packet_load(fn: FunctionState, expr: BuiltinCall) -> Value:
-    return fn.intrinsic(f"llvm.bpf.load.{expr.builtin.operation}", "i64", _values(fn, expr))
-
-
 def _alloca(fn: FunctionState, expr: BuiltinCall) -> Value:
     alignment = 8 if fn.module.target.is_bpf else 16
     return fn.ir.compute("ptr", f"alloca i8, {_values(fn, expr)[0].typed}, align {alignment}")
 
 
-def _hint(fn: FunctionState, expr: BuiltinCall) -> Value:
+def _hint(fn: FunctionState, expr: BuiltinCall, operation: table.HintOperation) -> Value:
     values = _values(fn, expr)
-    operation = expr.builtin.operation
     if fn.module.optimizing and operation == "expect":
         return fn.intrinsic("llvm.expect.i64", "i64", values)
     if fn.module.optimizing and operation == "expect_with_probability":
@@ -154,9 +189,8 @@ def _object_size(fn: FunctionState, expr: BuiltinCall) -> Value:
 def _frame(fn: FunctionState, expr: BuiltinCall) -> Value:
     if fn.module.target.is_bpf:
         raise Refusal(messages.NOT_ON_BPF, expr.loc, f"'{expr.name}'")
-    is_frame = expr.builtin.operation == "frame_address"
-    name = "llvm.frameaddress.p0" if is_frame else "llvm.returnaddress"
-    return fn.intrinsic(name, "ptr", _values(fn, expr))
+    names = {"frame_address": "llvm.frameaddress.p0", "return_address": "llvm.returnaddress"}
+    return fn.intrinsic(names[expr.builtin.operation], "ptr", _values(fn, expr))
 
 
 def _constant_p(fn: FunctionState, expr: BuiltinCall) -> Value:
@@ -166,12 +200,9 @@ def _constant_p(fn: FunctionState, expr: BuiltinCall) -> Value:
     return fn.ir.resize(fn.intrinsic(name, "i1", [value]), 32, False)
 
 
-def _bits(fn: FunctionState, expr: BuiltinCall) -> Value:
+def _bits(fn: FunctionState, expr: BuiltinCall, operation: table.BitOperation) -> Value:
     ir = fn.ir
-    operation = expr.builtin.operation
     value, *rest = _values(fn, expr)
-    if operation in table.ALIGNMENTS:
-        return _aligned(fn, operation, value, rest[0])
     type = value.type
     if operation in ("bswap", "bitreverse"):
         result = fn.intrinsic(f"llvm.{operation}.{type}", type, [value])
@@ -192,15 +223,18 @@ def _bits(fn: FunctionState, expr: BuiltinCall) -> Value:
     elif operation == "clrsb":
         folded = ir.binary("xor", value, ir.with_number("ashr", value, width_of(value) - 1))
         result = ir.with_number("sub", fn.intrinsic(f"llvm.ctlz.{type}", type, [folded, FALSE]), 1)
-    else:
+    elif operation in ("popcount", "parity"):
         result = fn.intrinsic(f"llvm.ctpop.{type}", type, [value])
         if operation == "parity":
             result = ir.with_number("and", result, 1)
+    else:
+        assert_never(operation)
     return ir.resize(result, int(scalar_type(expr.type)[1:]), False)
 
 
-def _aligned(fn: FunctionState, operation: str, value: Value, alignment: Value) -> Value:
+def _aligned(fn: FunctionState, expr: BuiltinCall, operation: table.AlignmentOperation) -> Value:
     ir = fn.ir
+    value, alignment = _values(fn, expr)
     is_pointer = value.type[0] == "p"
     number = ir.cast("ptrtoint", value, "i64") if is_pointer else value
     zero, mask = constants.zero_value(number.type), ir.with_number("sub", alignment, 1)
@@ -208,14 +242,16 @@ def _aligned(fn: FunctionState, operation: str, value: Value, alignment: Value) 
         return ir.compare("icmp eq", ir.binary("and", number, mask), zero)
     if operation == "align_up":
         distance = ir.binary("and", ir.binary("sub", zero, number), mask)
-    else:
+    elif operation == "align_down":
         distance = ir.binary("sub", zero, ir.binary("and", number, mask))
+    else:
+        assert_never(operation)
     if is_pointer:
         return ir.compute(value.type, f"getelementptr i8, {value.typed}, {distance.typed}")
     return ir.binary("add", number, distance)
 
 
-def _overflow(fn: FunctionState, expr: BuiltinCall) -> Value:
+def _overflow(fn: FunctionState, expr: BuiltinCall, operation: table.OverflowOperation) -> Value:
     """Computes in a type that holds both operands and the result, then sees whether it fits."""
     ir = fn.ir
     left, right, pointer = expr.arguments
@@ -229,7 +265,6 @@ def _overflow(fn: FunctionState, expr: BuiltinCall) -> Value:
         ir.resize(scalars.emit(fn, right), bits, types[1].signed),
     ]
     place = lvalues.pointee(fn, pointer)
-    operation = expr.builtin.operation
     is_in_steps = operation == "mul" and fn.module.target.is_bpf and bits > 32
     if is_in_steps and bits > 65:
         exact, overflowed = arithmetic.wide_checked_product(fn, operands, types)
@@ -250,9 +285,8 @@ def _overflow(fn: FunctionState, expr: BuiltinCall) -> Value:
     return overflowed
 
 
-def _floating(fn: FunctionState, expr: BuiltinCall) -> Value:
+def _floating(fn: FunctionState, expr: BuiltinCall, operation: table.FloatOperation) -> Value:
     ir = fn.ir
-    operation = expr.builtin.operation
     values = _values(fn, expr)
     first = values[0]
     suffix = _FLOAT_SUFFIXES[first.type]
@@ -274,27 +308,3 @@ def _floating(fn: FunctionState, expr: BuiltinCall) -> Value:
 def _is_negative(fn: FunctionState, value: Value) -> Value:
     bits = fn.ir.cast("bitcast", value, "i" + _FLOAT_SUFFIXES[value.type][1:])
     return fn.ir.compare("icmp slt", bits, constants.zero_value(bits.type))
-
-
-_FAMILIES: Final[dict[str, Callable[[FunctionState, BuiltinCall], Value]]] = {
-    table.ACCESS_INDEX: core.access_index,
-    table.FIELD_INFO: core.field_info,
-    table.TYPE_INFO: core.type_info,
-    table.TYPE_ID: core.type_id,
-    table.ENUM_VALUE: core.enum_value,
-    table.MEMORY: _memory,
-    table.VARIADIC: _variadic,
-    table.LIBRARY: _library,
-    table.PACKET_LOAD: _packet_load,
-    table.ALLOCA: _alloca,
-    table.HINT: _hint,
-    table.CONTROL: _control,
-    table.ASSUME: _assume,
-    table.PREFETCH: _prefetch,
-    table.OBJECT_SIZE: _object_size,
-    table.FRAME: _frame,
-    table.CONSTANT_P: _constant_p,
-    table.BITS: _bits,
-    table.OVERFLOW: _overflow,
-    table.FLOATING: _floating,
-}

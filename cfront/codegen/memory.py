@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, assert_never
 
+from cfront.ast.builtins import MemoryOperation
 from cfront.ast.expressions import BuiltinCall
 from cfront.ast.types import VOID, VOLATILE, qualified
 from cfront.codegen import calls, lvalues, scalars
@@ -91,16 +92,15 @@ def _call(
         )
 
 
-def builtin(fn: FunctionState, expr: BuiltinCall) -> Value:
-    operation = expr.builtin.operation
-    if operation in ("memcmp", "bcmp"):
+def builtin(fn: FunctionState, expr: BuiltinCall, operation: MemoryOperation) -> Value:
+    if operation == "memcmp" or operation == "bcmp":
         return _compare(fn, expr)
     name = operation.replace("_inline", ".inline")
     target = lvalues.pointee(fn, expr.arguments[0])
     if operation == "bzero":
         clear(fn, target, scalars.emit(fn, expr.arguments[1]))
         return NOTHING
-    if operation.startswith("memset"):
+    if operation == "memset" or operation == "memset_inline":
         byte = fn.ir.resize(scalars.emit(fn, expr.arguments[1]), 8, False)
         fill(fn, target, byte, scalars.emit(fn, expr.arguments[2]), name)
         return target.pointer
@@ -112,8 +112,10 @@ def builtin(fn: FunctionState, expr: BuiltinCall) -> Value:
         return fn.ir.element("inbounds ", "i8", target.pointer, size)
     if operation == "memmove" and fn.module.target.is_bpf and size.number is not None:
         _move(fn, target, source, size.number)
-    else:
+    elif operation in ("memcpy", "memcpy_inline", "memmove"):
         copy(fn, target, source, size, name)
+    else:
+        assert_never(operation)
     return target.pointer
 
 

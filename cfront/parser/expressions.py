@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import TYPE_CHECKING, Final, Literal
 
 from cfront.ast.declarations import TypeName
 from cfront.ast.node import Expr
@@ -13,15 +13,25 @@ from cfront.sema import jumps
 from cfront.sema.expr import access, assignment, calls, casts, conditional, operators, queries
 from cfront.sema.expr import primary as primary_rules
 
-_PRECEDENCE: Final = {
-    operator: level
-    for level, operators_at_level in enumerate(
-        ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"), start=1
-    )
-    for operator in operators_at_level.split()
+if TYPE_CHECKING:
+    from cfront.ast.expressions import ArithmeticOperator, BinaryOperator
+
+_LEVELS: Final[list[list[BinaryOperator]]] = [
+    ["||"], ["&&"], ["|"], ["^"], ["&"], ["==", "!="], ["<", ">", "<=", ">="], ["<<", ">>"],
+    ["+", "-"], ["*", "/", "%"],
+]  # fmt: skip
+# Each of these tables is keyed by the kind of a token.
+_BINARY: Final[dict[str, tuple[int, BinaryOperator]]] = {
+    each: (level, each) for level, listed in enumerate(_LEVELS, start=1) for each in listed
 }
-_ASSIGNMENTS: Final = frozenset("= += -= *= /= %= &= |= ^= <<= >>=".split())
-_PREFIXES: Final = frozenset("+ - ~ ! & * __real__ __imag__".split())
+_ASSIGNMENTS: Final[dict[str, ArithmeticOperator | Literal[""]]] = {
+    "=": "", "+=": "+", "-=": "-", "*=": "*", "/=": "/", "%=": "%", "&=": "&", "|=": "|",
+    "^=": "^", "<<=": "<<", ">>=": ">>",
+}  # fmt: skip
+_PREFIXES: Final[dict[str, operators.PrefixOperator]] = {
+    "+": "+", "-": "-", "~": "~", "!": "!", "&": "&", "*": "*", "__real__": "__real__",
+    "__imag__": "__imag__",
+}  # fmt: skip
 _QUERIES: Final = frozenset(("sizeof", "_Alignof", "__alignof__"))
 _POSTFIXES: Final = frozenset("( [ . -> ++ --".split())
 
@@ -44,7 +54,7 @@ def parse_assignment(parser: Parser) -> Expr:
     parser.descend()
     source = parse_assignment(parser)
     parser.depth -= 1
-    return assignment.assign(parser.sema, operator.loc, operator.kind[:-1], target, source)
+    return assignment.assign(parser.sema, operator.loc, _ASSIGNMENTS[operator.kind], target, source)
 
 
 def parse_conditional(parser: Parser) -> Expr:
@@ -70,12 +80,12 @@ def parse_conditional(parser: Parser) -> Expr:
 def _parse_binary(parser: Parser, lowest: int) -> Expr:
     left = _parse_unary(parser)
     while True:
-        level = _PRECEDENCE.get(parser.token.kind, 0)
-        if level < lowest:
+        entry = _BINARY.get(parser.token.kind)
+        if entry is None or entry[0] < lowest:
             return left
-        operator = parser.advance()
-        right = _parse_binary(parser, level + 1)
-        left = operators.binary(parser.sema, operator.loc, operator.kind, left, right)
+        loc = parser.advance().loc
+        right = _parse_binary(parser, entry[0] + 1)
+        left = operators.binary(parser.sema, loc, entry[1], left, right)
 
 
 def _parse_unary(parser: Parser) -> Expr:
@@ -91,7 +101,7 @@ def _parse_unary(parser: Parser) -> Expr:
         expr = _parse_cast_or_group(parser)
     elif kind in _PREFIXES:
         parser.advance()
-        expr = operators.unary(sema, token.loc, kind, _parse_unary(parser))
+        expr = operators.unary(sema, token.loc, _PREFIXES[kind], _parse_unary(parser))
     elif kind in _QUERIES:
         expr = _parse_query(parser)
     elif kind == "++" or kind == "--":

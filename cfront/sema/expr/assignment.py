@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from cfront.ast.expressions import Assignment, ErrorExpr, Member, Reference, unwrapped
 from cfront.ast.node import Expr
@@ -24,10 +24,13 @@ from cfront.sema.expr.operators import binary, can_step, computation_type
 from cfront.sema.warnings import address, array_bounds, btf_type_tag, overflow, unused_value
 
 if TYPE_CHECKING:
+    from cfront.ast.expressions import ArithmeticOperator
     from cfront.sema.context import Sema
 
 
-def assign(sema: Sema, loc: int, operator: str, target: Expr, source: Expr) -> Expr:
+def assign(
+    sema: Sema, loc: int, operator: ArithmeticOperator | Literal[""], target: Expr, source: Expr
+) -> Expr:
     if is_error(source.type) or is_error(target.type):
         return ErrorExpr(loc)
     if not isinstance(target, Reference):
@@ -50,7 +53,9 @@ def assign(sema: Sema, loc: int, operator: str, target: Expr, source: Expr) -> E
     return Assignment(loc, type, "", target, source, type)
 
 
-def _compound(sema: Sema, loc: int, operator: str, type: Type, target: Expr, source: Expr) -> Expr:
+def _compound(
+    sema: Sema, loc: int, operator: ArithmeticOperator, type: Type, target: Expr, source: Expr
+) -> Expr:
     operand = promoted(sema, source)
     computation = computation_type(operator, promoted_type(target, type), operand.type)
     if computation is None:

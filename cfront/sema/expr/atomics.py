@@ -46,7 +46,9 @@ _ALL_ORDERS: Final = (0, 1, 2, 3, 4, 5)
 
 def operation(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
     is_sync = call.name.startswith("__sync")
-    shape = _SHAPES.get((call.builtin.family, call.builtin.operation), _ARITHMETIC_SHAPE)
+    family = call.builtin.family
+    is_arithmetic = family == builtins.ATOMIC_FETCH_OP or family == builtins.ATOMIC_OP_FETCH
+    shape = _ARITHMETIC_SHAPE if is_arithmetic else _SHAPES[family, call.builtin.operation]
     if is_sync:
         shape = shape.rstrip("o")
     arguments = call.arguments

@@ -52,9 +52,9 @@ from cfront.sema.warnings import sizeof
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
 
-# By operation: the arguments that must be constants, with the greatest value of each.
+# By operation, or by a family that has but one: the greatest value of each constant argument.
 _CONSTANT_ARGUMENTS: Final[dict[str, dict[int, int]]] = {
-    "prefetch": {1: 1, 2: 3},
+    builtins.PREFETCH: {1: 1, 2: 3},
     "object_size": {1: 3},
     "dynamic_object_size": {1: 3},
     "return_address": {0: 0xFFFF},
@@ -92,7 +92,8 @@ def builtin_call(
             return failed(sema, messages.EXPECTED_TYPE, start_of(argument))
         else:
             call.arguments.append(argument)
-    check = _BY_OPERATION.get(builtin.operation) or _BY_FAMILY.get(builtin.family, _by_signature)
+    row = builtin.row
+    check = _QUERIES[row[1]] if row[0] == builtins.QUERY else _BY_FAMILY.get(row[0], _by_signature)
     return check(sema, call, closing_loc) or ErrorExpr(loc)
 
 
@@ -120,7 +121,9 @@ def _by_signature(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | Non
         call.arguments[:] = [_in_plain_space(sema, argument) for argument in call.arguments]
     if not _convert(sema, call, function, closing_loc):
         return None
-    for index, maximum in _CONSTANT_ARGUMENTS.get(call.builtin.operation, {}).items():
+    for index, maximum in _CONSTANT_ARGUMENTS.get(
+        call.builtin.operation or call.builtin.family, {}
+    ).items():
         if index < len(call.arguments) and not _check_constant(sema, call, index, maximum):
             return None
     if call.builtin.family == builtins.OBJECT_SIZE:
@@ -354,7 +357,8 @@ def _next_argument(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | No
 # A check converts the call's arguments and sets its type. It gives None after an error.
 _Check = Callable[["Sema", BuiltinCall, int], Expr | None]
 
-_BY_OPERATION: Final[dict[str, _Check]] = {
+# The parser reads `__builtin_offsetof`, whose operands are no arguments.
+_QUERIES: Final[dict[builtins.QueryOperation, _Check]] = {
     "bit_cast": casts.bit_cast,
     "choose_expr": _choose,
     "types_compatible_p": _types_compatible,
@@ -364,9 +368,6 @@ _BY_OPERATION: Final[dict[str, _Check]] = {
     "FILE": _source_place,
     "FILE_NAME": _source_place,
     "COLUMN": _source_place,
-    "align_up": _alignment,
-    "align_down": _alignment,
-    "is_aligned": _alignment,
     "FUNCTION": _source_place,
 }
 _BY_FAMILY: Final[dict[str, _Check]] = {
@@ -384,6 +385,7 @@ _BY_FAMILY: Final[dict[str, _Check]] = {
     builtins.ATOMIC_FLAG: atomics.operation,
     builtins.CONSTANT_P: _constant_p,
     builtins.BITS: _bits,
+    builtins.ALIGNMENT: _alignment,
     builtins.OVERFLOW: _overflow,
     builtins.FLOATING: _floating,
     builtins.VARIADIC: _variadic,

@@ -198,7 +198,7 @@ def scalar_cast(loc: int, expr: Expr, type: Type, written: TypeName | None = Non
     return cast
 
 
-def _cast_kind(expr: Expr, type: Type) -> str:
+def _cast_kind(expr: Expr, type: Type) -> nodes.CastKind:
     source, target = expr.type.proper, type.proper
     if source is target:
         return nodes.NO_OP

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, Literal
 
 from cfront.ast import types
 from cfront.ast.arithmetic import integer_operation, unary_operation
@@ -57,12 +57,15 @@ from cfront.sema.warnings import (
 from cfront.sema.warnings.btf_type_tag import check_dereference
 
 if TYPE_CHECKING:
+    from cfront.ast.expressions import BinaryOperator, UnaryOperator
     from cfront.sema.context import Sema
+
+    PrefixOperator = Literal[UnaryOperator, "__real__", "__imag__"]
 
 _INTEGER_ONLY: Final = frozenset(("%", "&", "|", "^", "<<", ">>"))
 
 
-def unary(sema: Sema, loc: int, operator: str, operand: Expr) -> Expr:
+def unary(sema: Sema, loc: int, operator: PrefixOperator, operand: Expr) -> Expr:
     if operator == "&":
         return _address_of(sema, loc, operand)
     if operator == "*":
@@ -135,7 +138,7 @@ def can_step(sema: Sema, loc: int, type: Type) -> bool:
     return require_complete(sema, pointee, loc, messages.INCOMPLETE_ARITHMETIC)
 
 
-def binary(sema: Sema, loc: int, operator: str, left: Expr, right: Expr) -> Expr:
+def binary(sema: Sema, loc: int, operator: BinaryOperator, left: Expr, right: Expr) -> Expr:
     if operator == ",":
         unused_value.warn_if_unused(sema, left, messages.UNUSED_COMMA_OPERAND)
         left, right = value_of(sema, left), value_of(sema, right)
@@ -175,7 +178,9 @@ def computation_type(operator: str, left: Type, right: Type) -> Type | None:
     return None
 
 
-def _arithmetic(sema: Sema, loc: int, operator: str, type: Type, left: Expr, right: Expr) -> Expr:
+def _arithmetic(
+    sema: Sema, loc: int, operator: BinaryOperator, type: Type, left: Expr, right: Expr
+) -> Expr:
     if operator != "<<" and operator != ">>":
         left, right = convert(left, type), convert(right, type)
     compares = operator in COMPARISONS
@@ -194,7 +199,7 @@ def _arithmetic(sema: Sema, loc: int, operator: str, type: Type, left: Expr, rig
     return result
 
 
-def _logical(sema: Sema, loc: int, operator: str, left: Expr, right: Expr) -> Expr:
+def _logical(sema: Sema, loc: int, operator: BinaryOperator, left: Expr, right: Expr) -> Expr:
     if not (is_scalar(left.type) and is_scalar(right.type)):
         return failed(sema, messages.INVALID_OPERANDS, loc, left.type, right.type)
     conversion.check_truth_test(sema, left)
@@ -211,7 +216,7 @@ def _logical(sema: Sema, loc: int, operator: str, left: Expr, right: Expr) -> Ex
 
 
 def _pointer_arithmetic(
-    sema: Sema, loc: int, operator: str, left: Expr, right: Expr
+    sema: Sema, loc: int, operator: BinaryOperator, left: Expr, right: Expr
 ) -> Expr | None:
     first, second = pointee_of(left.type), pointee_of(right.type)
     if first is not None and second is not None and operator == "-":
@@ -232,7 +237,9 @@ def _pointer_arithmetic(
     return Binary(loc, type, operator, left, right)
 
 
-def _compare_pointers(sema: Sema, loc: int, operator: str, left: Expr, right: Expr) -> Expr | None:
+def _compare_pointers(
+    sema: Sema, loc: int, operator: BinaryOperator, left: Expr, right: Expr
+) -> Expr | None:
     first, second = pointee_of(left.type), pointee_of(right.type)
     equality = operator == "==" or operator == "!="
     if first is not None and second is not None:

@@ -207,6 +207,7 @@ def _describe(way: Way) -> tuple[int, str, str]:
         going = "condition is true" if cause.keyword == "do" else "is entered"
         when = going if way.truth else "exits because its condition is false"
         return start_of(cause.condition), f"'{cause.keyword}' loop {when}", "condition if it"
+    word: str
     if isinstance(cause, Binary):
         condition, word = cause.left, cause.operator
     else:
