@@ -1,7 +1,8 @@
 """Compiles the front end with mypyc where it can; everything else is in pyproject.toml.
 
 cfront is installed as plain Python, and runs slower, if there is no C compiler, if the install is
-editable, or if CFRONT_PURE_PYTHON=1 is set.
+editable, or if CFRONT_PURE_PYTHON=1 is set. CFRONT_BUILD_JOBS limits the C compilers that run at
+once.
 """
 
 import os
@@ -44,7 +45,7 @@ class ParallelBuild(build_ext):
         for extension in self.extensions:
             extension.extra_compile_args = [*extension.extra_compile_args, *UNIX_FLAGS]
         self.compiler.compile = compile_in_parallel
-        self.parallel = os.cpu_count()
+        self.parallel = int(os.environ.get("CFRONT_BUILD_JOBS") or os.cpu_count())
         with ThreadPoolExecutor(self.parallel) as pool:
             super().build_extensions()
 
