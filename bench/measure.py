@@ -1,13 +1,15 @@
-"""Wall-clock time and peak memory of commands and calls. Memory is read from Linux's /proc."""
+"""The time and peak memory of commands and calls. Memory is read from Linux's /proc."""
 
 import contextlib
 import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from database import first_error
 
@@ -30,26 +32,42 @@ def median_seconds(repeats: int, *actions: Callable[[], object]) -> list[float]:
     return [statistics.median(taken) for taken in times]
 
 
-def peak_bytes(command: list, cwd: Path) -> int:
-    """The highest sum of resident memory over a process and its descendants, sampled each ms.
+class Cost(NamedTuple):
+    wall: float
+    cpu: float  # user and system, of the command and all that it waited for
+    memory: float  # in bytes; 0 unless it was asked for
 
-    Pages that they share count once for each process.
-    """
+
+class CommandError(Exception):
+    pass
+
+
+def cost_of(command: list, cwd: Path, with_memory: bool = False) -> Cost:
+    """Raises CommandError if it fails. Watching the memory slows a short command down."""
     peak = 0
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, cwd=cwd, **quiet) as process:
-        while process.poll() is None:
-            peak = max(peak, _resident_pages(str(process.pid)))
-            time.sleep(0.001)
-    if process.returncode:
-        sys.exit(f"{' '.join(map(str, command))}\nexit status {process.returncode}")
-    return peak * os.sysconf("SC_PAGE_SIZE")
+    with tempfile.TemporaryFile() as messages:
+        start = time.perf_counter()
+        with subprocess.Popen(command, cwd=cwd, stdout=messages, stderr=messages) as process:
+            while True:
+                pid, status, usage = os.wait4(process.pid, os.WNOHANG if with_memory else 0)
+                wall = time.perf_counter() - start
+                if pid:
+                    break
+                peak = max(peak, _proportional_bytes(str(process.pid)))
+                time.sleep(min(0.001 + wall / 100, 0.05))
+            process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            messages.seek(0)
+            raise CommandError(f"{command[0]}: {first_error(messages.read())}")
+    return Cost(wall, usage.ru_utime + usage.ru_stime, peak)
 
 
-def _resident_pages(pid: str) -> int:
-    pages = 0
-    with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # it has just ended
-        pages = int(Path("/proc", pid, "statm").read_text().split()[1])
+def _proportional_bytes(pid: str) -> int:
+    """Of a process and its descendants. A page that several of them share counts once."""
+    total = 0
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError, IndexError):  # it has ended
+        sizes = Path("/proc", pid, "smaps_rollup").read_text()
+        total = int(sizes.split("\nPss:")[1].split()[0]) << 10
         for thread in Path("/proc", pid, "task").iterdir():
-            pages += sum(map(_resident_pages, (thread / "children").read_text().split()))
-    return pages
+            total += sum(map(_proportional_bytes, (thread / "children").read_text().split()))
+    return total

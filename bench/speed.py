@@ -1,252 +1,184 @@
-"""Print cfront's speed and memory as ratios to clang's, all measured in this one run.
+"""Print cfront's wall time, CPU time and peak memory against clang's, by class of program.
 
-The real programs are those of a compilation database that include a vmlinux.h. Figures over
-several programs are geometric means of each program's median. The exit status is 1 if a target
-is missed.
+Each database is a project. A class's figure is the geometric mean of its programs' medians. The
+exit status is 1 if a target is missed, or if cfront fails on a program that clang compiles.
 """
 
 import argparse
 import os
-import shlex
-import subprocess
+import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from functools import cached_property, partial
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 from typing import NamedTuple
 
-import workloads
 from database import Program, add_compiler_options, read_database
-from measure import median_seconds, peak_bytes, run
+from measure import CommandError, Cost, cost_of
 
-import cfront
-from cfront.lex import tokens
-
-PATH_FLAGS = ("-I", "-isystem", "-iquote", "-idirafter", "-include")
-TO_OBJECT = ("-c", "-o", "out.o")
-TO_IR = ("-target", "bpf", "-g", "-S", "-emit-llvm", "-o", "out.ll")
-BATCH_SIZE = 50
-GROWTH_BASE = 2000
+LARGE_SECONDS = 0.35
+# A run this long is not slowed by having its memory watched, so it counts as a timed one.
+LONG_SECONDS = 2.0
 
 
-class Row(NamedTuple):
-    work: str
-    cfront: float
-    reference: float  # clang's figure, unless `work` names another
-    unit: str = "ms"
-    faster: float = 0  # the target: at least this many times faster...
-    within: float = 0  # ...or at most this many times the reference
+class Class(NamedTuple):
+    title: str
+    target: float  # how many times faster than clang, in wall time
+    least: float = 0  # the same for its worst program
+
+
+LARGE = Class(f"Large: clang takes over {LARGE_SECONDS} s", 2, 1)
+VMLINUX = Class("Smaller, with vmlinux.h", 3.5)
+UAPI = Class("Smaller, with uapi and libc headers", 1)
+KERNEL = Class("The kernel's own headers, to IR", 1.5)
+FIRST = Class("The first compile, with an empty cache", 1)
+
+
+class Result(NamedTuple):
+    project: str
+    name: str
+    kind: Class
+    ours: Cost
+    theirs: Cost
 
     @property
-    def is_missed(self) -> bool:
-        ratio = self.cfront / self.reference
-        return ratio * self.faster > 1 or 0 < self.within < ratio
-
-    def __str__(self) -> str:
-        scale = 1e3 if self.unit == "ms" else 1 / 2**20
-        figures = [f"{value * scale:.1f} {self.unit}" for value in (self.cfront, self.reference)]
-        if self.faster:
-            ratio, target = f"{self.reference / self.cfront:.2f}x faster", f"{self.faster}x faster"
-        else:
-            ratio = f"{self.cfront / self.reference:.2f}x"
-            target = f"at most {self.within}x" if self.within else "none"
-        cells = [self.work, *figures, ratio, target + (": MISSED" if self.is_missed else "")]
-        return f"| {' | '.join(cells)} |"
+    def speed(self) -> float:
+        return self.theirs.wall / self.ours.wall
 
 
-def absolute_flags(program: Program) -> list[str]:
-    """The program's flags, made to work from any folder."""
-    flags, words = [], iter(program.flags)
-    for word in words:
-        if flag := next((flag for flag in PATH_FLAGS if word.startswith(flag)), None):
-            flags += [flag, str(program.directory / (word.removeprefix(flag) or next(words)))]
-        else:
-            flags.append(word)
-    return flags
+def sample(programs: list[Program], count: int) -> list[Program]:
+    """Programs at even steps through the database; all of them for a count of 0."""
+    count = min(count or len(programs), len(programs))
+    return [programs[step * len(programs) // count] for step in range(count)]
 
 
-def means(pairs: list[list[float]]) -> list[float]:
-    return [geometric_mean(column) for column in zip(*pairs, strict=True)]
+def classify(flags: list[str], headers: list[str], clang_seconds: float) -> Class:
+    names = {Path(path).name for path in headers}
+    if "-emit-llvm" in flags and "kconfig.h" in names:
+        return KERNEL
+    if clang_seconds > LARGE_SECONDS:
+        return LARGE
+    return VMLINUX if any(name.startswith("vmlinux") for name in names) else UAPI
 
 
-class Bench:
-    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
-        self.options = options
-        self.scratch = scratch
-        self.compilers = (options.cfront, options.clang)
-        self.use_empty_cache()
+def measure(
+    project: str, program: Program, options: argparse.Namespace, scratch: Path
+) -> list[Result]:
+    """The program's warm and first compiles; none if clang fails. Raises CommandError."""
+    arguments = [*program.flags, "-c", program.file, "-o", scratch / "out"]
+    ours, theirs = [*options.cfront, *arguments], [*options.clang, *arguments]
+    cache = scratch / "cache"
+    os.environ["CFRONT_CACHE_DIR"] = str(cache)
 
-    def use_empty_cache(self) -> None:
-        os.environ["CFRONT_CACHE_DIR"] = tempfile.mkdtemp(dir=self.scratch)
+    def first(with_memory: bool) -> Cost:
+        shutil.rmtree(cache, ignore_errors=True)
+        return cost_of(ours, program.directory, with_memory)
 
-    @cached_property
-    def vmlinux_programs(self) -> list[tuple[Program, str]]:
-        """Each program that includes a vmlinux.h, with that header's path."""
-        found = []
-        for program in read_database(self.options.database, self.options.names):
-            rule = run([*self.options.clang, *self.arguments(program, "-M")], self.scratch)
-            paths = shlex.split(rule.decode().replace("\\\n", ""))
-            found += [(program, path) for path in paths if Path(path).name == "vmlinux.h"][:1]
-        if not found:
-            sys.exit("no program of the database includes a vmlinux.h")
-        return found
+    def warm(with_memory: bool) -> Cost:
+        return cost_of(ours, program.directory, with_memory)
 
-    @cached_property
-    def sample(self) -> list[tuple[Program, str]]:
-        """Programs at even steps through the database."""
-        programs = self.vmlinux_programs
-        count = min(self.options.programs, len(programs))
-        return [programs[step * len(programs) // count] for step in range(count)]
+    def clang(with_memory: bool) -> Cost:
+        return cost_of(theirs, program.directory, with_memory)
 
-    def arguments(self, program: Program, *action: str) -> list[str]:
-        return [*absolute_flags(program), str(program.path), *action]
-
-    def command(self, compiler: list[str], *arguments: str) -> Callable[[], object]:
-        return partial(run, [*compiler, *arguments], self.scratch)
-
-    def times(self, *actions: Callable[[], object]) -> list[float]:
-        return median_seconds(self.options.repeats, *actions)
-
-    def warm_times(self, arguments: list[str], *others: Callable[[], object]) -> list[float]:
-        """The times of cfront, of clang and of the others, after cfront has seen the headers."""
-        commands = [self.command(compiler, *arguments) for compiler in self.compilers]
-        commands[0]()
-        return self.times(*commands, *others)
-
-    def write(self, text: str) -> str:
-        (self.scratch / "input.c").write_text(text)
-        return "input.c"
+    try:
+        reference = cost_of([*theirs, "-MD", "-MF", scratch / "rule"], program.directory, True)
+    except CommandError as error:
+        print(f"left out {project}/{program.name}: {error}", file=sys.stderr)
+        return []
+    watched = [reference, first(True), warm(True)]
+    rounds = [watched] if reference.wall > LONG_SECONDS else []
+    while not rounds or (
+        len(rounds) < options.repeats
+        and sum(cost.wall for costs in rounds for cost in costs) < options.seconds
+    ):
+        rounds.append([clang(False), first(False), warm(False)])
+    by_clang, by_first, by_warm = (
+        Cost(median(c.wall for c in costs), median(c.cpu for c in costs), peak.memory)
+        for peak, *costs in zip(watched, *rounds, strict=True)
+    )
+    kind = classify(program.flags, (scratch / "rule").read_text().split(), by_clang.wall)
+    return [
+        Result(project, program.name, kind, by_warm, by_clang),
+        Result(project, program.name, FIRST, by_first, by_clang),
+    ]
 
 
-def to_object(bench: Bench) -> Iterator[Row]:
-    clang, times, memory = bench.options.clang, [], []
-    for program, header in bench.sample:
-        arguments = bench.arguments(program, *TO_OBJECT)
-        precompile = [*absolute_flags(program), "-w", "-x", "c-header", header, "-o", "vmlinux.pch"]
-        bench.command(clang, *precompile)()
-        with_pch = [*clang, "-include-pch", "vmlinux.pch", *arguments]
-        # A program that defines macros before it includes the header may not compile this way.
-        if subprocess.run(with_pch, cwd=bench.scratch, capture_output=True).returncode:
-            times.append(bench.warm_times(arguments))
-        else:
-            times.append(bench.warm_times(arguments, bench.command(with_pch)))
-        memory.append([peak_bytes([*cc, *arguments], bench.scratch) for cc in bench.compilers])
-    ours, theirs = means([each[:2] for each in times])
-    yield Row(f"A vmlinux.h program to an object ({len(times)} programs)", ours, theirs, faster=2)
-    worst = max(range(len(times)), key=lambda index: times[index][0] / times[index][1])
-    yield Row(f"The worst of them, {bench.sample[worst][0].name}", *times[worst][:2], faster=1)
-    if precompiled := [each[::2] for each in times if len(each) == 3]:
-        work = f"The same against clang with a precompiled vmlinux.h ({len(precompiled)} programs)"
-        yield Row(work, *means(precompiled), faster=1)
-    yield Row("Peak memory, all processes together", *means(memory), unit="MiB", within=1)
+def speed_of(results: list[Result]) -> float:
+    return geometric_mean(result.speed for result in results)
 
 
-def syntax_only(bench: Bench) -> Iterator[Row]:
-    times = [bench.warm_times(bench.arguments(p, "-fsyntax-only")) for p, _ in bench.sample]
-    yield Row("A vmlinux.h program with `-fsyntax-only`", *means(times), faster=3)
+def is_missed(kind: Class, results: list[Result]) -> bool:
+    return speed_of(results) < kind.target or min(r.speed for r in results) < kind.least
 
 
-def cold_times(bench: Bench, ours: Callable, theirs: Callable) -> list[float]:
-    return bench.times(lambda: (bench.use_empty_cache(), ours()), theirs)
+def cells(results: list[Result]) -> list[str]:
+    """The count, the speed, each cost for cfront and for clang, and the worst program."""
+    costs = [
+        " / ".join(
+            f"{geometric_mean(getattr(cost, field) or 1 for cost in side) * scale:,.0f}"
+            for side in ([r.ours for r in results], [r.theirs for r in results])
+        )
+        for field, scale in (("wall", 1e3), ("cpu", 1e3), ("memory", 2**-20))
+    ]
+    worst = min(results, key=lambda result: result.speed)
+    place = f"{worst.speed:.2f}x, {worst.project}/{worst.name}"
+    return [str(len(results)), f"{speed_of(results):.2f}x", *costs, place]
 
 
-def first_compile(bench: Bench) -> Iterator[Row]:
-    times = []
-    for program, _ in bench.sample:
-        arguments = bench.arguments(program, *TO_OBJECT)
-        times.append(cold_times(bench, *(bench.command(cc, *arguments) for cc in bench.compilers)))
-    yield Row("The first compile, with an empty cache", *means(times), within=3)
-
-
-def batch(bench: Bench) -> Iterator[Row]:
-    """One command has one set of flags, so this takes the programs that share the commonest."""
-    groups: dict[tuple[str, ...], dict[str, str]] = {}
-    for program, _ in bench.vmlinux_programs:
-        groups.setdefault(tuple(absolute_flags(program)), {})[program.path.name] = str(program.path)
-    flags = max(groups, key=lambda flags: len(groups[flags]))
-    paths = list(groups[flags].values())[:BATCH_SIZE]
-    rules = [f"all: {' '.join(f'job{number}' for number in range(len(paths)))}"]
-    for number, path in enumerate(paths):
-        command = shlex.join([*bench.options.clang, *flags, "-c", path]).replace("$", "$$")
-        rules.append(f"job{number}:\n\t{command}")
-    (bench.scratch / "Makefile").write_text("\n".join(rules) + "\n")
-    ours = bench.command(bench.options.cfront, *flags, "-c", *paths)
-    times = cold_times(bench, ours, bench.command(["make", f"-j{os.cpu_count()}"]))
-    work = f"{len(paths)} programs in one command, empty cache, against `make -j{os.cpu_count()}`"
-    yield Row(work, *times, faster=2)
-
-
-def library(bench: Bench) -> Iterator[Row]:
-    """Each program is timed once: a second time it would not be new to this process."""
-    times = []
-    for program, header in bench.sample:
-        flags, arguments = absolute_flags(program), bench.arguments(program, *TO_OBJECT)
-        bench.command(bench.options.cfront, *arguments)()
-        if not times:
-            assert cfront.compile(f'#include "{header}"\nint warm_up;', flags=flags).object
-        build = partial(cfront.compile, program.path, flags=flags)
-        ours = median_seconds(1, lambda build=build: build().object)
-        times.append(ours + bench.times(bench.command(bench.options.clang, *arguments)))
-    yield Row("Library: a new vmlinux.h program to `.object`", *means(times), faster=4)
-
-
-def snippet(bench: Bench) -> Iterator[Row]:
-    arguments = [bench.write(workloads.SNIPPET), *TO_IR]
-    commands = [bench.command(compiler, *arguments) for compiler in bench.compilers]
-    repeats = 7 * bench.options.repeats
-    ours, theirs = median_seconds(repeats, *commands)
-    (called,) = median_seconds(repeats, lambda: cfront.compile(workloads.SNIPPET).ir)
-    yield Row("Library: a 10-line snippet to `.ir`", called, theirs, faster=10)
-    yield Row("Command line: that snippet to IR", ours, theirs, within=2.5)
-
-
-def llvm_bound(bench: Bench) -> Iterator[Row]:
-    arguments = [bench.write(workloads.macro_heavy(10_000)), "-target", "bpf", "-O2", "-g"]
-    times = bench.times(*(bench.command(cc, *arguments, *TO_OBJECT) for cc in bench.compilers))
-    yield Row("10,000 macro-heavy lines to an object", *times, within=1.25)
-
-
-def growth(bench: Bench) -> Iterator[Row]:
-    for make in workloads.GROWING:
-        times, memory = [], []
-        for count in (10 * GROWTH_BASE, GROWTH_BASE):
-            command = [*bench.options.cfront, bench.write(make(count)), *TO_IR]
-            times += bench.times(bench.command(command))
-            memory.append(peak_bytes(command, bench.scratch))
-        what = make.__name__.replace("_", " ")
-        work = f"{10 * GROWTH_BASE:,} {what} to IR, against cfront on {GROWTH_BASE:,}"
-        yield Row(f"{work}: time", *times, within=11)
-        yield Row(f"{work}: memory", *memory, unit="MiB", within=11)
-
-
-PARTS = {
-    part.__name__: part
-    for part in (to_object, syntax_only, first_compile, batch, library, snippet, llvm_bound, growth)
-}
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("database", type=Path, help="compile_commands.json, or its folder")
-    parser.add_argument("names", nargs="*", help="only programs whose names contain one of these")
-    parser.add_argument("--programs", type=int, default=12, help="how many to time (default: 12)")
-    parser.add_argument("--repeats", type=int, default=3, help="runs of each (default: 3)")
-    parser.add_argument("--only", action="append", choices=PARTS, help="measure only this part")
-    add_compiler_options(parser)
-    options = parser.parse_intermixed_args()
-    form = "plain Python" if tokens.__file__.endswith(".py") else "compiled by mypyc"
-    print(f"cfront ({form}), Python {sys.version.split()[0]}, {os.cpu_count()} cores\n")
-    print("| Work | cfront | Reference | Ratio | Target |\n|---|--:|--:|--:|---|")
+def report(results: list[Result]) -> tuple[str, bool]:
+    """The tables by class and by project, and whether a target is missed."""
+    columns = "Programs | Speed | Wall, ms | CPU, ms | Peak, MiB | Worst"
+    lines = [f"| Class | {columns} | Target |", "|---|--:|--:|--:|--:|--:|---|---|"]
     missed = False
+    for kind in (LARGE, VMLINUX, UAPI, KERNEL, FIRST):
+        if members := [result for result in results if result.kind is kind]:
+            target = f"{kind.target}x" + (f", none below {kind.least}x" if kind.least else "")
+            if is_missed(kind, members):
+                missed, target = True, target + ": MISSED"
+            lines.append(f"| {' | '.join([kind.title, *cells(members), target])} |")
+    lines += ["", f"| Project | {columns} | First compile |", "|---|--:|--:|--:|--:|--:|---|--:|"]
+    for project in dict.fromkeys(result.project for result in results):
+        own = [result for result in results if result.project == project]
+        warm = [result for result in own if result.kind is not FIRST]
+        first = speed_of([result for result in own if result.kind is FIRST])
+        lines.append(f"| {' | '.join([project, *cells(warm), f'{first:.2f}x'])} |")
+    lines += ["", "Speed is clang's wall time over cfront's. Each pair is cfront / clang."]
+    return "\n".join(lines), missed
+
+
+def parse_options(argv: list[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("databases", nargs="+", type=Path, help="compile_commands.json files, or their folders")
+    add("--programs", type=int, default=5, help="of each database; 0 for all (default: 5)")
+    add("--match", action="append", help="only programs whose names contain this")
+    add("--repeats", type=int, default=3, help="the most timed rounds of each (default: 3)")
+    add("--seconds", type=float, default=3, help="no more rounds after this long (default: 3)")
+    add("--verbose", action="store_true", help="print each program's figures as they come")
+    add_compiler_options(parser)
+    return parser.parse_args(argv)
+
+
+def main(argv: list[str] | None = None) -> int:
+    options = parse_options(argv)
+    results: list[Result] = []
+    failed = False
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(options, Path(scratch))
-        for name in options.only or PARTS:
-            for row in PARTS[name](bench):
-                print(row, flush=True)
-                missed |= row.is_missed
-    return int(missed)
+        for database in options.databases:
+            project = (database if database.is_dir() else database.parent).resolve().name
+            programs = read_database(database, options.match, any_target=True)
+            for program in sample(programs, options.programs):
+                try:
+                    found = measure(project, program, options, Path(scratch))
+                except CommandError as error:
+                    print(f"FAILED {project}/{program.name}: {error}", file=sys.stderr)
+                    failed, found = True, []
+                for result in found if options.verbose else []:
+                    print(result.kind.title, *cells([result])[2:], sep=" | ", file=sys.stderr)
+                results += found
+    text, missed = report(results)
+    print(text)
+    return int(missed or failed or not results)
 
 
 if __name__ == "__main__":

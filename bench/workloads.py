@@ -1,4 +1,4 @@
-"""The C programs that speed.py makes for itself."""
+"""The C programs that other_uses.py makes for itself."""
 
 SNIPPET = """\
 #define __user __attribute__((btf_type_tag("user")))
