@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TextIO, TypeVar
+from typing import TYPE_CHECKING, BinaryIO, TextIO, TypeVar
 
 from cfront.basic.flags import parse_flags
 from cfront.basic.invocation import OBJECT, Invocation, UsageError
@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 _Result = TypeVar("_Result")
 
 
-class Task(NamedTuple):
-    call: Invocation
-    source: str
-    directory: str | None = None
+class Task:
+    def __init__(self, call: Invocation, source: str, directory: str | None) -> None:
+        self.call = call
+        self.source = source
+        self.directory = directory
 
 
 def compile_all(

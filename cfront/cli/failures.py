@@ -4,8 +4,13 @@ from __future__ import annotations
 
 import io
 import os
-import signal
 import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+else:
+    import _signal as signal  # `signal` only adds enums to it, which take 2 ms to make
 
 FAILED = 1
 INTERNAL_ERROR = 70  # EX_SOFTWARE in <sysexits.h>

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from cfront.api.interpreter import RoomToWork
 from cfront.api.pipeline import Compilation
 from cfront.basic import invocation
@@ -17,13 +15,20 @@ from cfront.lex.search import read_source
 _OTHER_LANGUAGES = (".cc", ".cpp", ".cxx", ".m", ".s", ".S", ".ll", ".bc", ".o", ".a", ".so", ".rs")
 
 
-class Outcome(NamedTuple):
+class Outcome:
     """Plain values, so that it can come from another process."""
 
-    status: int
-    standard_output: bytes
-    messages: str
-    sarif_results: list[dict[str, object]]
+    def __init__(
+        self,
+        status: int,
+        standard_output: bytes,
+        messages: str,
+        sarif_results: list[dict[str, object]],
+    ) -> None:
+        self.status = status
+        self.standard_output = standard_output
+        self.messages = messages
+        self.sarif_results = sarif_results
 
 
 class Job:

@@ -6,7 +6,7 @@ import gc
 import os
 import sys
 
-from cfront.cli import failures
+from cfront.cli import failures, light_typing
 from cfront.cli.llvm import end_backend, start_backend
 
 TYPE_CHECKING = False  # `typing` is slow to import
@@ -57,6 +57,7 @@ def _main(argv: list[str]) -> int:
     if not is_subcommand:
         failures.hold_interrupts(True)  # until the driver knows which outputs to remove
         gc.disable()
+        light_typing.install()
         if _is_one_compile_for_llvm(argv):
             start_backend()
 

@@ -43,7 +43,7 @@ class _Process:
     def outcome(self) -> Outcome | None:
         """None if the process has died."""
         try:
-            return Outcome(*marshal.load(self._replies))
+            return Outcome(**marshal.load(self._replies))
         except EOFError:
             return None
 
@@ -125,7 +125,7 @@ def _serve(
             start_backend()
         with os.fdopen(replies, "wb") as pipe:
             while request := os.read(requests, _INDEX_BYTES):
-                marshal.dump(tuple(compile_one(int.from_bytes(request))), pipe)
+                marshal.dump(vars(compile_one(int.from_bytes(request))), pipe)
                 pipe.flush()
                 gc.collect()
     finally:

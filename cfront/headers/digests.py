@@ -20,7 +20,7 @@ def digest(text: str) -> str:
 
 
 def _digest(data: bytes) -> str:
-    return blake2b(data, digest_size=16).hexdigest()
+    return blake2b(data, digest_size=16, usedforsecurity=False).hexdigest()
 
 
 class Digests:

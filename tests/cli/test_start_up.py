@@ -1,0 +1,49 @@
+"""A small compile is mostly start-up, so it imports no module that it can do without."""
+
+import subprocess
+import sys
+
+import pytest
+
+SOURCE = """#include <stdint.h>
+__attribute__((section("xdp"))) int f(uint32_t *p) { asm volatile("" : "+r"(p)); return *p; }
+"""
+SLOW = set("argparse contextlib dataclasses hashlib json pathlib subprocess typing".split())
+# `-S` keeps out what `site` and `.pth` files import.
+START = """import os, sys
+sys.path += {path}
+leave = os._exit
+def report(status):
+    if os.getpid() == own:
+        print(*[name for name, m in sys.modules.items() if vars(m).get("__file__")], flush=True)
+    leave(status)
+own, os._exit = os.getpid(), report
+from cfront.cli.main import main
+main()
+"""
+
+
+def python(code, *arguments, **options):
+    command = [sys.executable, "-S", "-P", "-c", code, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True, **options).stdout
+
+
+@pytest.mark.parametrize("action", ["-c", "-fsyntax-only"])
+def test_a_compile_imports_no_slow_module(tmp_path, action):
+    (tmp_path / "a.c").write_text(SOURCE)
+    imported = python(START.format(path=sys.path), action, "a.c", cwd=tmp_path).split()
+    assert "cfront.cli.job" in imported
+    assert SLOW.isdisjoint(imported)
+
+
+def test_the_stand_in_for_typing_gives_way_to_the_real_one():
+    code = f"""import sys
+sys.path += {sys.path}
+from cfront.cli import light_typing
+light_typing.install()
+from cfront.ast.builtins import FloatOperation
+assert not vars(sys.modules["typing"]).get("__file__")
+from typing import Final, get_args
+print(Final, "isnan" in get_args(FloatOperation))
+"""
+    assert python(code) == "typing.Final True\n"
