@@ -15,7 +15,7 @@ from setuptools import Distribution, Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
-COMPILED_PACKAGES = "basic bpf lex ast sema parser headers analysis ir codegen".split()
+COMPILED_PACKAGES = "basic bpf lex ast sema parser headers analysis ir codegen verifier".split()
 COMPILED_CHECK = "blocks bpf_object consumers copies flow local_guards state values"
 COMPILED = [
     *(f"{name}/**/*.py" for name in COMPILED_PACKAGES),

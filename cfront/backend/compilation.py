@@ -31,6 +31,8 @@ _LIBRARY_CALL_ERRORS: Final = (
     "unable to allocate function return",
     _STACK_ERROR,
 )
+# The rules for the verifier can cost stack, and keep a sixth parameter that is never used.
+_LIMIT_ERRORS: Final = (_STACK_ERROR, "too many arguments", "stack arguments", "aggregate returns")
 _PRODUCT_OR_QUOTIENT: Final = r"\n  (%[\w.]+) = ((?:mul (?:nsw )?i64 %|udiv i64 )[^,]+, %.*)"
 _HIDDEN_RESULT: Final = (
     r'\n  %"hidden\1" = \2\n  \1 = call i64 asm "", "=r,0"(i64 %"hidden\1") nounwind memory(none)'
@@ -56,6 +58,7 @@ class ModuleCompilation:
         self._assembly: ModuleAssembly | None = None
         self._avoid_library_calls = False
         self._hide_products = False
+        self._verifier_rules = options.applies_verifier_rules
         self._whole_variables: list[str] = []
         self._errors_before = diagnostics.error_count
 
@@ -85,6 +88,9 @@ class ModuleCompilation:
                 self._hide_products = True
                 reply = self._run(ir, "object")
             strays = self._stray_symbols(reply)
+        if self._verifier_rules and any(error in reply.log for error in _LIMIT_ERRORS):
+            self._verifier_rules = False
+            reply = self._run(ir, "object")
         if reply.status == SUCCEEDED:
             self._whole_variables = split_variables.misdescribed(ir, reply.output)
             if self._whole_variables:
@@ -146,8 +152,9 @@ class ModuleCompilation:
             options.optimization_level,
             optimize=not options.disable_llvm_passes,
             unroll=options.unroll_loops,
-            arguments=(*self._llvm_options.arguments(), *arguments),
+            arguments=(*self._llvm_options.arguments(self._verifier_rules), *arguments),
             directory=_current_directory(),
+            repair=self._verifier_rules,
         )
         return self._execute(job)
 

@@ -12,6 +12,7 @@ from ctypes import CDLL, Array, byref, c_char_p, c_size_t, c_void_p, string_at
 import llvmlite.utils
 
 from cfront.backend.protocol import RELOCATION_MARK, Job
+from cfront.verifier.rules import repair
 
 # As clang reads `-O`. Functions carry `optsize` themselves. Any other level is the highest.
 _SPEED_LEVELS = {"0": 0, "1": 1, "g": 1, "2": 2, "s": 2, "z": 2}
@@ -43,6 +44,8 @@ class Llvm:
         machine = self._target_machine(job)
         if job.optimize:
             self._optimize(module, machine, job)
+        if job.repair:
+            module = self._repaired(module, job)
         if job.output == "ir":
             self._call("SetModuleName", module, self._call("GetModuleSourceFileName", module))
             return self._text("PrintModuleToString", module)
@@ -55,6 +58,15 @@ class Llvm:
         buffer = self._checked("TargetMachineEmitToMemory", machine, module, is_object)
         size = self._call("GetBufferSize", buffer).value or 0
         return string_at(self._call("GetBufferStart", buffer), size)
+
+    def _repaired(self, module: c_void_p, job: Job) -> c_void_p:
+        text = repair(self._text("PrintModuleToString", module).decode("latin-1"), job.cpu)
+        if text is not None:
+            module = self._checked(
+                "ParseAssembly", self._call("ContextCreate"), text.encode("latin-1")
+            )
+            self._checked("VerifyModule", module)
+        return module
 
     def _lend_assembly_parser(self) -> None:
         """Lets BPF code hold inline assembly that has only labels and directives.

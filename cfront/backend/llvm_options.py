@@ -8,6 +8,7 @@ from typing import Final
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options
 from cfront.basic.source import NOWHERE
+from cfront.verifier.options import LLVM_OPTIONS, NO_JUMP_TABLES
 
 LIST_OPTIONS: Final = "-help-list-hidden"
 
@@ -25,6 +26,7 @@ class LlvmOptions:
         self.stack_limit = _KERNEL_STACK_LIMIT
         self.passed_on: Final[list[str]] = []
         self._is_bpf = options.target.is_bpf
+        self._no_jump_tables = options.verifier_rules and not options.jump_tables
         for argument in _with_values_joined(options.llvm_arguments):
             name, _, value = argument.lstrip("-").partition("=")
             if name == _STACK_SIZE and value.isdecimal() and len(value) < 10:
@@ -32,7 +34,7 @@ class LlvmOptions:
             else:
                 self.passed_on.append(argument)
 
-    def arguments(self) -> tuple[str, ...]:
+    def arguments(self, verifier_rules: bool) -> tuple[str, ...]:
         if not self._is_bpf:
             return tuple(self.passed_on)
         limits = ["max-store-memset", "max-loads-per-memcmp", "max-loads-per-memcmp-opt-size"]
@@ -47,6 +49,8 @@ class LlvmOptions:
             # A long sum would become one vector, whose elements all spill to the stack.
             "-slp-vectorize-hor=false",
             *(f"-{name}={_MAX_INLINE_ACCESSES}" for name in limits),
+            *(LLVM_OPTIONS if verifier_rules else ()),
+            *([NO_JUMP_TABLES] if self._no_jump_tables else []),
             *self.passed_on,
         )
 

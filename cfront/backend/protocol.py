@@ -40,6 +40,7 @@ class Job:
         unroll: bool = True,
         arguments: tuple[str, ...] = (),
         directory: str = os.curdir,
+        repair: bool = False,
     ) -> None:
         self.ir = ir
         self.output = output
@@ -51,6 +52,7 @@ class Job:
         self.arguments = arguments
         # LLVM copies source lines into BTF, from files that may have relative names.
         self.directory = directory
+        self.repair = repair  # apply the rules of `cfront.verifier` to the optimised IR
 
 
 class Reply:

@@ -142,6 +142,7 @@ _SWITCHES: Final = (
     ("strict-aliasing", "strict_aliasing", True, "assume that different types do not overlap"),
     ("unroll-loops", "unroll_loops", True, "unroll loops that have no pragma"),
     ("unsigned-char", "unsigned_char", True, "make plain char unsigned"),
+    ("verifier-rules", "verifier_rules", True, "keep optimised code acceptable to the verifier"),
     ("wrapv", "wrapv", True, "let signed overflow wrap"),
 )
 

@@ -64,7 +64,8 @@ class Options:
         self.compilation_directory: str | None = None  # recorded in place of the working one
         self.inline_functions = True
         self.unroll_loops = True
-        self.jump_tables = True
+        self.jump_tables: bool | None = None  # None when no flag has said
+        self.verifier_rules = True
         self.trap_function = ""  # called in place of a trap instruction
         self.keep_types: list[str] = []
         self.disable_llvm_passes = False
@@ -82,6 +83,11 @@ class Options:
     def optimization_level(self) -> str:
         """BPF defaults to `-O2`, since unoptimised objects do not load."""
         return self.optimization or ("2" if self.target.is_bpf else "0")
+
+    @property
+    def applies_verifier_rules(self) -> bool:
+        optimizes = self.optimization_level != "0" and not self.disable_llvm_passes
+        return self.verifier_rules and self.target.is_bpf and optimizes
 
     @property
     def emits_debug_info(self) -> bool:

@@ -139,7 +139,7 @@ def _attributes(module: ModuleState, decl: FunctionDecl, signature: Signature) -
             words.append("optsize")
     if options.keep_null_checks:
         words.append("null_pointer_is_valid")
-    if not options.jump_tables:
+    if options.jump_tables is False:
         words.append('"no-jump-tables"="true"')
     no_builtin = latest.attribute("no_builtin")
     if not options.builtins or (no_builtin is not None and not no_builtin.arguments):

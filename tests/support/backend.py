@@ -19,6 +19,7 @@ RETURNS_SEVEN = "define i32 @seven() {\n  ret i32 7\n}\n"
 def run_backend(ir, output="object", *, source="", backend=None, **settings):
     """The output, and the diagnostics. `source` is a file t.c whose first location is 1."""
     options = Options()
+    options.verifier_rules = False  # they are tested through C, and make code unlike clang's
     for name, value in settings.items():
         setattr(options, name, value)
     sources = Sources()

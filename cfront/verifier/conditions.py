@@ -1,0 +1,181 @@
+"""The comparisons that are known to have held where some code runs."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from cfront.verifier import intervals
+from cfront.verifier.code import Block, Function, Instruction
+from cfront.verifier.intervals import Interval
+from cfront.verifier.syntax import between, number_of, width_of
+
+_OPPOSITE: Final = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
+_MIRRORED: Final = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
+_BY_NUMBER: Final = "eq ne ugt uge ult ule sgt sge slt sle".split()  # from 32, in llvm.bpf.compare
+_UNDONE: Final = ("add", "and", "lshr", "shl", "trunc", "zext", "sext")
+_MOST_STEPS: Final = 5
+_LONGEST_CONDITION: Final = 64
+
+
+class Test:
+    """`subject`, after the instructions in `steps`, has the relation `predicate` to `other`.
+
+    A `switch` gives `cases` instead.
+    """
+
+    def __init__(self, subject: str, predicate: str, other: str, width: int) -> None:
+        self.subject: Final = subject
+        self.predicate: Final = predicate
+        self.other: Final = other
+        self.width: Final = width  # of the comparison; 0 for pointers
+        self.steps: list[Instruction] = []  # the last to run comes first
+        self.cases: Interval | None = None
+
+    def undo(self, result: Interval) -> tuple[Interval, int]:
+        """The subject's values, as far as the returned number of its lowest bits go."""
+        bits = self.width
+        for step in self.steps:
+            width = width_of(step.types[0])
+            number = (number_of(step.operands[-1]) or 0) % (1 << width)
+            low, high = intervals.unsigned(result, bits)
+            if step.opcode == "add":
+                result = result[0] - number, result[1] - number
+            elif step.opcode == "zext" or step.opcode == "sext":
+                view = intervals.signed if step.opcode == "sext" else intervals.unsigned
+                if bits > width:
+                    result = intervals.common(view(intervals.full(width), width), result, bits)
+                    bits = width
+            elif step.opcode == "and":
+                number &= (1 << bits) - 1
+                cleared = (number & -number) - 1
+                if not number or (number | cleared) & ((number | cleared) + 1):
+                    return intervals.full(1), 1
+                bits = number.bit_length()
+                result = min(low, number), min(high, number) | cleared
+            elif step.opcode == "lshr" and bits == width and number < width:
+                result = low << number, min(((high + 1) << number) - 1, (1 << bits) - 1)
+            elif step.opcode == "shl" and number < bits:
+                result, bits = (result[0] >> number, result[1] >> number), bits - number
+            elif step.opcode != "trunc":
+                return intervals.full(1), 1
+            if intervals.span(result) < 0:
+                return intervals.full(1), 1
+        return intervals.wrapped(result, bits), bits
+
+
+def implied(function: Function, condition: str, holds: bool) -> list[Test]:
+    """What follows from a condition's outcome, about each value that it was computed from."""
+    tests: list[Test] = []
+    pending = [(condition, holds)]
+    for _ in range(_LONGEST_CONDITION):
+        if not pending:
+            break
+        condition, holds = pending.pop()
+        found = function.definition(condition)
+        if found is None:
+            continue
+        operands = found.operands
+        if found.opcode == "icmp":
+            tests += _compared(function, found.detail, operands, found.types[0], holds)
+        elif found.detail.startswith("@llvm.bpf.compare"):
+            predicate = _BY_NUMBER[int(operands[0]) - 32]
+            tests += _compared(function, predicate, operands[1:], found.types[1], holds)
+        elif found.opcode == "xor" and operands[1] == "true":
+            pending.append((operands[0], not holds))
+        elif joins(found) == ("and" if holds else "or"):
+            pending += [(operand, holds) for operand in operands]
+    return tests
+
+
+def joins(instruction: Instruction) -> str:
+    """`and` or `or`, if the instruction is that operation on two conditions."""
+    if instruction.type != "i1":
+        return ""
+    if instruction.opcode == "select":
+        _, yes, no = instruction.operands
+        return "and" if no == "false" else "or" if yes == "true" else ""
+    return instruction.opcode if instruction.opcode in ("and", "or") else ""
+
+
+def branches_on(function: Function, value: str) -> list[Block]:
+    """The blocks whose branch may say something about a value."""
+    blocks: list[Block] = []
+    pending = [(value, 0)]
+    seen = {value}
+    while pending:
+        value, steps = pending.pop()
+        for user in function.users(value):
+            if user.opcode in ("br", "switch"):
+                blocks.append(user.block)
+            elif user.name not in seen:
+                is_step = user.opcode in _UNDONE and not user.operands[-1].startswith("%")
+                is_step = is_step or user.opcode in ("trunc", "zext", "sext")
+                is_mark = user.detail.startswith("@llvm.bpf.")
+                if (
+                    is_mark
+                    or (user.type == "i1" and user.name)
+                    or (is_step and steps < _MOST_STEPS)
+                ):
+                    pending.append((user.name, steps + 1))
+                    seen.add(user.name)
+    return blocks
+
+
+def on_edges(function: Function, block: Block) -> list[tuple[Block, Test]]:
+    """What the block's last instruction has found out on the way to each successor."""
+    last = block.instructions[-1]
+    if last.opcode == "switch":
+        return _on_cases(function, function.lines[last.line])
+    operands = last.read().operands if last.opcode == "br" else []
+    if len(operands) != 3 or operands[1] == operands[2]:
+        return []
+    return [
+        (function.blocks[label], test)
+        for label, holds in ((operands[1], True), (operands[2], False))
+        for test in implied(function, operands[0], holds)
+    ]
+
+
+def _on_cases(function: Function, text: str) -> list[tuple[Block, Test]]:
+    _, type, subject, _, default = text.partition(" [")[0].replace(",", "").split()[:5]
+    width = width_of(type)
+    words = between(text, " [", "]").replace(",", "").split()
+    cases: dict[str, Interval] = {}
+    for value, label in zip(words[1::4], words[3::4], strict=False):
+        number = number_of(value) or 0
+        cases[label] = intervals.union(cases.get(label, (number, number)), (number, number), width)
+    found = []
+    for label in cases:
+        for test in _about_sources(function, subject, "", "", width) if label != default else []:
+            test.cases = cases[label]
+            found.append((function.blocks[label], test))
+    return found
+
+
+def _compared(
+    function: Function, predicate: str, operands: list[str], type: str, holds: bool
+) -> list[Test]:
+    sign, relation = predicate[:-2], predicate[-2:]
+    relation = relation if holds else _OPPOSITE[relation]
+    left, right = operands
+    width = width_of(type)
+    mirrored = sign + _MIRRORED.get(relation, relation)
+    tests = _about_sources(function, left, sign + relation, right, width)
+    return tests + _about_sources(function, right, mirrored, left, width)
+
+
+def _about_sources(
+    function: Function, value: str, predicate: str, other: str, width: int
+) -> list[Test]:
+    tests: list[Test] = []
+    steps: list[Instruction] = []
+    while value.startswith("%") and len(steps) <= _MOST_STEPS:
+        tests.append(Test(function.plain(value), predicate, other, width))
+        tests[-1].steps = steps
+        step = function.definition(value)
+        if step is None or step.opcode not in _UNDONE:
+            break
+        if len(step.operands) == 2 and number_of(step.operands[1]) is None:
+            break
+        steps, value = [*steps, step], step.operands[0]
+    return tests

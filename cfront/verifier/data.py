@@ -1,0 +1,138 @@
+"""Rules for variables: no address is read from data, and a local is aligned for any access."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from cfront.verifier.addresses import Address, accessed, argument_alignment, final_uses, is_transfer
+from cfront.verifier.code import Instruction
+from cfront.verifier.module import Definition, Module
+from cfront.verifier.syntax import number_of, split, type_in
+from cfront.verifier.writer import before, define_as
+
+_STACK_SIZE: Final = 512
+_DATA_SECTIONS: Final = (".data", ".rodata")
+
+
+def find_tables(module: Module) -> None:
+    """Fills in `module.tables`. No loader relocates an address that data holds."""
+    for name in module.variables_with("ptr @") + module.variables_with("ptr getelementptr"):
+        variable = module.variable(name)
+        if variable is None or name.startswith("@llvm.") or " addrspace(" in variable.line:
+            continue
+        if not variable.section or variable.section.startswith(_DATA_SECTIONS):
+            module.tables[name] = _addresses_in(module, variable.typed_value, 0)
+    for definition in module.functions.values() if module.tables else []:
+        function = definition.code
+        for each in [*function.all("store"), *function.all("atomicrmw"), *function.all("cmpxchg")]:
+            address = Address(module, function, each.read().operands[accessed(each)[0]])
+            table = module.tables.get(address.base, {})
+            if each.type == "ptr" or (address.offset in table and not address.indices):
+                table.clear()
+
+
+def _addresses_in(module: Module, typed: str, start: int) -> dict[int, str]:
+    type = type_in(typed)
+    value = typed[len(type) + 1 :]
+    if type == "ptr":
+        return {start: "null" if value == "zeroinitializer" else value}
+    if value == "zeroinitializer" and type[0] in "%{<":
+        elements = [f"{member} zeroinitializer" for _, member in module.members(type)]
+    elif value == "zeroinitializer" and type.endswith(" x ptr]"):
+        elements = ["ptr null"] * (module.size_of(type) // 8)
+    elif value.startswith(("[", "{", "<{")):
+        elements = split(value.removeprefix("<").removesuffix(">")[1:-1].strip())
+    else:
+        return {}
+    if type.startswith("[") and elements:
+        size = module.size_of(type_in(elements[0]))
+        offsets = [index * size for index in range(len(elements))]
+    else:
+        offsets = [offset for offset, _ in module.members(type)]
+    found: dict[int, str] = {}
+    for offset, element in zip(offsets, elements, strict=False):
+        found.update(_addresses_in(module, element, start + offset))
+    return found
+
+
+def choose_addresses(module: Module, definition: Definition) -> None:
+    """Turns a read of a table of addresses into a choice between them."""
+    function = definition.code
+    if not any([name in function.text for name in module.tables]):
+        return
+    for load in function.all("load"):
+        address = Address(module, function, load.read().operands[0])
+        table = module.tables.get(address.base, {})
+        if table and load.type in ("ptr", "i64"):
+            _choose(definition, load, address, table)
+    for call in function.all("call"):
+        if "@llvm.memcpy.p0.p0" in call.text:
+            address = Address(module, function, call.read().operands[1])
+            following = function.following(call)
+            size = number_of(call.operands[2]) or 0
+            for offset, value in module.tables.get(address.base, {}).items():
+                if not address.indices and 0 <= offset - address.offset <= size - 8:
+                    out = before(function, following)
+                    distance = offset - address.offset
+                    slot = out.compute(f"getelementptr i8, ptr {call.operands[0]}, i64 {distance}")
+                    out.emit(f"store volatile ptr {value}, ptr {slot}, align 8")
+
+
+def _choose(
+    definition: Definition, load: Instruction, address: Address, table: dict[int, str]
+) -> None:
+    stride = min([scale for _, scale in address.indices] or [1 << 62])
+    if any([scale % stride for _, scale in address.indices]):
+        stride = 1
+    entries = {at: value for at, value in table.items() if (at - address.offset) % stride == 0}
+    if not entries or (load.type != "ptr" and stride < 8):
+        return
+    out = before(definition.code, load)
+    offset = str(address.offset)
+    for index, scale in address.indices:
+        offset = out.compute(f"add i64 {offset}, {out.compute(f'mul i64 {index}, {scale}')}")
+    offset = out.hidden("i64", offset) if address.indices else offset
+    result = "null" if "null" in entries.values() else entries[max(entries)]
+    for start, value in [entry for entry in entries.items() if entry[1] != result]:
+        result = out.choose(out.compute(f"icmp eq i64 {offset}, {start}"), "ptr", value, result)
+    if load.type != "ptr":
+        result = out.compute(f"ptrtoint ptr {result} to i64")
+    define_as(definition.code, load, load.type, result)
+
+
+def align_locals(module: Module, definition: Definition) -> None:
+    """Only an access wider than a local's alignment can tell, or a function that may make one."""
+    function = definition.code
+    loose = [each for each in function.all("alloca") if each.alignment < 8]
+    if not loose:
+        return
+    sizes = {each: module.local_size(each) for each in function.all("alloca")}
+    if sum([size + -size % 8 for size in sizes.values()]) > _STACK_SIZE:
+        return
+    for local in loose:
+        if sizes[local] >= 8 and _may_be_read_wider(
+            module, definition, local.name, local.alignment
+        ):
+            old = f", align {local.alignment}"
+            function.edit(local).text = local.text.replace(old, ", align 8")
+
+
+def _may_be_read_wider(
+    module: Module, definition: Definition, pointer: str, alignment: int, depth: int = 0
+) -> bool:
+    for use, _ in final_uses(definition.code, pointer):
+        user = use.instruction
+        callee = module.functions.get(user.detail)
+        if callee is not None and callee.is_static and use.index < len(callee.parameters):
+            parameter = list(callee.parameters)[use.index]
+            if depth > 4 or _may_be_read_wider(module, callee, parameter, alignment, depth + 1):
+                return True
+        elif is_transfer(user):
+            if argument_alignment(user, use.index) > alignment:
+                return True
+        elif use.index in accessed(user):
+            if user.alignment > alignment:
+                return True
+        elif user.opcode in ("phi", "select", "store"):
+            return True
+    return False

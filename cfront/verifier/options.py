@@ -1,0 +1,22 @@
+"""What LLVM must not do at all, since it cannot be undone in the optimised IR."""
+
+from __future__ import annotations
+
+from typing import Final
+
+LLVM_OPTIONS: Final = (
+    # A loop keeps its counter and its `<`, from which the verifier learns the counter's bounds.
+    "-disable-lsr",
+    "-disable-lftr",
+    "-indvars-predicate-loops=false",
+    # The code generator moves nothing out of a loop, where it would pass the loop's own tests.
+    "-disable-machine-licm",
+    # A function keeps the parameters that its BTF describes.
+    "-opt-disable=deadargelim",
+)
+
+# `-mcpu=v4` allows jump tables, but many kernels that take v4 code, such as 6.12, refuse them.
+NO_JUMP_TABLES: Final = "-bpf-min-jump-table-entries=1000000"
+
+# The attribute that codegen gives a parameter whose type or tag says that it is a context.
+CONTEXT_MARK: Final = '"bpf-context"'

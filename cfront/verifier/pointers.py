@@ -1,0 +1,194 @@
+"""Rule: a pointer meets no arithmetic that the source lacks, and none before its test for null."""
+
+from __future__ import annotations
+
+from cfront.verifier import conditions
+from cfront.verifier.addresses import Address, accessed, final_uses, repeat
+from cfront.verifier.code import Function, Instruction
+from cfront.verifier.kinds import is_address
+from cfront.verifier.module import Definition, Module
+from cfront.verifier.ranges import Ranges, at
+from cfront.verifier.syntax import between, number_of, width_of
+from cfront.verifier.writer import Use, before, define_as, give_own_block
+
+
+def _early_offsets(module: Module, definition: Definition) -> list[tuple[Use, list[Instruction]]]:
+    """The uses of addresses that are made from a pointer before it is tested for null."""
+    function = definition.code
+    tested = {
+        between(each.text, " ptr ", ", null"): None
+        for each in function.all("icmp")
+        if ", null" in each.text
+    }
+    bases = {each for each in tested if each[:1] == "%" and _may_be_null(definition, each)}
+    elements = [
+        (base, each.read())
+        for each in (function.all("getelementptr") if bases else [])
+        if (base := between(each.text, ", ptr ", ",")) in bases
+    ]
+    if not elements:
+        return []
+    ranges = Ranges(module, definition)
+    return [
+        (use, [element, *chain])
+        for base, element in elements
+        if not any([test.predicate == "ne" for test, _ in ranges.tests_of(base, at(element))])
+        for use, chain in final_uses(function, element.name)
+        # The code generator folds a constant into the access, wherever it was added.
+        if use.index not in accessed(use.instruction)
+        or use.instruction.opcode == "call"
+        or Address(module, function, use.value).indices
+        if any([test.predicate == "ne" for test, _ in ranges.tests_of(base, ranges.point_of(use))])
+    ]
+
+
+def _may_be_null(definition: Definition, pointer: str, depth: int = 0) -> bool:
+    """To the verifier. What was loaded is either any number to it, or a pointer that it trusts."""
+    found = definition.code.definition(pointer)
+    if found is not None and found.opcode in ("phi", "select"):
+        return depth < 4 and any([_may_be_null(definition, p, depth + 1) for p in found.operands])
+    if found is not None and found.opcode == "load":
+        source = definition.code.definition(found.operands[0])
+        is_direct = source is not None and source.opcode == "getelementptr"
+        return (source.operands[0] if source and is_direct else "") in definition.contexts
+    return pointer in definition.parameters or (found is not None and found.opcode == "call")
+
+
+def offset_after_test(module: Module, definition: Definition) -> None:
+    early = _early_offsets(module, definition)
+    for use, _ in early:
+        give_own_block(definition.code, use)
+    definition.apply_edits()
+    for use, chain in _early_offsets(module, definition) if early else []:
+        use.set(definition.code, repeat(use.writer(definition.code), chain, {}))
+
+
+def keep_null_tests_apart(module: Module, definition: Definition) -> None:
+    """LLVM tests two pointers for null at once by an OR, in the IR or in its code generator."""
+    function = definition.code
+    for each in [*function.all("and"), *function.all("or"), *function.all("select")]:
+        if " i1 " in each.text and conditions.joins(each.read()):
+            tests = [function.definition(operand) for operand in each.operands]
+            tests = [test for test in tests if test is not None and _is_null_test(definition, test)]
+            wanted = "eq" if conditions.joins(each) == "and" else "ne"
+            if len(tests) == 2 and all([test and test.detail == wanted for test in tests]):
+                out = before(function, each)
+                hidden = out.hidden("i64", out.resize(each.operands[0], 1, 64))
+                each.replace(each.operands[0], out.compute(f"icmp eq i64 {hidden}, 1"))
+    for each in function.all("or"):
+        if " i64 " in each.text and _is_or_of_pointers(module, definition, each.read()):
+            out = before(function, each)
+            bits = [out.compute(f"icmp ne i64 {operand}, 0") for operand in each.operands]
+            left, right = (out.hidden("i64", out.resize(bit, 1, 64)) for bit in bits)
+            define_as(function, each, "i64", out.compute(f"or i64 {left}, {right}"))
+
+
+def _is_null_test(definition: Definition, test: Instruction) -> bool:
+    return test.opcode == "icmp" and test.operands[1] == "null" and test.types[0] == "ptr"
+
+
+def _is_or_of_pointers(module: Module, definition: Definition, instruction: Instruction) -> bool:
+    if not any([is_address(module, definition, each) for each in instruction.operands]):
+        return False
+    return _is_only_tested(definition.code, instruction)
+
+
+def _is_only_tested(function: Function, instruction: Instruction, depth: int = 0) -> bool:
+    """Whether all that matters is if the result is 0."""
+    for user in function.users(instruction.name):
+        is_test = user.detail in ("eq", "ne") and user.operands[1] == "0"
+        if not is_test and not (
+            user.opcode == "or" and depth < 8 and _is_only_tested(function, user, depth + 1)
+        ):
+            return False
+    return True
+
+
+def keep_differences(module: Module, definition: Definition) -> None:
+    """Subtracts one pointer from another before anything else is added to either."""
+    function = definition.code
+    for each in function.all("or"):
+        if " disjoint i64 " in each.text:
+            found = function.definition(each.read().operands[0])
+            if found is not None and found.opcode == "ptrtoint":
+                out = before(function, each)
+                left = out.hidden("i64", each.operands[0])
+                define_as(function, each, "i64", out.compute(f"add i64 {left}, {each.operands[1]}"))
+    if not function.all("sub") and not function.all("xor"):
+        return
+    for each in [*function.all("add"), *function.all("sub")]:
+        if each.text.count(" %") < 3 or width_of(each.read().type) not in (32, 64):
+            continue
+        sides = [_terms(function, operand, 1) for operand in each.operands]
+        terms = sides[0] + [(v, -sign if each.opcode == "sub" else sign) for v, sign in sides[1]]
+        pointers = [term for term in terms if is_address(module, definition, term[0])]
+        if len(terms) < 3 or len(pointers) != 2 or pointers[0][1] == pointers[1][1]:
+            continue
+        if sum([term in sides[0] for term in pointers]) != 1:
+            continue
+        plus, minus = pointers if pointers[0][1] > 0 else reversed(pointers)
+        out = before(function, each)
+        total = out.hidden(each.type, out.compute(f"sub {each.type} {plus[0]}, {minus[0]}"))
+        for value, sign in [term for term in terms if term not in pointers]:
+            total = out.compute(f"{'add' if sign > 0 else 'sub'} {each.type} {total}, {value}")
+        define_as(function, each, each.type, total)
+
+
+def _terms(function: Function, value: str, sign: int, depth: int = 0) -> list[tuple[str, int]]:
+    """A sum's terms and their signs."""
+    found = function.definition(value) if depth < 4 else None
+    if found is not None and found.opcode in ("add", "sub"):
+        second = sign if found.opcode == "add" else -sign
+        left = _terms(function, found.operands[0], sign, depth + 1)
+        return left + _terms(function, found.operands[1], second, depth + 1)
+    if found is not None and found.opcode == "xor" and number_of(found.operands[1]) == -1:
+        return [*_terms(function, found.operands[0], -sign, depth + 1), ("1", -sign)]
+    return [(value, sign)]
+
+
+def keep_packet_pointers_whole(module: Module, definition: Definition) -> None:
+    """A context's 32-bit `data` is really a pointer, which a 32-bit copy would cut."""
+    function = definition.code
+    widened: dict[str, str] = {}
+
+    def wide(value: str) -> str:
+        found = function.definition(value)
+        if found is None:
+            return str((number_of(value) or 0) % (1 << 32))
+        if value not in widened:
+            if found.opcode == "load":
+                following = function.following(found)
+                out = before(function, following)
+                widened[value] = out.hidden("i64", out.resize(value, 32, 64))
+                return widened[value]
+            name = widened[value] = before(function, found).new_name()
+            ways = [wide(each) for each in found.operands[found.opcode == "select" :]]
+            edges = ", ".join(
+                [f"[ {way}, {label} ]" for way, label in zip(ways, found.labels, strict=False)]
+            )
+            choice = f"select i1 {found.operands[0]}, i64 {ways[0]}, i64 {ways[-1]}"
+            before(function, found).emit(f"{name} = {'phi i64 ' + edges if edges else choice}")
+        return widened[value]
+
+    for cast in function.all("inttoptr") if definition.contexts else []:
+        extension = function.definition(cast.read().operands[0])
+        if extension is not None and extension.opcode == "zext" and extension.types[0] == "i32":
+            choice = function.definition(extension.operands[0])
+            if choice and choice.opcode != "load" and _chooses_loads(module, definition, choice):
+                function.edit(cast).replace(extension.name, wide(choice.name))
+
+
+def _chooses_loads(module: Module, definition: Definition, choice: Instruction) -> bool:
+    pending, seen = [choice], {choice}
+    while pending:
+        found = pending.pop()
+        if found.opcode in ("phi", "select"):
+            for operand in found.operands[found.opcode == "select" :]:
+                source = definition.code.definition(operand)
+                if source is None and operand.startswith("%"):
+                    return False
+                pending += [source] if source is not None and source not in seen else []
+                seen.update(pending)
+        elif found.opcode != "load" or not is_address(module, definition, found.name):
+            return False
+    return True

@@ -1,0 +1,388 @@
+"""The values that an integer has at some point, and the values that the verifier will allow for.
+
+The first must never be too narrow, since code relies on it. The second may err either way: too
+wide costs a needless instruction, and too narrow leaves the program as LLVM made it.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from cfront.verifier import conditions, intervals
+from cfront.verifier.addresses import Address, relocation_in
+from cfront.verifier.code import BINARY, Block, Instruction
+from cfront.verifier.conditions import Test
+from cfront.verifier.flow import Flow
+from cfront.verifier.intervals import Interval
+from cfront.verifier.module import Definition, Module
+from cfront.verifier.syntax import between, number_of, split, value_in, width_of
+from cfront.verifier.writer import Use
+
+_DEEPEST: Final = 14
+_MOST_WAYS: Final = 32  # into a block, or to compute a value
+_DIVISIONS: Final = ("udiv", "sdiv", "urem", "srem")  # the verifier knows nothing of their results
+_CHOICES: Final = ("umin", "umax", "smin", "smax")
+_COUNTS: Final = ("ctpop", "ctlz", "cttz")
+
+
+class Point:
+    """A place in a block, and the tests that have held there beyond those that lead to it."""
+
+    def __init__(self, block: Block, line: int, tests: list[Test]) -> None:
+        self.block: Final = block
+        self.line: Final = line
+        self.tests: Final = tests
+
+
+def at(instruction: Instruction) -> Point:
+    return Point(instruction.block, instruction.line, [])
+
+
+def intrinsic(call: Instruction) -> str:
+    return between(call.detail, "@llvm.", ".")
+
+
+def table_entries(module: Module, ranges: Ranges, load: Instruction) -> list[int]:
+    """The numbers in the table that LLVM has made of a `switch`, if that is what is read."""
+    name = Address(module, ranges.function, load.operands[0]).base
+    table = module.variable(name) if name.startswith("@switch.table") else None
+    if table is None or not table.type.endswith(f" x {load.type}]"):
+        return []
+    entries = table.typed_value[len(table.type) + 1 :]
+    if not entries.startswith('c"'):
+        return [number_of(value_in(each)) or 0 for each in split(entries[1:-1])]
+    pieces = entries[2:-1].replace("\\\\", "\\5C").split("\\")
+    escaped = [int(piece[:2], 16) for piece in pieces[1:]]
+    return escaped + [ord(each) for each in pieces[0] + "".join([p[2:] for p in pieces[1:]])]
+
+
+class Ranges:
+    def __init__(self, module: Module, definition: Definition) -> None:
+        self._module: Final = module
+        self._definition: Final = definition
+        self.function: Final = definition.code
+        self._flow: Flow | None = None
+        self._edges: Final[dict[Block, list[tuple[Block, Test]]]] = {}
+        self._tested_edges: Final[dict[str, list[Block]]] = {}
+        self._known: Final[dict[tuple[str, Point | Block, int, bool], Interval]] = {}
+        self._anywhere: Final[dict[tuple[str, bool], Interval]] = {}
+        self._open: Final[set[tuple[str, bool]]] = set()
+        self._depth = 0
+
+    @property
+    def flow(self) -> Flow:
+        if self._flow is None:
+            self._flow = Flow(self.function)
+        return self._flow
+
+    def _on_edges(self, block: Block) -> list[tuple[Block, Test]]:
+        if block not in self._edges:
+            self._edges[block] = conditions.on_edges(self.function, block)
+        return self._edges[block]
+
+    def _on_edge(self, block: Block, target: Block) -> list[Test]:
+        return [test for each, test in self._on_edges(block) if each is target]
+
+    def _targets(self, value: str) -> list[Block]:
+        """The blocks that a test of the value leads to."""
+        if value not in self._tested_edges:
+            branches = conditions.branches_on(self.function, value)
+            edges = [edge for block in branches for edge in self._on_edges(block)]
+            targets = {target: None for target, test in edges if test.subject == value}
+            self._tested_edges[value] = list(targets)
+        return self._tested_edges[value]
+
+    def point_of(self, use: Use) -> Point:
+        user = use.instruction
+        if use.source:
+            return self._leaving(self.function.blocks[use.source], user.block)
+        if user.opcode == "select" and use.index:
+            tests = conditions.implied(self.function, user.operands[0], use.index == 1)
+            return Point(user.block, user.line, tests)
+        return at(user)
+
+    def tests_of(self, value: str, point: Point) -> list[tuple[Test, Block | None]]:
+        """The tests of a value that have held, each with the block that its branch led to."""
+        found: list[tuple[Test, Block | None]] = [
+            (test, None) for test in point.tests if test.subject == value
+        ]
+        for target in self._targets(value):
+            if self.flow.dominates(target, point.block):
+                entries = self.flow.entries(target)
+                tests = self._on_edge(entries[0], target) if len(entries) == 1 else []
+                found += [(test, target) for test in tests if test.subject == value]
+        return found
+
+    def actual(self, value: str, width: int, point: Point) -> Interval:
+        return self._range(value, width, point, False)
+
+    def seen(self, value: str, width: int, point: Point) -> Interval:
+        return self._range(value, width, point, True)
+
+    def is_counted(self, value: str) -> bool:
+        """Whether only constants go into it. The verifier then has its exact value on each path."""
+        pending, seen = [value], {value}
+        while pending:
+            value = pending.pop()
+            found = self.function.definition(value)
+            if found is None:
+                if value.startswith("%"):
+                    return False
+                continue
+            if found.opcode == "load":
+                if not self._is_frozen(found):
+                    return False
+                continue
+            is_exact = found.opcode in BINARY and found.opcode not in _DIVISIONS
+            is_exact |= found.opcode in ("phi", "select", "zext", "sext", "trunc", "freeze")
+            if found.opcode == "icmp":
+                continue
+            if not (is_exact or intrinsic(found) in _CHOICES) or len(seen) > 8 * _MOST_WAYS:
+                return False
+            pending += [each for each in found.operands if each not in seen]
+            seen.update(found.operands)
+        return True
+
+    def is_extended(self, value: str, depth: int = 0) -> bool:
+        """Whether the register of a narrow value has zeros above it."""
+        found = self.function.definition(value)
+        if found is None:
+            return not value.startswith("%")
+        if found.opcode in ("phi", "select") or intrinsic(found) in _CHOICES:
+            operands = found.operands[found.opcode == "select" :]
+            return depth < 3 and all([self.is_extended(each, depth + 1) for each in operands])
+        if found.type == "i32" and self._module.has_32_bit_registers:
+            return found.opcode in BINARY or found.opcode in ("load", "zext", "sext")
+        return found.opcode == "load" and (found.type == "i32" or found.type == "i8")
+
+    def _is_frozen(self, load: Instruction) -> bool:
+        """Whether it reads what the loader fixes before the verifier runs."""
+        if relocation_in(self.function, load.name):
+            return True
+        address = Address(self._module, self.function, load.operands[0])
+        variable = self._module.variable(address.base)
+        if variable is None or address.indices:
+            return False
+        return variable.is_constant or variable.section.startswith((".rodata", ".kconfig"))
+
+    def _leaving(self, block: Block, target: Block) -> Point:
+        return Point(block, block.instructions[-1].line, self._on_edge(block, target))
+
+    def _range(self, value: str, width: int, point: Point, seen: bool) -> Interval:
+        value = self.function.plain(value)
+        number = number_of(value)
+        if number is not None:
+            return number, number
+        key = (value, point if point.tests else point.block, point.line if seen else 0, seen)
+        result = self._known.get(key)
+        if result is None:
+            if self._depth >= _DEEPEST:
+                return intervals.full(width)
+            self._depth += 1
+            # A value that depends on itself has only its tests to go by.
+            result = intervals.full(width)
+            if (value, seen) not in self._open:
+                self._open.add((value, seen))
+                result = self._untested(value, width, point, seen)
+                result = self._tested(value, width, width, result, point, seen)
+                result = self._known[key] = self._merged(value, width, result, point, seen)
+                self._open.discard((value, seen))
+            else:
+                result = self._tested(value, width, width, result, point, seen, False)
+            self._depth -= 1
+        return result
+
+    def _tested(
+        self,
+        value: str,
+        width: int,
+        bits: int,
+        result: Interval,
+        point: Point,
+        seen: bool,
+        follow: bool = True,
+    ) -> Interval:
+        """Narrows what is known of the lowest `bits` of a value of `width` by its tests."""
+        found: list[tuple[Interval, int]] = []
+        for test, target in self.tests_of(value, point):
+            if not test.width or (seen and not self._is_visible(test, width, target, point)):
+                continue
+            where = Point(target, 0, []) if seen and target is not None else point
+            if test.cases is not None:
+                found.append(test.undo(test.cases))
+            elif follow or number_of(test.other) is not None or not self._is_open(test.other, seen):
+                other = self._range(test.other, test.width, where, seen)
+                found.append(test.undo(intervals.allowed(test.predicate, other, test.width)))
+        # The narrowest go first, since an interval cannot have a gap.
+        for interval, known_bits in sorted(found, key=lambda each: intervals.span(each[0])) * 2:
+            if known_bits >= bits:
+                result = intervals.common(result, intervals.wrapped(interval, bits), bits)
+            elif intervals.span(result) >> known_bits == 0:
+                narrowed = intervals.common(result, interval, known_bits)
+                if result[0] <= narrowed[0] and narrowed[1] <= result[1]:
+                    result = narrowed
+        return result
+
+    def _is_open(self, value: str, seen: bool) -> bool:
+        return (self.function.plain(value), seen) in self._open
+
+    def _merged(
+        self, value: str, width: int, result: Interval, point: Point, seen: bool
+    ) -> Interval:
+        """Narrows a range where several tests lead to one block, as for `x == 1 || x == 5`."""
+        for target in self._targets(value):
+            entries = self.flow.entries(target) if self.flow.dominates(target, point.block) else []
+            if 1 < len(entries) <= _MOST_WAYS:
+                ways = [
+                    self._tested(value, width, width, result, self._leaving(entry, target), seen)
+                    for entry in entries
+                ]
+                result = intervals.common(result, _hull(ways, width), width)
+        return result
+
+    def _is_visible(self, test: Test, width: int, target: Block | None, point: Point) -> bool:
+        """Whether the test is made on the value's own register, in a way that Linux 6.1 follows."""
+        if test.steps or test.cases is not None or test.predicate == "ne":
+            return False
+        is_native = width == 64 or (width == 32 and self._module.has_32_bit_registers)
+        if not is_native and (test.predicate[0] == "s" or not self.is_extended(test.subject)):
+            return False
+        return target is None or not self._calls_between(target, point)
+
+    def _calls_between(self, upper: Block, point: Point) -> bool:
+        """A value that outlives a call may have been saved before it was tested."""
+        block = point.block
+        while True:
+            for each in block.instructions:
+                if each.is_real_call and (block is not point.block or each.line < point.line):
+                    return True
+            if block is upper:
+                return False
+            block = self.flow.parent[block]
+
+    def _untested(self, value: str, width: int, point: Point, seen: bool) -> Interval:
+        found = self.function.definitions.get(value)
+        if found is not None and found.opcode != "phi" and not seen:
+            return self._computed(value, width, point, seen)  # later tests of its operands count
+        if (value, seen) not in self._anywhere:
+            self._anywhere[value, seen] = self._computed(value, width, point, seen)
+        return self._anywhere[value, seen]
+
+    def _computed(self, value: str, width: int, point: Point, seen: bool) -> Interval:
+        """What follows from the instruction that gives the value."""
+        found = self.function.definition(value)
+        if found is None:
+            declared = self._definition.parameters.get(value, "")
+            return _declared(declared if self._definition.is_static else "", width)
+        opcode = intrinsic(found) or found.opcode
+        operands = found.operands
+        point = at(found) if seen else point
+        if opcode in BINARY or opcode in _CHOICES:
+            return self._of_binary(found, opcode, width, point, seen)
+        if opcode in ("zext", "sext"):
+            old = width_of(found.types[0])
+            inner = self._range(operands[0], old, point, seen)
+            if opcode == "sext":
+                return intervals.signed(inner, old)
+            low, high = intervals.unsigned(inner, old)
+            return (0 if seen and old < 32 and not self.is_extended(operands[0]) else low), high
+        if opcode == "trunc":
+            return self._low_bits(operands[0], width_of(found.types[0]), width, point, seen)
+        if opcode == "select" or (opcode == "phi" and len(operands) <= _MOST_WAYS):
+            return self._of_choice(found, width, point, seen)
+        if opcode == "freeze":
+            inner_definition = self.function.definition(operands[0])
+            if seen or inner_definition is None or not inner_definition.flags:
+                return self._range(operands[0], width, point, seen)
+        if seen:
+            return intervals.full(width)
+        if found.detail.startswith("@llvm.usub.sat"):
+            left, right = (
+                intervals.unsigned(self._range(each, width, point, seen), width)
+                for each in operands
+            )
+            return max(left[0] - right[1], 0), max(left[1] - right[0], 0)
+        if opcode == "abs":
+            low, high = intervals.signed(self._range(operands[0], width, point, seen), width)
+            return 0, max(-low, high)
+        if opcode in _COUNTS:
+            return 0, width
+        if opcode == "load":
+            return self._of_load(found, width)
+        callee = self._module.functions.get(found.detail)
+        return _declared(callee.result if callee else "", width)
+
+    def _low_bits(self, value: str, width: int, bits: int, point: Point, seen: bool) -> Interval:
+        whole = intervals.wrapped(self._range(value, width, point, seen), bits)
+        value = self.function.plain(value)
+        return whole if seen else self._tested(value, width, bits, whole, point, seen)
+
+    def _of_binary(
+        self, found: Instruction, opcode: str, width: int, point: Point, seen: bool
+    ) -> Interval:
+        first, second = found.operands
+        if seen and opcode in _DIVISIONS:
+            return intervals.full(width)
+        left = self._range(first, width, point, seen)
+        right = self._range(second, width, point, seen)
+        number = (number_of(second) or 0) % (1 << width)
+        if seen and opcode in _CHOICES and not self._is_compared_in_place(found, opcode, width):
+            return intervals.union(left, right, width)
+        if not seen and number and opcode == "and":
+            bits = number.bit_length()
+            left = intervals.unsigned(self._low_bits(first, width, bits, point, seen), bits)
+        elif not seen and 0 < number < width and opcode == "shl":
+            left = self._low_bits(first, width, width - number, point, seen)
+        result = intervals.combined(opcode, left, right, width)
+        if not seen and opcode == "sub":
+            tests = self.tests_of(self.function.plain(first), point)
+            relations = [t.predicate for t, _ in tests if t.other == second and not t.steps]
+            for sign, view in (("u", intervals.unsigned), ("s", intervals.signed)):
+                is_ordered = sign + "gt" in relations or sign + "ge" in relations
+                most = view(left, width)[1] - view(right, width)[0]
+                if (is_ordered or (sign == "u" and "nuw" in found.flags)) and most > 0:
+                    result = intervals.common(result, (int(sign + "gt" in relations), most), width)
+        return result
+
+    def _is_compared_in_place(self, choice: Instruction, predicate: str, width: int) -> bool:
+        if width == 64:
+            return True
+        is_native = width == 32 and self._module.has_32_bit_registers
+        is_extended = all([self.is_extended(each) for each in choice.operands])
+        return is_extended and (is_native or predicate.startswith("u"))
+
+    def _of_choice(self, found: Instruction, width: int, point: Point, seen: bool) -> Interval:
+        ways = []
+        for index in range(found.opcode == "select", len(found.operands)):
+            use = Use(found, index)
+            where = self.point_of(use)
+            if not use.source and not seen:
+                where = Point(point.block, point.line, point.tests + where.tests)
+            if use.value not in ("poison", "undef"):
+                ways.append(self._range(use.value, width, where, seen))
+        return _hull(ways, width) if ways else intervals.full(width)
+
+    def _of_load(self, load: Instruction, width: int) -> Interval:
+        entries = table_entries(self._module, self, load)
+        if entries:
+            return _hull([(each, each) for each in entries], width)
+        reference = between(load.text, ", !range ", ",")
+        bounds = split(self._module.node(reference)[2:-1]) if reference else []
+        return _half_open(bounds, width) if len(bounds) == 2 else intervals.full(width)
+
+
+def _hull(ways: list[Interval], width: int) -> Interval:
+    result = ways[0]
+    for way in ways[1:]:
+        result = intervals.union(result, way, width)
+    return result
+
+
+def _declared(attributes: str, width: int) -> Interval:
+    bounds = between(attributes, " range(", ")")
+    return _half_open(split(bounds), width) if bounds else intervals.full(width)
+
+
+def _half_open(bounds: list[str], width: int) -> Interval:
+    low, end = (number_of(value_in(each)) or 0 for each in bounds)
+    return low, low + (end - low - 1) % (1 << width)

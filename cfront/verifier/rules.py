@@ -1,0 +1,35 @@
+"""Applies the rules to a module, between LLVM's optimiser and its code generator."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from cfront.verifier import bounds, calls, contexts, data, kinds, pointers, relocations
+from cfront.verifier.module import Module
+
+_RULES: Final = (
+    calls.drop_unused_arguments,
+    relocations.keep_behind_guards,
+    contexts.separate_accesses,
+    contexts.keep_accesses,
+    data.choose_addresses,
+    data.align_locals,
+    pointers.keep_packet_pointers_whole,
+    pointers.keep_differences,
+    pointers.offset_after_test,
+    bounds.keep_bounds,
+    pointers.keep_null_tests_apart,
+)
+
+
+def repair(text: str, cpu: str) -> str | None:
+    """Gives None if the module needs no change."""
+    module = Module(text, cpu)
+    kinds.find_contexts(module)
+    data.find_tables(module)
+    for definition in module.functions.values():
+        for rule in _RULES:
+            rule(module, definition)
+            definition.apply_edits()
+    changed = any([definition.is_changed for definition in module.functions.values()])
+    return module.render() if changed else None
