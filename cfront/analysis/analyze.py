@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cfront.analysis import emission, padding
+from cfront.analysis.kernel.check import check
 from cfront.analysis.plan import Plan
 from cfront.ast.declarations import TranslationUnit
 from cfront.basic.diagnostics import Diagnostics
@@ -15,8 +16,5 @@ def analyze(unit: TranslationUnit, options: Options, diagnostics: Diagnostics) -
     emission.choose(plan, options, diagnostics)
     if options.target.is_bpf:
         padding.choose(plan)
-    if unit.has_btf_tags and options.target.is_bpf and options.emits_debug_info:
-        from cfront.analysis import dropped_tags
-
-        dropped_tags.check(plan, diagnostics)
+        check(plan, options, diagnostics)
     return plan

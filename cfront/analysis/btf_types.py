@@ -48,6 +48,9 @@ class BtfTypes:
             roots += _relocated_types(definition)
         self._follow([(root, _AS_ROOT) for root in reversed(roots)])
 
+    def add(self, root: Type) -> None:
+        self._follow([(root, _AS_ROOT)])
+
     def _follow(self, pending: list[tuple[Type, int]]) -> None:
         while pending:
             type, use = pending.pop()

@@ -67,7 +67,7 @@ ON_AN_ABSENT_TYPE: Final = _dropped(
 )
 
 
-def check(plan: Plan, diagnostics: Diagnostics) -> None:
+def check(plan: Plan, btf_types: BtfTypes, diagnostics: Diagnostics) -> None:
     """Looks only at what the emitted code uses."""
     finder = _DroppedTags(diagnostics)
     for decl in described_symbols(plan):
@@ -78,7 +78,7 @@ def check(plan: Plan, diagnostics: Diagnostics) -> None:
             for local in definition.locals:
                 if not local.has_static_storage:
                     finder.check_local(local, function)
-    finder.finish(plan.unit, BtfTypes(plan))
+    finder.finish(plan.unit, btf_types)
 
 
 class _DroppedTags:

@@ -28,11 +28,7 @@ if TYPE_CHECKING:
     from cfront.headers.kernel_btf import KernelSearch
 
 _Result = TypeVar("_Result")
-_GIVEN_AHEAD: Final = (
-    "core-static-initializer",
-    "gpl-only-helper",
-    "missing-license",
-)
+_GIVEN_AHEAD: Final = ("core-static-initializer",)
 
 
 class Compilation:
@@ -111,11 +107,7 @@ class Compilation:
         plan = self.analyze()
         if plan is None or not self.options.target.is_bpf:
             return
-        unit = plan.unit
-        from cfront.codegen import licensing
-
-        may_warn = unit.has_relocatable_data
-        if may_warn or licensing.may_warn(unit, self.diagnostics):
+        if plan.unit.has_relocatable_data:
             self._run(lambda: self._warn_ahead(plan))
             self._is_valid = not self.failed
 

@@ -209,6 +209,7 @@ class RecordBody:
         self.has_const_member = False
         self.depth = 1  # of the records and arrays inside it
         self.nested: tuple[RecordDecl, ...] = ()  # defined or first named between the braces
+        self.warnings: WarningState | None = None  # for diagnostics that come after parsing
 
 
 class RecordDecl(TagDecl):
@@ -304,7 +305,9 @@ class TranslationUnit(Node):
     def __init__(self, loc: int) -> None:
         self.loc = loc
         self.items: Final[list[Stmt]] = []
-        self.kept_types: Final[list[Type]] = []  # from `--keep-type`
+        self.kept_types: Final[list[Type]] = []  # from `--keep-type` and `contains:` tags
+        # By the text of a `contains:` or `exception_callback:` tag, what its name stands for.
+        self.named_by_tags: Final[dict[str, Decl | None]] = {}
         self.has_btf_tags = False
         self.has_relocatable_data = False  # a static initialiser fills a relocatable record
 

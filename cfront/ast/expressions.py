@@ -12,6 +12,7 @@ from cfront.ast.types import BOOL, ERROR, VOID, VOID_POINTER, EnumType, PointerT
 if TYPE_CHECKING:
     from cfront.ast.builtins import Builtin
     from cfront.ast.statements import Block
+    from cfront.basic.warning_state import WarningState
 
     CastKind = Literal[
         "LValueToRValue", "ArrayToPointerDecay", "FunctionToPointerDecay", "NoOp", "ToVoid",
@@ -276,6 +277,7 @@ class Call(Expr):
         super().__init__(loc, type)
         self.callee: Final = callee
         self.arguments: Final = arguments
+        self.warnings: WarningState | None = None  # for diagnostics that come after parsing
 
     def children(self) -> list[Node]:
         return [self.callee, *self.arguments]

@@ -80,8 +80,12 @@ class Decl(Node):
         return self.attribute(name) is not None
 
     @property
+    def tag_attributes(self) -> list[Attribute]:
+        return [each for each in self.attributes if each.name == "btf_decl_tag"]
+
+    @property
     def tags(self) -> list[str]:
-        return [each.text for each in self.attributes if each.name == "btf_decl_tag"]
+        return [each.text for each in self.tag_attributes]
 
     @property
     def requested_alignment(self) -> int:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 
-def nearest(name: str, candidates: Iterable[str]) -> str | None:
+def nearest(name: str, candidates: Iterable[str], most_edits: int = 1000) -> str | None:
     """Allows one edit for every three letters; a tie goes to the first in alphabetical order."""
     best: str | None = None
-    limit = len(name) // 3
+    limit = min(len(name) // 3, most_edits)
     letters = set(name)
     for candidate in candidates:
         if abs(len(candidate) - len(name)) > limit or len(letters.difference(candidate)) > limit:

@@ -9,6 +9,15 @@ from cfront.basic.clang_groups import MEMBERS, NAMES
 
 # The groups of cfront's own warnings, and of those that clang gives no group.
 OWN_GROUPS: Final = (
+    "bpf-field",
+    "bpf-format",
+    "bpf-helper",
+    "bpf-map",
+    "bpf-map-pointer",
+    "bpf-null",
+    "bpf-ringbuf",
+    "bpf-section",
+    "bpf-tag",
     "btf-decl-tag-dropped",
     "btf-type-tag",
     "btf-type-tag-conversion",
@@ -24,7 +33,7 @@ OWN_GROUPS: Final = (
 
 @cache
 def known_groups() -> frozenset[str]:
-    return frozenset([*NAMES.split(), *OWN_GROUPS, "everything"])
+    return frozenset([*NAMES.split(), *OWN_GROUPS, "bpf", "everything"])
 
 
 def is_known_group(group: str) -> bool:
@@ -32,6 +41,8 @@ def is_known_group(group: str) -> bool:
 
 
 def covers(group: str, member: str) -> bool:
+    if group == "bpf":
+        return member.startswith("bpf-")
     return group in (member, "everything") or (group in MEMBERS and member in _inside(group))
 
 

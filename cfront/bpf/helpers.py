@@ -200,6 +200,32 @@ FILLS: Final = {
 CALLS_BACK: Final = {
     "for_each_map_elem": (3, 4), "find_vma": (4, 3), "loop": (3, 2), "user_ringbuf_drain": (3, 2),
 }  # fmt: skip
+# The argument that is a format. Its size follows for `trace_printk`, and then the values; the
+# others take an array of values and its size last.
+FORMATS: Final = {"trace_printk": 1, "trace_vprintk": 1, "seq_printf": 2, "snprintf": 3}
+# What the arguments after the map point to.
+MAP_ACCESS: Final[dict[str, tuple[str, ...]]] = {
+    "map_lookup_elem": ("key",),
+    "map_lookup_percpu_elem": ("key",),
+    "map_update_elem": ("key", "value"),
+    "map_delete_elem": ("key",),
+    "map_push_elem": ("value",),
+    "map_pop_elem": ("value",),
+    "map_peek_elem": ("value",),
+    "sk_storage_get": (),
+    "inode_storage_get": (),
+    "task_storage_get": (),
+    "cgrp_storage_get": (),
+}
+# Another argument that must point to memory.
+_READS: Final = {"perf_event_output": 4, "ringbuf_output": 2, "spin_lock": 1, "spin_unlock": 1}
+
+
+def needs_memory(helper: str, position: int) -> bool:
+    """Whether the argument, counted from 1, is known to be one that may not be null."""
+    if helper in MAP_ACCESS:
+        return 2 <= position < 2 + len(MAP_ACCESS[helper])
+    return position in (FILLS.get(helper), _READS.get(helper)) and helper != "snprintf"
 
 
 def name_of(number: int) -> str:

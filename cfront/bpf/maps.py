@@ -26,6 +26,7 @@ NUMBER_ATTRIBUTES: Final = (
 TYPE_ATTRIBUTES: Final = ("key", "value")
 ATTRIBUTES: Final = (*NUMBER_ATTRIBUTES, *TYPE_ATTRIBUTES, "values")
 TAKE_VALUES: Final = ("array_of_maps", "hash_of_maps", "prog_array")
+TAKE_EXTRA: Final = ("bloom_filter", "arena")
 
 _ARRAYS: Final = (
     "array", "percpu_array", "prog_array", "perf_event_array", "cgroup_array", "array_of_maps",
@@ -50,6 +51,8 @@ VALUE_SIZES: Final[dict[str, tuple[int, ...]]] = {
     ),
     **dict.fromkeys(_BUFFERS, (0,)),
 }
+# cilium/ebpf ignores the size of these types' `__type(value, ...)`, which is there for bpf2go.
+VALUE_TYPE_IS_A_NOTE: Final = ("ringbuf", "arena", "perf_event_array")
 WITHOUT_MAX_ENTRIES: Final = (*_CGROUP_STORAGE, *_LOCAL_STORAGE)
 
 NO_PREALLOC: Final = 1
@@ -81,6 +84,16 @@ FIELD_HOMES: Final[dict[str, tuple[str, ...]]] = {
     "percpu_kptr": _FOR_POINTERS,
     "uptr": ("task_storage",),
 }
+# The types whose lookups give the value as it is declared.
+HOLD_DATA: Final = (*_FOR_POINTERS, "lpm_trie")
+
+LOCKS: Final = ("bpf_spin_lock", "bpf_res_spin_lock")
+# The structs that are managed fields: in any struct, and in a map's value or a section.
+OBJECT_FIELDS: Final = (
+    *LOCKS, "bpf_list_head", "bpf_list_node", "bpf_rb_root", "bpf_rb_node", "bpf_refcount",
+)  # fmt: skip
+FIELD_STRUCTS: Final = (*OBJECT_FIELDS, "bpf_timer", "bpf_wq", "bpf_task_work")
+SINGLE_FIELDS: Final = (*LOCKS, "bpf_timer", "bpf_wq", "bpf_task_work", "bpf_refcount")
 # The struct that heads each collection, and the struct that links an element into it.
 NODE_OF_ROOT: Final = {"bpf_list_head": "bpf_list_node", "bpf_rb_root": "bpf_rb_node"}
 MAX_FIELDS: Final = 11  # `BTF_FIELDS_MAX`

@@ -133,3 +133,34 @@ def program_section(section: str) -> ProgramSection | None:
         return known[section]
     found = known.get(section.partition("/")[0])
     return found if found is not None and found.takes_target else None
+
+
+def becomes_map(section: str) -> bool:
+    """Whether libbpf makes an array map of the section's variables."""
+    return (section + ".").startswith((".data.", ".rodata.", ".bss."))
+
+
+def is_data_section(section: str) -> bool:
+    return section.removeprefix("?") in DATA_SECTIONS or becomes_map(section)
+
+
+def context_pointees(kind: ProgramSection) -> list[str]:
+    """What a parameter with `arg:ctx` may point to, by `btf_validate_prog_ctx_type`.
+
+    The usual type is first. `__u64` stands for any integer of its size. Empty means anything.
+    """
+    program_type = kind.program_type
+    if program_type in ("tracepoint", "syscall", "ext"):
+        return []
+    if kind.name.startswith("iter"):
+        return ["struct bpf_iter__*", "void"]
+    names = [f"struct {kind.context}"] if kind.context else []
+    if program_type.startswith("raw_") or program_type in ("tracing", "lsm", "struct_ops"):
+        names.append("__u64")
+    names.insert(1, "void")
+    if kind.name.startswith("tp_btf"):
+        names.append("struct bpf_raw_tracepoint_args")
+    if program_type in ("kprobe", "perf_event"):
+        names += ["bpf_user_pt_regs_t", "struct pt_regs", "struct user_pt_regs"]
+        names.append("struct user_regs_struct")
+    return names

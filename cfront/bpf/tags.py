@@ -43,6 +43,10 @@ TAGS: Final = (
     Tag(TYPE, "rcu", "protected by RCU", "", ""),
 )
 
+# The `arg:` tags that a parameter can only have alone, and the one other pair that is refused.
+LONE_ARGUMENT_TAGS: Final = ("arg:ctx", "arg:arena", "arg:untrusted")
+CLASHING_PAIR: Final = ("arg:nonnull", "arg:trusted")
+
 # The type tags that make a pointer in a map's value or an allocated object a managed field.
 FIELD_TAGS: Final = ("kptr", "kptr_untrusted", "percpu_kptr", "uptr")
 # The name of `kptr` before Linux 6.4. Until then, `kptr` meant today's `kptr_untrusted`.

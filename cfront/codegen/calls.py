@@ -14,7 +14,6 @@ from cfront.codegen import (
     abi,
     aggregates,
     functions,
-    licensing,
     memory,
     scalars,
     symbols,
@@ -38,8 +37,6 @@ def emit(fn: FunctionState, expr: Call, target: Place | None) -> Value:
     assert isinstance(type, FunctionType)
     decl = nodes.named_callee(expr)
     callee = scalars.emit(fn, expr.callee)
-    if module.target.is_bpf:
-        licensing.note_call(module, expr, decl)
     if isinstance(decl, FunctionDecl) and module.debug is not None:
         module.debug.note_call(decl)
     if type.prototyped and not type.variadic:

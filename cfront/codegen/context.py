@@ -63,7 +63,6 @@ class ModuleState:
         self.used: Final[list[Value]] = []  # kept from the optimiser
         self.retained: Final[list[Value]] = []  # kept from the linker too
         self.function: FunctionState | None = None  # the one being emitted
-        self.helper_calls: Final[dict[str, int]] = {}  # the first call of each GPL-only helper
 
         self.declarations: Final[dict[str, str]] = {}  # of intrinsics, by name
         self.for_object: Final = for_object

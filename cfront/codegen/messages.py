@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from cfront.basic.messages import Message, error, note, warning
+from cfront.basic.messages import Message, error
 
 UNSUPPORTED: Final = error("cannot compile this {0} yet")
 NOT_ON_BPF: Final = error("{0} is not supported on BPF")
@@ -15,18 +15,6 @@ ATOMIC_RETRY: Final = error(
 )
 HUGE_ON_STACK: Final = error("an object of type {0} needs {1} bytes of stack, far over the limit")
 HUGE_BY_VALUE: Final = error("{0} is passed by value, and is over the limit of {1} bytes")
-GPL_ONLY: Final = warning(
-    "helper '{0}' is for GPL-compatible programs only, and the license is \"{1}\"",
-    "gpl-only-helper",
-    own=True,
-)
-LICENSE_HERE: Final = note("the license is set here")
-NO_LICENSE: Final = warning(
-    "helper '{0}' is for GPL-compatible programs only, and this file has no 'license' section",
-    "missing-license",
-    off=True,
-    own=True,
-)
 
 
 class Refusal(Exception):

@@ -16,7 +16,7 @@ from cfront.ast.facts import Access
 from cfront.ast.statements import Asm
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options, remapped
-from cfront.codegen import abi, data, functions, licensing, symbols
+from cfront.codegen import abi, data, functions, symbols
 from cfront.codegen.context import ModuleState
 from cfront.codegen.core import checks
 from cfront.codegen.core.state import CoreState
@@ -47,7 +47,6 @@ def generate(plan: Plan, options: Options, diagnostics: Diagnostics, for_object:
     for decl in plan.announced:
         symbols.reference(module, decl)
     _define_all(module, plan.deferred)
-    licensing.check(module)
     checks.check(module)
     return Generated(_text(module, plan.unit, not for_object), module.core, module.emitted)
 

@@ -36,6 +36,8 @@ def finish(sema: Sema) -> None:
     declaration_checks.check_sections(sema, definitions)
     for name in sema.options.keep_types:
         _keep_type(sema, name)
+    for text in list(sema.unit.named_by_tags):
+        _resolve_tag(sema, text)
     if sema.diagnostics.error_count == 0:
         for decl in definitions:
             unused.check_global(sema, decl)
@@ -54,6 +56,12 @@ def _keep_type(sema: Sema, written: str) -> None:
         kept.append(typedef.named_type)
     if len(kept) == before:
         sema.report(messages.NO_TYPE_TO_KEEP, NOWHERE, written)
+
+
+def _resolve_tag(sema: Sema, text: str) -> None:
+    kind, name = text.split(":")[:2]
+    struct = sema.scopes.lookup_tag(name) if kind == "contains" else None
+    sema.unit.named_by_tags[text] = struct or sema.scopes.lookup_global(name)
 
 
 def _resolve_alias(sema: Sema, decl: ValueDecl) -> None:

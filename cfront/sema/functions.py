@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from cfront.ast import types
 from cfront.ast.compatibility import as_passed
 from cfront.ast.declarations import Declaration, FunctionDecl, Specifiers, VarDecl
+from cfront.ast.flow_graph import FlowGraph, never_returns
 from cfront.ast.statements import Asm, Block, Empty, Return
 from cfront.sema import declaration_checks, declarations, declarators, jumps, messages, sections
 from cfront.sema.expr import conversions
 from cfront.sema.function_state import FunctionState
 from cfront.sema.syntax import Declarator, FunctionReturning, ParsedSpecifiers
 from cfront.sema.warnings import core_portability, deferred, uninitialized, unused
-from cfront.sema.warnings.flow_graph import FlowGraph, never_returns
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema

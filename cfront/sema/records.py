@@ -83,6 +83,7 @@ def close_body(sema: Sema, record: RecordDecl, trailing: Attributes) -> TagDecl:
     if body.depth > limits.NESTING:
         sema.report(messages.TYPE_TOO_DEEP, record.loc, limits.NESTING)
     lay_out(record)
+    body.warnings = sema.diagnostics.state
     if body.size > limits.TYPE_BYTES:
         sema.report(messages.RECORD_TOO_LARGE, record.loc, record, limits.TYPE_BYTES + 1)
     return tags.close_definition(sema, record)

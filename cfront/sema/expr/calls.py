@@ -74,6 +74,7 @@ def call(sema: Sema, loc: int, callee: Expr, arguments: list[Expr], closing_loc:
     if converted and not function.prototyped and not is_reported:
         sema.report(messages.CALL_WITHOUT_PROTOTYPE, loc, "a function" if decl is None else decl)
     result = Call(start, value_type(function.result), pointer, converted)
+    result.warnings = sema.diagnostics.state
     if decl is not None and decl.own_attributes:
         format_string.check_attributes(sema, result, decl)
     if decl is not None and builtins.header_of(decl.name) is not None:

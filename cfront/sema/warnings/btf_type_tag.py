@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Final
 from cfront.ast.expressions import (
     ARRAY_DECAY,
     Cast,
-    Member,
-    Subscript,
     Unary,
     is_null_pointer,
     start_of,
     unwrapped,
 )
 from cfront.ast.node import Expr
+from cfront.ast.places import pointer_behind
 from cfront.ast.types import Sugar, TaggedType, Type, TypeofType, pointee_of
 from cfront.sema.expr import messages
 from cfront.sema.warnings.deferred import warn_if_reached
@@ -31,32 +30,12 @@ _NO_DEREFERENCE: Final = {
 
 def check_dereference(sema: Sema, lvalue: Expr) -> None:
     """For an lvalue that is read or written."""
-    pointer = _pointer_behind(lvalue)
+    pointer = pointer_behind(lvalue)
     if pointer is not None and sema.target.is_bpf:
         for tag in _tags(pointer.type):
             if tag in _NO_DEREFERENCE:
                 message = messages.TAGGED_DEREFERENCE
                 warn_if_reached(sema, lvalue, message, lvalue.loc, tag, _NO_DEREFERENCE[tag])
-
-
-def _pointer_behind(lvalue: Expr) -> Expr | None:
-    while True:
-        lvalue = unwrapped(lvalue)
-        if isinstance(lvalue, Member) and not lvalue.arrow:
-            lvalue = lvalue.base
-            continue
-        if isinstance(lvalue, (Member, Subscript)):
-            pointer = unwrapped(lvalue.base)
-        elif isinstance(lvalue, Unary):
-            pointer = unwrapped(lvalue.operand)
-        else:
-            return None
-        if (isinstance(pointer, Cast) and pointer.kind == ARRAY_DECAY) or (
-            isinstance(pointer, Unary) and pointer.operator == "&"
-        ):
-            lvalue = pointer.operand
-        else:
-            return pointer
 
 
 def _tags(pointer: Type) -> list[str]:
@@ -82,7 +61,7 @@ def check_conversion(sema: Sema, pointer: Expr, type: Type, purpose: str) -> Non
     decays = isinstance(written, Cast) and written.kind == ARRAY_DECAY
     origin = pointer
     if isinstance(written, (Unary, Cast)) and (takes_address or decays):
-        origin = _pointer_behind(written.operand) or pointer
+        origin = pointer_behind(written.operand) or pointer
     source, target = _tags(origin.type), _tags(type)
     changes = [("drops", tag) for tag in source if tag not in target]
     changes += [("adds", tag) for tag in target if tag not in source]

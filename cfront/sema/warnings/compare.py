@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast import expressions as nodes
+from cfront.ast import fixed_outcomes
 from cfront.ast.arithmetic import ordered
 from cfront.ast.evaluate import evaluate_integer
 from cfront.ast.expression_text import expression_text
@@ -25,7 +26,7 @@ from cfront.ast.node import Expr
 from cfront.ast.types import BOOL, IntType, TypeofType, as_integer
 from cfront.basic.source import from_macro
 from cfront.sema.expr import messages
-from cfront.sema.warnings import conversion, fixed_outcomes
+from cfront.sema.warnings import conversion
 from cfront.sema.warnings.address import decay_kind, never_null
 from cfront.sema.warnings.conversion import value_width
 from cfront.sema.warnings.deferred import warn_if_reached

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from cfront.ast.flow_graph import FlowGraph
 from cfront.ast.node import Expr, Node
 from cfront.basic.messages import Message
 from cfront.basic.warning_state import WarningState
-from cfront.sema.warnings.flow_graph import FlowGraph
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema

@@ -24,11 +24,11 @@ from cfront.ast.expressions import (
     start_of,
     unwrapped,
 )
+from cfront.ast.flow_graph import FlowGraph, Stretch, Way
 from cfront.ast.node import Decl, Expr, Node, descendants
 from cfront.ast.statements import Asm, Block, Case, If, Loop
 from cfront.sema import messages
 from cfront.sema.function_state import FunctionState
-from cfront.sema.warnings.flow_graph import FlowGraph, Stretch, Way
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema

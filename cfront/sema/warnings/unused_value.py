@@ -22,13 +22,13 @@ from cfront.ast.expressions import (
     start_of,
     unwrapped,
 )
+from cfront.ast.fixed_outcomes import is_same_variable
 from cfront.ast.node import Expr
 from cfront.ast.side_effects import has_side_effects
 from cfront.basic.messages import Message
 from cfront.basic.source import from_macro
 from cfront.sema.expr import messages
 from cfront.sema.warnings.deferred import warn_if_reached
-from cfront.sema.warnings.fixed_outcomes import is_same_variable
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema

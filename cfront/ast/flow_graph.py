@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from cfront.ast import builtins
+from cfront.ast import builtins, fixed_outcomes
 from cfront.ast.declarations import LabelDecl, StaticAssert, TagDecl, TypedefDecl, TypeName, VarDecl
 from cfront.ast.evaluate import evaluate_condition, evaluate_integer
 from cfront.ast.expressions import (
@@ -40,7 +40,6 @@ from cfront.ast.statements import (
     Switch,
 )
 from cfront.ast.types import ArrayType, Sugar, Type, TypedefType, pointee_of
-from cfront.sema.warnings import fixed_outcomes
 
 _FINAL_FUNCTIONS: Final = ("abort", "exit", "_exit", "_Exit", "longjmp", "_longjmp", "siglongjmp")
 _FINAL_BUILTINS: Final = ("abort", "trap", "unreachable")
@@ -56,11 +55,21 @@ class Stretch:
 
 
 class Way:
-    """Where a branch is taken, `cause` is its statement, operator or case label."""
+    """Where a branch is taken, `cause` is its statement, operator or case label.
 
-    def __init__(self, target: Stretch, cause: Node | None = None, truth: bool = True) -> None:
+    The way is taken if its `condition` has the given `truth`, or for a switch, the case's value.
+    """
+
+    def __init__(
+        self,
+        target: Stretch,
+        cause: Node | None = None,
+        condition: Expr | None = None,
+        truth: bool = True,
+    ) -> None:
         self.target: Final = target
         self.cause: Final = cause
+        self.condition: Final = condition
         self.truth: Final = truth
 
 
@@ -189,9 +198,9 @@ class FlowGraph:
         self._lay(condition, first, fork)
         truth = True if condition is None or yes is no else _outcome(condition)
         if truth is not False:
-            fork.ways.append(Way(yes, cause, True))
+            fork.ways.append(Way(yes, cause, condition, True))
         if truth is not True:
-            fork.ways.append(Way(no, cause, False))
+            fork.ways.append(Way(no, cause, condition, False))
 
     def _loop(self, loop: Loop, current: Stretch, after: Stretch) -> None:
         test, body, step = Stretch(), Stretch(), Stretch()
@@ -214,10 +223,10 @@ class FlowGraph:
         ]
         if not cases or (known is None and not switch.covers_enum):
             if switch.default is None:
-                fork.ways.append(Way(after))
+                fork.ways.append(Way(after, None, switch.condition))
             else:
                 cases.append(switch.default)
-        fork.ways.extend([Way(self._label(case), case) for case in cases])
+        fork.ways.extend([Way(self._label(case), case, switch.condition) for case in cases])
         self._waiting.append(
             (switch.body, Stretch(), after, _Exits(after, self._exits.on_continue))
         )
