@@ -26,6 +26,7 @@ NUMBER_ATTRIBUTES: Final = (
 TYPE_ATTRIBUTES: Final = ("key", "value")
 ATTRIBUTES: Final = (*NUMBER_ATTRIBUTES, *TYPE_ATTRIBUTES, "values")
 TAKE_VALUES: Final = ("array_of_maps", "hash_of_maps", "prog_array")
+TAKE_SOCKETS: Final = ("sockmap", "sockhash")  # a program updates them with a socket, not a value
 TAKE_EXTRA: Final = ("bloom_filter", "arena")
 
 _ARRAYS: Final = (

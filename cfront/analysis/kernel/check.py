@@ -40,7 +40,7 @@ def check(plan: Plan, options: Options, diagnostics: Diagnostics) -> None:
     if options.emits_debug_info:
         _check_what_btf_tells(survey, ".maps" in sections)
     if btf_types is not None:
-        from cfront.analysis import dropped_tags
+        from cfront.analysis.kernel import dropped_tags
 
         dropped_tags.check(plan, btf_types, diagnostics)
     survey.report()

@@ -203,7 +203,7 @@ def _check_pointers(survey: Survey, helper: HelperCall, used: Map, finder: Field
     call = helper.call
     for part, argument in zip(helpers.MAP_ACCESS[helper.name], call.arguments[1:], strict=False):
         type = _misfitting_object(argument, used, part)
-        if type is not None:
+        if type is not None and (part == "key" or used.kind not in table.TAKE_SOCKETS):
             _report_misfit(survey, helper, start_of(argument), used, part, type)
     user = helper.function.nodes[helper.index - 1]
     is_converted = isinstance(user, Cast) and user.kind == POINTER and user.operand is call

@@ -146,3 +146,38 @@ FOREIGN_TAG: Final = _in(
 )
 KPTR_ASSIGNED: Final = _in("bpf-tag", "{0} owns a reference; change it with bpf_kptr_xchg()")
 KPTR_AS_MEMORY: Final = _in("bpf-tag", "{0} is a kptr, so {1}")
+
+
+# Tags that BTF has no place for.
+def _dropped(kind: str, reason: str) -> Message:
+    text = f'btf_{kind}_tag "{{0}}" is dropped: {reason}'
+    return _in(f"btf-{kind}-tag-dropped", text)
+
+
+NOT_ON_A_POINTEE: Final = _dropped(
+    "type",
+    "BTF keeps a type tag only on what a pointer points to; "
+    "write it before a '*', or use btf_decl_tag on {1}",
+)
+EMPTY_TYPE_TAG: Final = _dropped("type", "BTF has no empty tags; give it some text")
+EMPTY_DECL_TAG: Final = _dropped("decl", "the kernel refuses an empty tag; give it some text")
+ON_A_LOCAL: Final = _dropped(
+    "decl", "BTF does not describe local variables; make {1} static, or tag the function"
+)
+IN_A_LOCALS_TYPE: Final = _dropped(
+    "type",
+    "BTF does not describe local variables; make {1} static, "
+    "or write the tag before the '*' of a parameter, a global or a member",
+)
+ON_AN_UNNAMED_BIT_FIELD: Final = _dropped(
+    "decl", "BTF does not describe unnamed bit-fields; give the member a name"
+)
+IN_A_FUNCTION_TYPE: Final = _dropped(
+    "decl",
+    "BTF cannot tag a parameter of a function type; tag {1}, or a parameter of a declared function",
+)
+ON_AN_ABSENT_TYPE: Final = _dropped(
+    "decl",
+    "no global, function or relocation brings the definition of {1} into BTF; "
+    "name it with --keep-type",
+)

@@ -127,3 +127,10 @@ def test_kernel_agrees(runner, mistake):
 )
 def test_quiet(old, new):
     assert warnings(edited(POINTERS, old, new)) == []
+
+
+def test_socket_map_is_updated_with_a_socket():
+    source = """struct { __uint(type, 15); u32 *key; u64 *value; } sockets SEC(".maps");
+    struct bpf_sock { u32 fields[20]; };
+    int add(struct bpf_sock *socket, u32 key) { return update(&sockets, &key, socket, 0); }"""
+    assert warnings(source) == []

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.analysis.btf_types import BtfTypes, described_symbols
+from cfront.analysis.kernel import messages
 from cfront.analysis.plan import Plan
 from cfront.ast.declarations import (
     Declaration,
@@ -29,42 +30,8 @@ from cfront.ast.types import (
     type_tags,
 )
 from cfront.basic.diagnostics import Diagnostics
-from cfront.basic.messages import Message, warning
+from cfront.basic.messages import Message
 from cfront.basic.warning_state import WarningState
-
-
-def _dropped(kind: str, reason: str) -> Message:
-    text = f'btf_{kind}_tag "{{0}}" is dropped: {reason}'
-    return warning(text, f"btf-{kind}-tag-dropped", own=True)
-
-
-NOT_ON_A_POINTEE: Final = _dropped(
-    "type",
-    "BTF keeps a type tag only on what a pointer points to; "
-    "write it before a '*', or use btf_decl_tag on {1}",
-)
-EMPTY_TYPE_TAG: Final = _dropped("type", "BTF has no empty tags; give it some text")
-EMPTY_DECL_TAG: Final = _dropped("decl", "the kernel refuses an empty tag; give it some text")
-ON_A_LOCAL: Final = _dropped(
-    "decl", "BTF does not describe local variables; make {1} static, or tag the function"
-)
-IN_A_LOCALS_TYPE: Final = _dropped(
-    "type",
-    "BTF does not describe local variables; make {1} static, "
-    "or write the tag before the '*' of a parameter, a global or a member",
-)
-ON_AN_UNNAMED_BIT_FIELD: Final = _dropped(
-    "decl", "BTF does not describe unnamed bit-fields; give the member a name"
-)
-IN_A_FUNCTION_TYPE: Final = _dropped(
-    "decl",
-    "BTF cannot tag a parameter of a function type; tag {1}, or a parameter of a declared function",
-)
-ON_AN_ABSENT_TYPE: Final = _dropped(
-    "decl",
-    "no global, function or relocation brings the definition of {1} into BTF; "
-    "name it with --keep-type",
-)
 
 
 def check(plan: Plan, btf_types: BtfTypes, diagnostics: Diagnostics) -> None:
@@ -103,7 +70,7 @@ class _DroppedTags:
         if _is_always_inlined(function):
             return
         state = decl.warnings or function.warnings
-        self._note_decl_tags(ON_A_LOCAL, decl, decl, state)
+        self._note_decl_tags(messages.ON_A_LOCAL, decl, decl, state)
         type = decl.type
         is_written_here = True
         while type not in self._of_locals:
@@ -124,13 +91,13 @@ class _DroppedTags:
             self._note_empty_tag(record, None)
             for field in record.body.fields:
                 if field.is_bit_field and not field.name:
-                    self._note_decl_tags(ON_AN_UNNAMED_BIT_FIELD, field, field, None)
+                    self._note_decl_tags(messages.ON_AN_UNNAMED_BIT_FIELD, field, field, None)
                 else:
                     self._check_type(field.type, field, None)
         self._check_absent_types(unit, types)
         for tagged, local, local_state in self._local_tags:
             if tagged.tag not in self._useful_texts:
-                found = (IN_A_LOCALS_TYPE, tagged.tag, local, local_state)
+                found = (messages.IN_A_LOCALS_TYPE, tagged.tag, local, local_state)
                 self._found.setdefault(tagged.loc, found)
         diagnostics = self._diagnostics
         for loc in sorted(self._found, key=diagnostics.sources.outermost):
@@ -146,11 +113,11 @@ class _DroppedTags:
             for decl in item.children():
                 if isinstance(decl, TypedefDecl) and decl.named_type not in types.typedefs:
                     if self._is_used(decl.named_type):
-                        self._note_decl_tags(ON_AN_ABSENT_TYPE, decl, decl, None)
+                        self._note_decl_tags(messages.ON_AN_ABSENT_TYPE, decl, decl, None)
                 elif isinstance(decl, RecordDecl) and decl not in types.records:
                     is_tested = item.specifiers.defines_tag and self._is_used(decl.type)
                     for tagged in [decl, *decl.body.fields] if is_tested else []:
-                        self._note_decl_tags(ON_AN_ABSENT_TYPE, tagged, decl, None)
+                        self._note_decl_tags(messages.ON_AN_ABSENT_TYPE, tagged, decl, None)
 
     def _is_used(self, type: Type) -> bool:
         return type in self._checked or type in self._of_locals
@@ -164,7 +131,9 @@ class _DroppedTags:
                 for tagged in type_tags(type):
                     self._useful_texts.add(tagged.tag)
                     if not tagged.tag:
-                        self._found.setdefault(tagged.loc, (EMPTY_TYPE_TAG, "", owner, state))
+                        self._found.setdefault(
+                            tagged.loc, (messages.EMPTY_TYPE_TAG, "", owner, state)
+                        )
             else:
                 self._note_outer_tags(type, owner, state)
             proper = type.proper
@@ -180,19 +149,21 @@ class _DroppedTags:
             elif isinstance(proper, FunctionType):
                 pending += [(part, False) for part in [proper.result, *proper.parameters]]
                 for parameter in proper.declared:
-                    self._note_decl_tags(IN_A_FUNCTION_TYPE, parameter, owner, state)
+                    self._note_decl_tags(messages.IN_A_FUNCTION_TYPE, parameter, owner, state)
 
     def _note_outer_tags(self, type: Type, owner: Decl, state: WarningState | None) -> None:
         """A tag behind `typeof` was written for something else, and did its work there."""
         while isinstance(type, Sugar) and not isinstance(type, TypeofType):
             if isinstance(type, TaggedType):
-                self._found.setdefault(type.loc, (NOT_ON_A_POINTEE, type.tag, owner, state))
+                self._found.setdefault(
+                    type.loc, (messages.NOT_ON_A_POINTEE, type.tag, owner, state)
+                )
             type = type.inner
 
     def _note_empty_tag(self, decl: Decl, state: WarningState | None) -> None:
         for attribute in decl.attributes:
             if attribute.name == "btf_decl_tag" and not attribute.text:
-                self._found.setdefault(attribute.loc, (EMPTY_DECL_TAG, "", decl, state))
+                self._found.setdefault(attribute.loc, (messages.EMPTY_DECL_TAG, "", decl, state))
 
     def _note_decl_tags(
         self, message: Message, tagged: Decl, owner: Decl, state: WarningState | None
