@@ -22,7 +22,7 @@ MAY_IMPORT = {
     "backend": ["basic", "bpf", "ir", "elf", "verifier"],
     "btf": [],
     "elf": ["btf"],
-    "views": ["ast"],
+    "views": ["ast", "bpf"],
     "api": ["headers", "codegen", "backend", "views"],
     "tools": ["api"],
     "runtime": ["tools"],

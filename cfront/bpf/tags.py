@@ -34,7 +34,7 @@ TAGS: Final = (
     Tag(DECL, "bpf_kfunc", "a kernel function that programs may call", "", ""),
     Tag(DECL, "bpf_fastcall", "a call keeps the registers that it does not use", "", ""),
     Tag(TYPE, "kptr", "owns a reference to the object", "5.19", "BPF_KPTR_REF"),
-    Tag(TYPE, "kptr_untrusted", "a kernel pointer without a reference", "6.4", "BPF_RB_ROOT"),
+    Tag(TYPE, "kptr_untrusted", "a kernel pointer without a reference", "6.4", "BPF_REFCOUNT"),
     Tag(TYPE, "percpu_kptr", "owns a per-CPU object", "6.7", "BPF_KPTR_PERCPU"),
     Tag(TYPE, "uptr", "user memory that the kernel pins", "6.13", "BPF_UPTR"),
     Tag(TYPE, "arena", "a pointer into the arena", "", ""),

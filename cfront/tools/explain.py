@@ -35,6 +35,7 @@ class Explanation(NamedTuple):
         sections = [
             _section("Declaration tags", self._tag_lines(tags)),
             _section("Tagged pointers", self._pointer_lines()),
+            *self._meaning_section(),
             _section("CO-RE accesses", self._access_lines()),
             *[list(_layout_lines(layout)) for layout in self.layouts],
         ]
@@ -67,6 +68,12 @@ class Explanation(NamedTuple):
             for pointer in self.pointers
         ]
         return table(rows, _INDENT)
+
+    def _meaning_section(self) -> list[list[str]]:
+        """Empty if all tags are free text."""
+        rows = {string_literal(tag.text): tag.meaning for tag in self.tags if tag.meaning}
+        lines = table(list(rows.items()), _INDENT)
+        return [_section("What the kernel makes of them", lines)] if rows else []
 
     def _access_lines(self) -> Iterator[str]:
         rows = [

@@ -12,6 +12,7 @@ from cfront.ast.node import Decl, Node
 from cfront.ast.outline import written_children
 from cfront.ast.type_names import spell
 from cfront.basic.source import Position, Sources
+from cfront.bpf.tags import find
 
 _QUALIFIER_KINDS = {types.CONST: "CONST", types.VOLATILE: "VOLATILE", types.RESTRICT: "RESTRICT"}
 
@@ -28,6 +29,12 @@ class Tag(NamedTuple):
     owner_kind: str
     location: Position
     declaration: Position
+
+    @property
+    def meaning(self) -> str:
+        """What the kernel or libbpf makes of it, in a few words; empty for free text."""
+        known = find(f"btf_{self.kind}_tag", self.text)
+        return "" if known is None else known.meaning
 
     def __repr__(self) -> str:
         return f"<Tag {self.kind} {self.text!r} on {self.owner} at {self.location}>"

@@ -112,6 +112,9 @@ Declaration tags:
 Tagged pointers:
   line 5  pid_of(t)  PTR -> TYPE_TAG "rcu" -> TYPEDEF task -> struct task
 
+What the kernel makes of them:
+  "rcu"  protected by RCU
+
 CO-RE accesses:
   where   function  root  access  kind      offset  expression
   line 5  pid_of    task  0:1     byte_off  4       ((task *)t)->pid

@@ -19,7 +19,7 @@ def check(plan: Plan, options: Options, diagnostics: Diagnostics) -> None:
         btf_types = BtfTypes(plan)
     survey = Survey(plan, btf_types, options, diagnostics)
     sections = {section_of(decl) for decl in survey.variables}
-    called = {each.name for each in survey.helper_calls.values()}
+    called = survey.called
     has_own_names = any([program.kind is None for program in survey.programs])
     if has_own_names or not all([is_data_section(name) for name in sections if name]):
         from cfront.analysis.kernel import section_names
@@ -28,7 +28,7 @@ def check(plan: Plan, options: Options, diagnostics: Diagnostics) -> None:
     if called:
         from cfront.analysis.kernel import helper_calls
 
-        helper_calls.check(survey, called)
+        helper_calls.check(survey)
     if not called.isdisjoint(helpers.FORMATS):
         from cfront.analysis.kernel import formats
 

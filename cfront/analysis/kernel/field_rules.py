@@ -44,10 +44,11 @@ def check(survey: Survey, maps: list[Map], finder: FieldFinder) -> None:
     rules.report_hidden()
     if survey.btf_types is not None:
         rules.check_records_in_btf(survey.btf_types)
-    if rules.kptrs:
+    if rules.kptrs or "kptr_xchg" in survey.called:
         from cfront.analysis.kernel import kptr_access
 
-        kptr_access.check(survey, rules.kptrs)
+        values = [as_record(each.types["value"]) for each in maps if "value" in each.types]
+        kptr_access.check(survey, rules.kptrs, {each for each in values if each is not None})
 
 
 class _Rules:

@@ -11,14 +11,15 @@ from cfront.bpf import helpers
 from cfront.bpf.sections import ProgramSection, program_sections
 
 
-def check(survey: Survey, called: set[str]) -> None:
-    """`called` has the name of each helper that the file calls."""
+def check(survey: Survey) -> None:
     holders = [decl for decl in survey.variables if section_of(decl) == "license"]
     license = _license_text(holders[0]) if holders else ""
     if license is not None and license not in helpers.GPL_COMPATIBLE:
         _check_license(survey, holders[0] if holders else None, license)
     kinds = {program.kind for program in survey.programs}
-    suspects = {name for name in called for kind in kinds if kind and _is_ruled_out(name, kind)}
+    suspects = {
+        name for name in survey.called for kind in kinds if kind and _is_ruled_out(name, kind)
+    }
     for each in survey.helper_calls.values() if suspects else []:
         if each.name in suspects:
             for program in survey.programs_reaching(each.function.decl):

@@ -83,7 +83,8 @@ def check(survey: Survey) -> None:
             survey.warn(used.warnings, messages.NOT_A_MAP, used.loc, used)
     values = [each.types["value"] for each in reader.maps if "value" in each.types]
     types = values + [decl.type for decl in survey.variables if decl.entity not in by_variable]
-    if survey.btf_types is not None or any([finder.has_fields(type) for type in types]):
+    has_tag_uses = survey.btf_types is not None or "kptr_xchg" in survey.called
+    if has_tag_uses or any([finder.has_fields(type) for type in types]):
         from cfront.analysis.kernel import field_rules
 
         field_rules.check(survey, reader.maps, finder)

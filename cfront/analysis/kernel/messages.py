@@ -145,6 +145,10 @@ FOREIGN_TAG: Final = _in(
     "bpf-tag", "type tag '{0}' makes Linux 6.12 refuse the {1} in {2}; remove it"
 )
 KPTR_ASSIGNED: Final = _in("bpf-tag", "{0} owns a reference; change it with bpf_kptr_xchg()")
+NOT_EXCHANGEABLE: Final = _in(
+    "bpf-tag", "bpf_kptr_xchg() needs a pointer tagged 'kptr' or 'percpu_kptr', and {0} is not one"
+)
+WRONG_KPTR_TYPE: Final = _in("bpf-tag", "{0} holds a {1}, but is given a pointer to {2}")
 KPTR_AS_MEMORY: Final = _in("bpf-tag", "{0} is a kptr, so {1}")
 
 

@@ -64,6 +64,7 @@ class Survey:
         self.programs: Final[list[Program]] = []
         self.variables: Final[list[VarDecl]] = []  # those with static storage, locals too
         self.helper_calls: Final[dict[Call, HelperCall]] = {}
+        self.called: Final[set[str]] = set()  # the names of those helpers
         self.diagnostics: Final = diagnostics
         self._findings: Final[dict[tuple[int, Message], Finding]] = {}
         self._helper_names: Final[dict[Entity, str]] = {}
@@ -86,6 +87,7 @@ class Survey:
         for call in definition.calls:
             name = self._helper_name(call)
             if name:
+                self.called.add(name)
                 while definition.nodes[index] is not call:
                     index += 1
                 self.helper_calls[call] = HelperCall(name, call, definition, index)

@@ -50,6 +50,15 @@ SEC("tc") int run(void *skb)
     return 0;
 }
 """
+EXCHANGE = edited(
+    KPTR.replace("owned, NULL)", "owned, fresh)"),
+    "    void *old",
+    """    extern void *bpf_obj_new_impl(u64, void *) __attribute__((section(".ksyms")));
+    struct other { u32 a, b; };
+    struct item *fresh = s ? bpf_obj_new_impl(__builtin_btf_type_id(*fresh, 0), NULL) : NULL;
+    if (!fresh) return 1;
+    void *old""",
+)
 SECTION = """
 struct job { struct bpf_rb_node link; };
 SEC(".data.jobs") HIDDEN struct bpf_spin_lock guard;
@@ -106,6 +115,8 @@ CASES = [
         (OWNED, 'int TYPE_TAG("kptr") *owned', "needs a pointer to a struct that is defined"),
         (OWNED, 'struct unseen TYPE_TAG("kptr") *owned', "a struct that is defined"),
         (OWNED, 'union both TYPE_TAG("kptr") *owned', "a struct that is defined"),
+        (OWNED, "struct item *owned", "needs a pointer tagged 'kptr' or 'percpu_kptr'"),
+        ('"kptr") *owned', '"kptr_untrusted") *owned', "and 'owned' is not one"),
         ("if (old)", "if (s) s->owned = NULL; if (old)", "change it with bpf_kptr_xchg()"),
         ("return 0", "return s ? *(u32 *)&s->owned : 0", "must be read or written as 8 bytes"),
         ("return 0", "return s ? probe_read_kernel(&s->owned, 8, 0) : 0", "no helper may use it"),
@@ -130,6 +141,7 @@ CASES = [
             TOLERATED,
         ),
     ),
+    *mistakes(EXCHANGE, "bpf-tag", ("item *fresh", "other *fresh", "holds a 'struct item', but")),
     *mistakes(SECTION, "bpf-tag", ("job:link", "job:lnk", "did you mean 'link'?")),
 ]
 
