@@ -16,7 +16,8 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 COMPILED_PACKAGES = "basic bpf lex ast sema parser headers analysis ir codegen verifier".split()
-COMPILED_CHECK = "blocks bpf_object consumers copies flow local_guards state values"
+COMPILED_CHECK = """blocks bpf_object consumers copies flow instruction_sets local_guards provenance
+    relocations state values"""
 COMPILED = [
     *(f"{name}/**/*.py" for name in COMPILED_PACKAGES),
     *("btf/reader.py", "btf/types.py", "btf/ext.py", "btf/c_*.py"),

@@ -80,14 +80,15 @@ class BtfExt:
             if relocation.kind > TYPE_MATCHES:
                 raise btf.error(relocation.type_id, f"unknown relocation kind {relocation.kind}")
         self._sorted_functions = sorted(self.functions)
-        self._sorted_lines = {
-            section: sorted([row for row in rows if row[3] >> _COLUMN_BITS])
-            for section, rows in self._line_rows
-        }
+        # By section: the records that have a line, and their offsets.
+        self._sorted_lines: dict[str, tuple[list[tuple[int, ...]], list[int]]] = {}
+        for section, rows in self._line_rows:
+            rows = sorted([row for row in rows if row[3] >> _COLUMN_BITS])
+            self._sorted_lines[section] = rows, [row[0] for row in rows]
 
     @property
     def lines(self) -> list[LineInfo]:
-        return [self._line(section, row) for section, rows in self._line_rows for row in rows]
+        return [self.line_of(section, row) for section, rows in self._line_rows for row in rows]
 
     def function_at(self, section: str, offset: int) -> str:
         """The name of the function that holds an instruction, or nothing if none is known."""
@@ -99,17 +100,17 @@ class BtfExt:
 
     def line_at(self, section: str, offset: int) -> LineInfo | None:
         """The last line record at or before an instruction, skipping those for line 0."""
-        rows = self._sorted_lines.get(section, [])
-        after = bisect_right(rows, (offset + 1,))
-        return self._line(section, rows[after - 1]) if after else None
+        rows = self.rows_over(section, offset, offset)
+        return self.line_of(section, rows[0]) if rows else None
 
-    def lines_over(self, section: str, start: int, end: int) -> list[LineInfo]:
-        """The line records of the instructions from `start` to `end`, both included."""
-        rows = self._sorted_lines.get(section, [])
-        first, last = (bisect_right(rows, (offset + 1,)) for offset in (start, end))
-        return [self._line(section, row) for row in rows[max(first - 1, 0) : last]]
+    def rows_over(self, section: str, start: int, end: int) -> list[tuple[int, ...]]:
+        """The line records of the instructions from `start` to `end`, both included, undecoded."""
+        rows, offsets = self._sorted_lines.get(section, ([], []))
+        last = bisect_right(offsets, end)
+        first = last if start == end else bisect_right(offsets, start, 0, last)
+        return rows[max(first - 1, 0) : last]
 
-    def _line(self, section: str, row: tuple[int, ...]) -> LineInfo:
+    def line_of(self, section: str, row: tuple[int, ...]) -> LineInfo:
         offset, file, text, place = row
         line, column = divmod(place, 1 << _COLUMN_BITS)
         return LineInfo(section, offset, self.btf.string(file), line, column, self.btf.string(text))

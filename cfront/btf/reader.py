@@ -197,7 +197,12 @@ class Btf:
 
     def has_string(self, text: str) -> bool:
         """Whether anything in this file is called `text`, without decoding any type."""
-        return b"\0%b\0" % text.encode("utf-8", "surrogateescape") in self._strings
+        # With the final NUL in the pattern, the search could not skip ahead.
+        start = b"\0" + text.encode("utf-8", "surrogateescape")
+        at = self._strings.find(start)
+        while at >= 0 and self._strings[at + len(start) : at + len(start) + 1] != b"\0":
+            at = self._strings.find(start, at + 1)
+        return at >= 0
 
     def strip(self, type_id: int) -> BtfType:
         """The type behind any typedefs, qualifiers and type tags."""

@@ -15,6 +15,7 @@ from cfront.basic.invocation import UsageError
 from cfront.cli import subcommand
 from cfront.cli.failures import FAILED
 from cfront.tools.check import Input, Report, check, text
+from cfront.tools.check.target_kernel import release_of
 from cfront.tools.check.targets import RUNNING_KERNEL
 from cfront.tools.programs import Built, is_c_source
 
@@ -42,6 +43,12 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--all", action="store_true", help="also show the rows that are the same on every target"
     )
+    parser.add_argument(
+        "--libbpf",
+        metavar="VERSION",
+        type=_libbpf,
+        help="the oldest libbpf that must load the programs",
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
     loading = parser.add_argument_group("asking the verifier, in place of reading BTF")
     loading.add_argument(
@@ -54,6 +61,14 @@ def _parser() -> argparse.ArgumentParser:
     loading.add_argument("--kvm", action="store_true", help="use KVM, not emulation")
     loading.add_argument("--log", action="store_true", help="also show each refusal's raw log")
     return parser
+
+
+def _libbpf(text: str) -> str:
+    try:
+        release_of(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(error) from None
+    return text
 
 
 def main(argv: list[str]) -> int:
@@ -85,7 +100,13 @@ def _check(argv: list[str]) -> bool:
         return _load([Built(each.name, each.data) for each in inputs], options, call.sarif)
     with _progress_bar() as progress:
         jobs = call.jobs or os.cpu_count() or 1
-        report = check(inputs, options.btf or RUNNING_KERNEL, jobs=jobs, progress=progress)
+        report = check(
+            inputs,
+            options.btf or RUNNING_KERNEL,
+            libbpf=options.libbpf,
+            jobs=jobs,
+            progress=progress,
+        )
     _print(report, options.all, options.json, call.sarif)
     return report.ok
 

@@ -6,12 +6,14 @@ of an object's many type sections.
 """
 
 import io
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from elftools.dwarf.abbrevtable import AbbrevTable
 from elftools.dwarf.enums import DW_FORM_raw2name
 from elftools.dwarf.structs import DWARFStructs
 
+from cfront.elf import dwarf_cursor
 from cfront.elf.dwarf_cursor import Cursor, DamagedDwarf, DebugSection, debug_sections
 from cfront.elf.errors import ElfError, reading
 from cfront.elf.file import ElfFile
@@ -24,6 +26,10 @@ _BLOCK_LENGTH_SIZES = {"block1": 1, "block2": 2, "block4": 4, "block": _ULEB, "e
 _SKIPPED_SIZES = {f"addrx{n}": n for n in range(1, 5)} | dict.fromkeys(
     ("addrx", "GNU_addr_index", "loclistx", "rnglistx"), _ULEB
 )
+_OTHER_SIZES = {
+    "flag_present": 0, "implicit_const": 0, "flag": 1, "ref_sig8": 8, "data16": 16,
+    "sdata": dwarf_cursor.LEB, "string": dwarf_cursor.STRING,
+}  # fmt: skip
 # Before DWARF 4, offsets into other tables have the forms of constants.
 _OFFSET_ATTRIBUTES = {"stmt_list", "location", "frame_base", "ranges", "macro_info", "GNU_locviews"}
 _STRING_SECTIONS = {"strp": ".debug_str", "line_strp": ".debug_line_str"}
@@ -133,6 +139,18 @@ def read_units(elf: ElfFile) -> list[Unit]:
     return units
 
 
+def read_functions(elf: ElfFile, prefix: str) -> list[Entry]:
+    """The functions whose names start with `prefix`, read far quicker than whole units.
+
+    Their children are their parameters, whose `type` leads as far as a record, without its members.
+    """
+    try:
+        file = _FileReader(elf)
+        return [each for unit in file.units(".debug_info", {}) for each in unit.functions(prefix)]
+    except DamagedDwarf as error:
+        raise ElfError(elf.name, f"damaged DWARF ({error})") from None
+
+
 def member_offset(expression: bytes) -> int | None:
     """The operand of a lone DW_OP_plus_uconst, which is how DWARF 2 gives a member's offset."""
     operand = expression[1:]
@@ -160,13 +178,16 @@ class _FileReader:
             raise ElfError(self.elf.name, f"the DWARF needs {name}, which is missing")
         return self.sections[name]
 
+    def units(self, name: str, by_offset: dict[int, Entry]) -> "Iterator[_UnitReader]":
+        position = 0
+        while name in self.sections and position < len(self.sections[name].data):
+            unit = _UnitReader(self, Cursor(self.sections[name], position), by_offset, name)
+            position = unit.end
+            yield unit
+
     def read(self) -> list[Unit]:
-        units = []
-        for name, entries in ((".debug_info", self.info_entries), (".debug_types", {})):
-            if name in self.sections:
-                cursor = Cursor(self.sections[name])
-                while cursor.position < len(cursor.data):
-                    units.append(_UnitReader(self, cursor, entries, name).read())
+        units = [unit.read() for unit in self.units(".debug_info", self.info_entries)]
+        units += [unit.read() for unit in self.units(".debug_types", {})]
         for entry, attribute, table, key in self.pending:
             if key not in table:
                 raise DamagedDwarf(f"DW_AT_{attribute} refers to {key:#x}, where no entry is")
@@ -210,7 +231,7 @@ def _short(constant: str | int) -> str:
 
 
 class _UnitReader:
-    """Reads the unit at the cursor, and leaves the cursor behind it."""
+    """Reads the unit at the cursor."""
 
     def __init__(
         self, file: _FileReader, cursor: Cursor, by_offset: dict[int, Entry], section_name: str
@@ -225,8 +246,8 @@ class _UnitReader:
         length, self._offset_size = cursor.unsigned(4), 4
         if length == 0xFFFFFFFF:
             length, self._offset_size = cursor.unsigned(8), 8
-        self._end = cursor.position + length
-        if self._end > len(cursor.data):
+        self.end = cursor.position + length
+        if self.end > len(cursor.data):
             raise DamagedDwarf(f"the unit at {self._start:#x} runs past the end of {section_name}")
         self._version = cursor.unsigned(2)
         if not 2 <= self._version <= 5:
@@ -262,26 +283,87 @@ class _UnitReader:
             entries, producer if isinstance(producer, str) else "", self._address_size, stored
         )
 
+    def functions(self, prefix: str) -> Iterator[Entry]:
+        cursor = self._cursor
+        known: dict[int, Entry] = {}  # the types that are read, by offset
+        self._next_entry(None)  # the root, which places the strings
+        for offset in cursor.find_entries(self.end, self._layout_of):
+            self._file.pending.clear()
+            function, has_children = self._entry_at(offset)
+            if function is None or not function.name.startswith(prefix):
+                continue
+            while has_children and (child := self._entry_at(cursor.position)[0]) is not None:
+                if child.tag != "formal_parameter":
+                    break
+                function.children.append(child)
+            while self._file.pending:
+                entry, attribute, table, key = self._file.pending.pop()
+                if attribute == "type" and table is self._by_offset:
+                    referent = self._entry_at(key)[0] if key not in known else known[key]
+                    if referent is not None:
+                        entry.attributes[attribute] = known[key] = referent
+            yield function
+
+    def _layout_of(self, code: int) -> tuple[bool, list[int]]:
+        tag, _, attributes = self._abbreviations[code]
+        sizes = [0]
+        for _, form, _ in attributes:
+            size = self._size_of(form)
+            if size >= 0 and sizes[-1] >= 0:
+                sizes[-1] += size
+            else:
+                sizes.append(size)
+        return tag == "subprogram" and any(name == "name" for name, _, _ in attributes), sizes
+
+    def _size_of(self, form: str) -> int:
+        """The size of a form's values, as `Cursor.find_entries` takes it."""
+        for sizes in (_CONSTANT_SIZES, _REFERENCE_SIZES, _STRING_INDEX_SIZES, _SKIPPED_SIZES):
+            if form in sizes:
+                return sizes[form] or dwarf_cursor.LEB
+        if form in _BLOCK_LENGTH_SIZES:
+            return dwarf_cursor.BLOCK - _BLOCK_LENGTH_SIZES[form]
+        if form == "addr" or (form == "ref_addr" and self._version == 2):
+            return self._address_size
+        if form in (*_STRING_SECTIONS, "sec_offset", "ref_addr"):
+            return self._offset_size
+        if form not in _OTHER_SIZES:
+            raise DamagedDwarf(f"the form {form} has no known size")
+        return _OTHER_SIZES[form]
+
+    def _entry_at(self, offset: int) -> tuple[Entry | None, bool]:
+        """As `_next_entry`, with the entry's strings in place."""
+        self._cursor.position = offset
+        found = self._next_entry(None)
+        self._resolve_strings()
+        return found
+
+    def _next_entry(self, parent: Entry | None) -> tuple[Entry | None, bool]:
+        """The entry at the cursor and whether children follow it; None at the end of a list."""
+        offset = self._cursor.position
+        code = self._cursor.uleb()
+        if code == 0:
+            return None, False
+        tag, has_children, attributes = self._abbreviations[code]
+        entry = self._by_offset[offset] = Entry(tag, parent)
+        for name, form, implicit in attributes:
+            value = self._value(entry, name, form, implicit)
+            if value is not None:
+                entry.attributes[name] = value
+        return entry, has_children
+
     def _entries(self) -> list[Entry]:
         cursor = self._cursor
         entries = []
         parent = None
-        while cursor.position < self._end:
-            offset = cursor.position
-            code = cursor.uleb()
-            if code == 0:
+        while cursor.position < self.end:
+            entry, has_children = self._next_entry(parent)
+            if entry is None:
                 parent = parent and parent.parent
                 continue
-            tag, has_children, attributes = self._abbreviations[code]
-            entry = self._by_offset[offset] = Entry(tag, parent)
             entries.append(entry)
-            for name, form, implicit in attributes:
-                value = self._value(entry, name, form, implicit)
-                if value is not None:
-                    entry.attributes[name] = value
             if has_children:
                 parent = entry
-        if cursor.position > self._end:
+        if cursor.position > self.end:
             raise DamagedDwarf(f"an entry runs past the end of the unit at {self._start:#x}")
         return entries
 
@@ -353,3 +435,4 @@ class _UnitReader:
         for entry, name, index in self._string_indices:
             offsets.position = base + index * self._offset_size
             entry.attributes[name] = Cursor(strings, offsets.offset(self._offset_size)).string()
+        self._string_indices.clear()

@@ -1,6 +1,7 @@
 """DWARF sections with their relocations, and a cursor that reads DWARF's primitive values."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from typing import Final, Literal, NamedTuple
 
 from cfront.elf.errors import ElfError
 from cfront.elf.file import ElfFile, string_at
@@ -14,6 +15,11 @@ _NEEDED = {
     ".debug_str_offsets",
 }
 _MAX_LEB_BYTES = 19  # enough for 128 bits
+
+# How to step over a value whose size is not fixed.
+LEB: Final = -1
+STRING: Final = -2
+BLOCK: Final = -3  # behind its length as a LEB; one less for each byte of a length of fixed size
 
 
 class DamagedDwarf(Exception):
@@ -81,6 +87,9 @@ class Cursor:
         return symbol + (stored if addend is None else addend)
 
     def uleb(self) -> int:
+        if self.position < len(self.data) and self.data[self.position] < 0x80:
+            self.position += 1
+            return self.data[self.position - 1]
         value = 0
         for shift in range(0, 7 * _MAX_LEB_BYTES, 7):
             byte = self.take(1)[0]
@@ -88,6 +97,33 @@ class Cursor:
             if byte < 0x80:
                 return value
         raise DamagedDwarf(f"the number before {self.position:#x} is too long")
+
+    def find_entries(
+        self, end: int, layout_of: Callable[[int], tuple[bool, list[int]]]
+    ) -> list[int]:
+        """The offsets of the wanted entries before `end`, found without decoding any.
+
+        `layout_of` says of an abbreviation's code whether it is wanted, and its values' sizes.
+        """
+        layouts: dict[int, tuple[bool, list[int]]] = {0: (False, [])}
+        found = []
+        while self.position < end:
+            start, code = self.position, self.uleb()
+            if code not in layouts:
+                layouts[code] = layout_of(code)
+            is_wanted, sizes = layouts[code]
+            if is_wanted:
+                found.append(start)
+            for size in sizes:
+                if size == LEB:
+                    self.uleb()
+                elif size == STRING:
+                    self.string()
+                else:
+                    if size < 0:
+                        size = self.uleb() if size == BLOCK else self.unsigned(BLOCK - size)
+                    self.position += size
+        return found
 
     def sleb(self) -> int:
         start = self.position

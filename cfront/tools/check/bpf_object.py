@@ -1,4 +1,4 @@
-"""A BPF object as libbpf sees it: programs, subprograms, externs and read-only data.
+"""A BPF object as libbpf sees it: programs, subprograms, externs, maps and variables.
 
 All code sections are laid end to end, so one index names any instruction.
 """
@@ -6,24 +6,30 @@ All code sections are laid end to end, so one index names any instruction.
 import os
 import struct
 from bisect import bisect_right
+from collections.abc import Mapping
 from typing import Final, NamedTuple
 
 from cfront.bpf import instructions as bpf
 from cfront.bpf.instructions import Instruction
+from cfront.bpf.sections import program_section
 from cfront.btf import types
 from cfront.btf.access import parse_access
 from cfront.btf.ext import BtfExt, CoreRelocation
+from cfront.btf.map_definitions import MapDefinition, read_definition
 from cfront.btf.types import BtfType
 from cfront.elf.errors import ElfError
 from cfront.elf.file import ElfFile, Section, Symbol
-from cfront.tools.check import values
+from cfront.tools.check import declarations, values
 from cfront.tools.check.blocks import Blocks
 from cfront.tools.check.consumers import consumer_of
+from cfront.tools.check.declarations import Parameter
+from cfront.tools.check.instruction_sets import Extension, extension_of
 from cfront.tools.check.report import Location
 from cfront.tools.check.values import Value
 from cfront.tools.subject import Subject
 
 _EXCEPTION_TAG: Final = "exception_callback:"
+_MAPS: Final = ".maps"
 
 
 class Function:
@@ -37,6 +43,8 @@ class Function:
         # By instruction: the functions that it calls, or whose address it takes for a callback.
         self.callees: dict[int, Function] = {}
         self.exception_callback: Function | None = None
+        known = program_section(section)
+        self.program_type = known.program_type if known else ""
 
     @property
     def autoloads(self) -> bool:
@@ -61,6 +69,23 @@ class Setting(NamedTuple):
     from_kernel: bool
 
 
+class Variable(NamedTuple):
+    """A variable that the object defines."""
+
+    name: str
+    type: int
+    section: Section
+    offset: int
+    size: int
+    uses: list[int]  # the instructions that load its address
+
+
+class Map(NamedTuple):
+    name: str
+    definition: MapDefinition
+    uses: list[int]
+
+
 class Site(NamedTuple):
     instruction: int
     relocation: CoreRelocation
@@ -68,7 +93,10 @@ class Site(NamedTuple):
 
 
 class BpfObject:
-    def __init__(self, data: bytes, name: str) -> None:
+    def __init__(
+        self, data: bytes, name: str, parameters: Mapping[str, list[Parameter]] | None = None
+    ) -> None:
+        """`parameters` are those of each `BPF_PROG`, if the object's source is at hand."""
         subject = Subject(data, name)
         if subject.elf is None or subject.elf.machine != "BPF":
             raise ElfError(name, "not a BPF object (kernels go after --btf)")
@@ -81,7 +109,16 @@ class BpfObject:
         self.addresses: dict[int, Value] = {}  # by instruction, what a LOAD_64 of a symbol gives
         self.constants = bytearray()  # every .rodata section, then room for each kconfig value
         self.settings: list[Setting] = []
-        self._elf: ElfFile = subject.elf
+        self.variables: list[Variable] = []  # all but the maps
+        self.maps: list[Map] = []
+        self.helper_calls: dict[int, list[int]] = {}  # by the helper's number
+        self.extensions: dict[Extension, list[int]] = {}  # the instructions that need each
+        self.elf: ElfFile = subject.elf
+        self._parameters = parameters
+        self._variable_uses: dict[tuple[int, int], list[int]] = {}  # by section number and offset
+        self._program_types: dict[Function | None, set[str]] = {}
+        self._locations: dict[tuple[int, int, Function], Location] = {}
+        self._call_trees: dict[Function, list[Function]] = {}
         self._ext: BtfExt | None = subject.btf_ext
         self._starts: dict[str, int] = {}  # of each section, in `code` or in `constants`
         self._blocks: dict[Function, Blocks] = {}
@@ -89,21 +126,63 @@ class BpfObject:
         self._read_sections()
         self._read_functions()
         self._read_variables()
-        for section in self._elf.sections:
+        for section in self.elf.sections:
             if section.executable:
                 self._link(section)
         self.relocations = self._place_relocations()
+        self.relocation_at = {site.instruction: site.relocation for site in self.relocations}
+        # The entry points. An object without any is a library: its global functions count.
+        self.programs = [function for function in self.functions if function.section != ".text"]
+        self.programs = self.programs or [each for each in self.functions if each.is_global]
+        self.program_types = {program.program_type for program in self.programs}
+        maps = self.elf.section(_MAPS)
+        self.tail_call_targets = list(self.functions_in(maps).values()) if maps else []
 
-    @property
-    def programs(self) -> list[Function]:
-        """The entry points. An object without any is a library: its global functions count."""
-        programs = [function for function in self.functions if function.section != ".text"]
-        return programs or [function for function in self.functions if function.is_global]
+    def call_tree(self, function: Function) -> list[Function]:
+        """A function and all that it may call, reachable or not: what libbpf loads with it."""
+        if function not in self._call_trees:
+            found = dict.fromkeys(filter(None, (function, function.exception_callback)))
+            pending = list(found)
+            while pending:
+                for callee in pending.pop().callees.values():
+                    if callee not in found:
+                        found[callee] = None
+                        pending.append(callee)
+            self._call_trees[function] = list(found)
+        return self._call_trees[function]
+
+    def types_that_run(self, function: Function | None) -> set[str]:
+        """The types of the programs that a function is loaded with; "" is an unknown one."""
+        if not self._program_types:
+            for program in self.programs:
+                for callee in self.call_tree(program):
+                    self._program_types.setdefault(callee, set()).add(program.program_type)
+        return self._program_types.get(function, set())
+
+    def functions_in(self, section: Section) -> dict[int, Function]:
+        """The functions whose addresses a section of data holds, by offset."""
+        data = self.elf.data(section)
+        found = {}
+        for offset, _, symbol, _ in self.elf.relocations(section):
+            if symbol.section is not None and symbol.section.executable:
+                addend = int.from_bytes(data[offset : offset + 8], self.elf.byte_order)
+                function = self.function_at(self._position(symbol, addend))
+                if function is not None:
+                    found[offset] = function
+        return found
+
+    def declared_parameters(self, program: Function) -> list[Parameter]:
+        """What a program's `BPF_PROG` says; nothing if it has none, or if that is not known."""
+        if self._parameters is None:
+            if not declarations.is_in_dwarf(self.elf, program.name):
+                return []
+            self._parameters = declarations.in_dwarf(self.elf)
+        return self._parameters.get(program.name, [])
 
     def blocks(self, function: Function) -> Blocks:
         if function not in self._blocks:
-            data = self._elf.section_data(".jumptables") or b""
-            offsets = struct.unpack_from(f"{self._elf.struct_order}{len(data) // 8}Q", data)
+            data = self.elf.section_data(".jumptables") or b""
+            offsets = struct.unpack_from(f"{self.elf.struct_order}{len(data) // 8}Q", data)
             table = {self._starts[function.section] + offset // bpf.SIZE for offset in offsets}
             self._blocks[function] = Blocks(self.code, function.start, function.end, sorted(table))
         return self._blocks[function]
@@ -125,14 +204,25 @@ class BpfObject:
         """The line of instruction `last`, unless only an earlier one has `word` in its text."""
         origin = self._starts[function.section]
         start, end = (first - origin) * bpf.SIZE, (last - origin) * bpf.SIZE
-        line = self._ext.line_at(function.section, end) if self._ext else None
-        if self._ext is None or line is None:
+        rows = self._ext.rows_over(function.section, start, end) if self._ext else []
+        if not rows:
             return Location(self.name, function=function.name)
-        if word not in line.text:
-            earlier = self._ext.lines_over(function.section, start, end)
-            line = next((each for each in reversed(earlier) if word in each.text), line)
-        file = os.path.normpath(line.file)
-        return Location(file, line.line, line.column, function.name, line.text)
+        for row in reversed(rows):
+            location = self._location_of(row, function)
+            if word in location.text:
+                return location
+        return self._location_of(rows[-1], function)
+
+    def _location_of(self, row: tuple[int, ...], function: Function) -> Location:
+        """Inlining repeats a line thousands of times, so each is read once."""
+        key = (row[1], row[3], function)
+        location = self._locations.get(key)
+        if location is None:
+            assert self._ext is not None
+            _, _, file, line, column, text = self._ext.line_of(function.section, row)
+            location = Location(os.path.normpath(file), line, column, function.name, text)
+            self._locations[key] = location
+        return location
 
     def _place_relocations(self) -> list[Site]:
         """Every CO-RE relocation, but none of a weak function that a linker has overridden."""
@@ -156,17 +246,17 @@ class BpfObject:
         return sites
 
     def _read_sections(self) -> None:
-        for section in self._elf.sections:
+        for section in self.elf.sections:
             if section.executable:
                 self._starts[section.name] = len(self.code)
-                self.code += bpf.decode(self._elf.data(section), self.btf.big_endian)
+                self.code += bpf.decode(self.elf.data(section), self.btf.big_endian)
             elif _is_read_only(section):
                 self._starts[section.name] = len(self.constants)
-                self.constants += self._elf.data(section)
+                self.constants += self.elf.data(section)
         self.code.append(Instruction(bpf.EXIT, 0, 0, 0, 0))  # completes a cut LOAD_64
 
     def _read_functions(self) -> None:
-        for symbol in self._elf.symbols:
+        for symbol in self.elf.symbols:
             if symbol.type == "FUNC" and symbol.section and symbol.section.executable:
                 if (
                     symbol.value + symbol.size > symbol.section.size
@@ -193,7 +283,7 @@ class BpfObject:
                 program.exception_callback = callback
 
     def _read_variables(self) -> None:
-        symbols = {symbol.name: symbol for symbol in self._elf.symbols}
+        symbols = {symbol.name: symbol for symbol in self.elf.symbols}
         for section in self.btf.of_kind(types.DATASEC):
             for entry in section.members:
                 declaration = self.btf[entry.type]
@@ -205,10 +295,22 @@ class BpfObject:
                     self.externs[symbol.name] = Extern(declaration, section.name, weak, [])
                     if section.name == ".kconfig":
                         self._add_kconfig(declaration)
-                # A name with a dot is a function's static variable, which loaders do not set.
-                elif symbol.section and _is_read_only(symbol.section) and "." not in symbol.name:
-                    address = self._starts[symbol.section.name] + symbol.value
-                    self.settings.append(Setting(symbol.name, address, symbol.size, False))
+                elif symbol.section is not None and declaration.kind == types.VAR:
+                    self._add_variable(declaration, symbol, symbol.section)
+
+    def _add_variable(self, declaration: BtfType, symbol: Symbol, section: Section) -> None:
+        name = symbol.name
+        uses = self._variable_uses.setdefault((section.number, symbol.value), [])
+        if section.name == _MAPS:
+            self.maps.append(Map(name, read_definition(self.btf, declaration.type), uses))
+            return
+        self.variables.append(
+            Variable(name, declaration.type, section, symbol.value, symbol.size, uses)
+        )
+        # A name with a dot is a function's static variable, which loaders do not set.
+        if _is_read_only(section) and "." not in name:
+            address = self._starts[section.name] + symbol.value
+            self.settings.append(Setting(name, address, symbol.size, False))
 
     def _add_kconfig(self, variable: BtfType) -> None:
         size = min(self.btf.size_of(variable.id) or 0, 8)  # of a string, a guard reads the start
@@ -220,13 +322,19 @@ class BpfObject:
         end = min(start + section.size // bpf.SIZE, len(self.code) - 1)
         symbols = {
             start + relocation.offset // bpf.SIZE: relocation.symbol
-            for relocation in self._elf.relocations(section)
+            for relocation in self.elf.relocations(section)
         }
-        for index, instruction in enumerate(self.code[start:end], start):
-            if instruction.opcode == bpf.CALL and instruction.src == bpf.LOCAL_CALL:
+        for index in range(start, end):
+            instruction = self.code[index]
+            opcode, _, src, _, imm = instruction
+            if opcode == bpf.CALL and src == bpf.LOCAL_CALL:
                 self._link_call(index, instruction, symbols.get(index))
-            elif instruction.opcode == bpf.LOAD_64 and index in symbols:
-                self.addresses[index] = self._address_of(index, symbols[index], instruction.imm)
+            elif opcode == bpf.CALL and not src:
+                self.helper_calls.setdefault(imm, []).append(index)
+            elif opcode == bpf.LOAD_64 and index in symbols:
+                self.addresses[index] = self._address_of(index, symbols[index], imm)
+            elif (extension := extension_of(instruction)) is not None:
+                self.extensions.setdefault(extension, []).append(index)
 
     def _link_call(self, index: int, call: Instruction, symbol: Symbol | None) -> None:
         if symbol is not None and symbol.name in self.externs:
@@ -250,6 +358,7 @@ class BpfObject:
             start = self._position(symbol, addend)
             self._note_callee(index, start)
             return values.address(values.FUNCTION, start)
+        self._variable_uses.get((symbol.section.number, symbol.value + addend), []).append(index)
         if _is_read_only(symbol.section):
             address = self._starts[symbol.section.name] + symbol.value + addend
             return values.address(values.CONSTANTS, address)
@@ -268,15 +377,3 @@ class BpfObject:
 
 def _is_read_only(section: Section) -> bool:
     return section.name.startswith(".rodata")
-
-
-def call_tree(function: Function) -> list[Function]:
-    """A function and all that it may call, reachable or not: what libbpf loads along with it."""
-    found = dict.fromkeys(filter(None, (function, function.exception_callback)))
-    pending = list(found)
-    while pending:
-        for callee in pending.pop().callees.values():
-            if callee not in found:
-                found[callee] = None
-                pending.append(callee)
-    return list(found)

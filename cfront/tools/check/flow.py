@@ -44,16 +44,20 @@ class Explorer:
     """Finds which of the `watched` instructions can be reached.
 
     Where paths meet, `kept_apart` states are followed one by one and the rest are merged. Merging
-    may find too much but never too little, so 0 is the quick way to rule instructions out.
+    may find too much but never too little, so 0 is the quick way to rule instructions out. Without
+    `merges` the rest are dropped, which may find too little but never too much.
     """
 
     def __init__(
-        self, subject: BpfObject, image: Image, watched: set[int], kept_apart: int
+        self, subject: BpfObject, image: Image, watched: set[int], kept_apart: int, merges: bool
     ) -> None:
         self._object = subject
         self._image = image
         self._kept_apart = kept_apart
+        self._merges = merges
         self._watched = set(watched)
+        self.constants_read: set[int] = set()  # by address
+        self._owners = {subject.function_at(index) for index in watched}
         self._steps = 0
         self._depth = 0
         self._results: dict[tuple[object, ...], list[State]] = {}
@@ -66,7 +70,7 @@ class Explorer:
         except _AllReachedError:
             pass
         except _TooComplexError:
-            return set()
+            return set() if self._merges else self._watched
         return self._watched
 
     def _reach(self, index: int) -> None:
@@ -109,7 +113,7 @@ class Explorer:
                     continue
                 junction = junctions.get(index)
                 if junction is None:
-                    junction = junctions[index] = Junction(self._kept_apart)
+                    junction = junctions[index] = Junction(self._kept_apart, self._merges)
                 was_queued = bool(junction.pending)
                 junction.add(state)
                 if junction.pending and not was_queued and index != _EXITED:
@@ -123,16 +127,20 @@ class Explorer:
                 heappop(queue)
             arrivals = self._run(function, index, state)
 
+    def _leads_on(self, function: Function) -> bool:
+        """Whether a watched instruction is in a function or in one that it may call."""
+        return not self._owners.isdisjoint(self._object.call_tree(function))
+
     def _blocks_of_interest(self, function: Function) -> set[int]:
         """Where the result does not matter, only paths to a watched instruction are followed."""
         blocks = self._object.blocks(function)
-        if self._depth > 1:
+        if self._depth > 1 and not function.is_global:
             return blocks.starts
         goals = [index for index in self._watched if function.start <= index < function.end]
         if any(map(self._waits_for_use, self._watched)):
             return blocks.starts
         if len(goals) < len(self._watched):
-            goals += function.callees
+            goals += [at for at, callee in function.callees.items() if self._leads_on(callee)]
             if any(self._image.code[index].opcode == bpf.LOAD_64 for index in function.callees):
                 return blocks.starts  # a callback runs somewhere after its address is taken
         return blocks.leading_to(goals)
@@ -209,6 +217,7 @@ class Explorer:
 
     def _read_constant(self, address: int, size: int) -> Value | None:
         image = self._image
+        self.constants_read.add(address)
         if not 0 <= address <= len(image.constants) - size:
             return None
         if not image.open_addresses.isdisjoint(range(address, address + size)):
@@ -226,7 +235,7 @@ class Explorer:
             return self._after_static_call(callee, arguments, state)
         if isinstance(callee, Extern) and callee.declaration.name == "bpf_throw":
             return []
-        if isinstance(callee, Function):
+        if isinstance(callee, Function) and self._leads_on(callee):
             self._call(callee, [UNKNOWN] * 5, {})
         instruction = self._image.code[index]
         helper = helpers.name_of(instruction.imm) if instruction.src == 0 else ""

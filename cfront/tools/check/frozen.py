@@ -56,7 +56,7 @@ def _check(constant: Frozen, kernel: Kernel) -> Finding:
         need,
         findings.compare(local, layout),
         layout,
-        (Fault(message, need.location, None, report.WARNING),),
+        (Fault(message, None, report.WARNING),),
     )
 
 

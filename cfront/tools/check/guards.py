@@ -4,22 +4,24 @@ libbpf replaces such an instruction with an invalid one, so the object loads exa
 verifier never gets there. Whether it does may also depend on values that are fixed at load time.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
 from cfront.bpf import instructions as bpf
 from cfront.bpf.instructions import Instruction
 from cfront.btf import types
 from cfront.tools.check import kconfig, values
-from cfront.tools.check.bpf_object import BpfObject, Function, Setting, call_tree
+from cfront.tools.check.bpf_object import BpfObject, Function, Setting
 from cfront.tools.check.flow import Explorer, Image
 from cfront.tools.check.local_guards import LocalGuards
 from cfront.tools.check.target_kernel import TargetKernel
 from cfront.tools.check.values import Value
 
-# How many paths each pass keeps apart. A pass seeks only what the one before did not rule out.
-_QUICK: Final = (0,)
-_THOROUGH: Final = (0, 32)
+# The ways to follow a program: how many paths are kept apart, and whether the rest are merged.
+_MERGED: Final = (0, True)  # quick, and what it does not reach is out of reach
+_FEW_PATHS: Final = (2, False)  # quick, and what it reaches is within reach
+_MANY_PATHS: Final = (32, True)
+_THOROUGH: Final = (_MERGED, _MANY_PATHS)
 
 
 class Reach(NamedTuple):
@@ -41,6 +43,7 @@ class Guards:
             for setting in subject.settings
             if setting.from_kernel
         }
+        self._constants_read: dict[Function, set[int]] = {}  # by program: their addresses
         self._code = subject.code.copy()
         self._addresses = subject.addresses.copy()
 
@@ -58,22 +61,30 @@ class Guards:
     def set_address(self, index: int, address: Value) -> None:
         self._addresses[index] = address
 
-    def reach(self, faulty: set[int]) -> dict[int, Reach]:
-        """The faulty instructions that are not guarded, each with one way to it."""
+    def reach(self, groups: list[set[int]]) -> dict[int, Reach]:
+        """Ways to faulty instructions: for each group, to one of those that are least guarded."""
         nearby = LocalGuards(self._object, self._code)
-        faulty = {index for index in faulty if not nearby.rule_out(index)}
+        suspects = {index for index in set().union(*groups) if not nearby.rule_out(index)}
         programs = self._object.programs
         loaded = [program for program in programs if program.autoloads]
         undecided = [each for each in self._object.settings if not self._is_known(each)]
+        unknown = {setting.address for setting in undecided if setting.from_kernel}
         any_setting = self._image(undecided, 0)
-        suspects = set(self._search(programs, any_setting, faulty, _QUICK))
-        ever = certain = self._search(loaded, self._image([], 0), suspects, _THOROUGH)
-        # An error must not depend on what is not known of the kernel, so try both extremes.
-        if any(setting.from_kernel for setting in undecided):
-            certain = self._search(loaded, self._image([], 1), set(ever), _THOROUGH)
+        suspects = set(self._search(programs, any_setting, suspects, [_MERGED]))
+        ever: dict[int, Function] = {}
+        certain: set[int] = set()
+        for ways in ([_FEW_PATHS], _THOROUGH):
+            found = self._search(loaded, self._image([], 0), suspects, ways)
+            # An error must not depend on what is not known of the kernel, so try both extremes.
+            swayed = {i for i, program in found.items() if unknown & self._constants_read[program]}
+            certain |= found.keys() - swayed
+            certain |= self._search(loaded, self._image([], 1), swayed, ways).keys()
+            ever |= found
+            suspects &= _unsettled(groups, certain)
         possible = ever.copy()
-        if undecided or loaded != programs:
-            possible |= self._search(programs, any_setting, suspects - set(ever), _THOROUGH)
+        for ways in ([_FEW_PATHS], [_MANY_PATHS]) if undecided or loaded != programs else ():
+            suspects &= _unsettled(groups, set(possible))
+            possible |= self._search(programs, any_setting, suspects, ways)
         reaches = {index: Reach(ever[index].name) for index in certain}
         for index, program in possible.items():
             if index in ever:
@@ -116,19 +127,24 @@ class Guards:
         return Image(self._code, self._addresses, bytes(constants), open_addresses, ranges)
 
     def _search(
-        self, programs: list[Function], image: Image, faulty: set[int], passes: tuple[int, ...]
+        self,
+        programs: list[Function],
+        image: Image,
+        faulty: set[int],
+        ways: Sequence[tuple[int, bool]],
     ) -> dict[int, Function]:
         """Each reachable one of `faulty`, with the first program that reaches it."""
         found: dict[int, Function] = {}
         owners = {index: self._object.function_at(index) for index in faulty}
         for program in programs if faulty else ():
-            tree = call_tree(program)
+            tree = self._object.call_tree(program)
             functions = set(tree)
             suspects = {i for i, owner in owners.items() if owner in functions and i not in found}
-            for kept_apart in passes:
+            for kept_apart, merges in ways:
                 if suspects:
-                    explorer = Explorer(self._object, image, suspects, kept_apart)
+                    explorer = Explorer(self._object, image, suspects, kept_apart, merges)
                     suspects -= explorer.unreached(list(self._entries(tree)))
+                    self._constants_read.setdefault(program, set()).update(explorer.constants_read)
             found.update(dict.fromkeys(suspects, program))
         return found
 
@@ -145,3 +161,8 @@ class Guards:
         """Before Linux 6.8 it checked every global function, not noting which are called."""
         found = self._kernel.btf.find("bpf_func_info_aux", types.STRUCT)
         return bool(found) and all(m.name != "called" for m in self._kernel.btf[found[0]].members)
+
+
+def _unsettled(groups: list[set[int]], reached: set[int]) -> set[int]:
+    """The instructions of the groups that have none in `reached`."""
+    return set().union(*(group for group in groups if group.isdisjoint(reached)))

@@ -14,16 +14,15 @@ from cfront.tools.check.findings import Fault, Finding, Need
 from cfront.tools.check.guards import Guards
 from cfront.tools.check.report import Layout
 from cfront.tools.check.spelling import Speller, nearest
+from cfront.tools.check.target_kernel import TargetKernel
 
 _MAX_OFFSET: Final = 0x7FFF  # of a load or store
 _TYPE_IDS: Final = (ext.TYPE_ID_LOCAL, ext.TYPE_ID_TARGET)
 
 
-def check_relocations(
-    subject: BpfObject, kernel: Kernel, guards: Guards, speller: Speller
-) -> list[Finding]:
+def check_relocations(subject: BpfObject, target: TargetKernel, guards: Guards) -> list[Finding]:
     """One finding for each access: the relocations of one path on one source line."""
-    checker = _Checker(subject, kernel, speller)
+    checker = _Checker(subject, target.kernel, target.speller)
     merged: dict[tuple[str, int, str, str], Finding] = {}
     faults: dict[tuple[str, int, str, str], list[Fault]] = defaultdict(list)
     for site in subject.relocations:
@@ -38,7 +37,7 @@ def check_relocations(
             merged[key] = _merge(merged[key], finding)
         for fault in finding.faults:
             instruction = None if fault.instruction is None else index
-            faults[key].append(Fault(fault.message, location, instruction, fault.severity))
+            faults[key].append(Fault(fault.message, instruction, fault.severity, location))
     return [finding._replace(faults=tuple(faults[key])) for key, finding in merged.items()]
 
 
@@ -99,7 +98,7 @@ class _Checker:
             fault = self._fault(site, need.name, resolution)
         except UnresolvableError as error:
             message = f"libbpf cannot relocate '{need.name}': {error}"
-            refusal = Fault(message, location, None if autoloads else index)
+            refusal = Fault(message, None if autoloads else index)
             return Finding(need, report.REFUSED, None, (refusal,)), None
         faults = () if fault is None else (fault,)
         if resolution.target is None:
@@ -109,9 +108,9 @@ class _Checker:
 
     def _fault(self, site: Site, name: str, result: Resolution) -> Fault | None:
         """What is wrong if the patched instruction gets run."""
-        index, relocation, location = site
+        index, relocation, _ = site
         if result.value is None:
-            return Fault(self._why_missing(result), location, index)
+            return Fault(self._why_missing(result), index)
         self._validate(index, relocation.kind, result.local)
         opcode = self._object.code[index].opcode
         if opcode & bpf.CLASS_MASK in bpf.MEMORY_CLASSES:
@@ -120,11 +119,11 @@ class _Checker:
             if relocation.kind == ext.FIELD_BYTE_OFFSET and result.target is not None:
                 problem = _resizing_problem(opcode, result.local, result.target)
                 if problem:
-                    return Fault(f"'{name}' {problem}", location, index)
+                    return Fault(f"'{name}' {problem}", index)
         if result.target is None and relocation.kind not in ext.EXISTENCE_KINDS:
             what = "size" if relocation.kind == ext.TYPE_SIZE else "id"
             message = f"the type's {what} becomes 0: {self._why_missing(result)}"
-            return Fault(message, location, index, report.WARNING)
+            return Fault(message, index, report.WARNING)
         return None
 
     def _validate(self, index: int, kind: int, local: Place) -> None:

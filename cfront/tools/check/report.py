@@ -10,7 +10,7 @@ RESIZED: Final = "resized"
 MISSING: Final = "missing"
 GUARDED: Final = "guarded"  # missing, but the program does not get there
 REFUSED: Final = "refused"  # by libbpf, whatever guards there are
-UNCHECKED: Final = "unchecked"  # the target could not be read
+UNCHECKED: Final = "unchecked"  # BTF cannot tell, or the target could not be read
 STATUSES: Final = (SAME, MOVED, RESIZED, GUARDED, MISSING, REFUSED, UNCHECKED)
 
 ERROR: Final = "error"
@@ -41,6 +41,7 @@ class Result(NamedTuple):
     status: str
     layout: Layout | None = None
     severity: str | None = None  # of its Problem, if it has one
+    reason: str | None = None  # why it is unchecked
 
 
 class Access(NamedTuple):

@@ -87,26 +87,33 @@ class State:
 
 
 class Junction:
-    """The states that have arrived at an instruction: the first few apart, the rest merged."""
+    """The states that have arrived at an instruction: the first few apart, then all the rest.
 
-    __slots__ = ("_kept_apart", "_merges", "pending", "states")
+    Those are merged into one or, unless `merges`, dropped.
+    """
 
-    def __init__(self, kept_apart: int) -> None:
+    __slots__ = ("_kept_apart", "_merge_count", "_merges", "pending", "states")
+
+    def __init__(self, kept_apart: int, merges: bool) -> None:
         self.states: list[State] = []
         self.pending: set[int] = set()  # the states still to be followed, by index
         self._kept_apart = kept_apart
-        self._merges = 0
+        self._merges = merges
+        self._merge_count = 0
 
     def add(self, state: State) -> None:
         states = self.states
-        if any(state.same_as(known) for known in states):
+        if len(states) >= self._kept_apart and not self._merges:
             return
+        for known in states:
+            if state.same_as(known):
+                return
         if len(states) <= self._kept_apart:
             states.append(state)
         else:
             if self._kept_apart not in self.pending:
-                self._merges += 1
-            merged = states[-1].joined(state, self._merges > _MERGES_BEFORE_WIDENING)
+                self._merge_count += 1
+            merged = states[-1].joined(state, self._merge_count > _MERGES_BEFORE_WIDENING)
             if merged.same_as(states[-1]):
                 return
             states[-1] = merged

@@ -1,85 +1,54 @@
-"""Check that a kernel has an object's kfuncs, typed ksyms and attach targets."""
+"""Check that a kernel has an object's kfuncs, ksyms and kconfig options."""
 
-from pathlib import PurePath
+from collections.abc import Iterator
 from typing import Final
 
 from cfront.btf import types
 from cfront.btf.access import type_name
 from cfront.btf.compatibility import TypeComparer, UnresolvableError, essential_name
-from cfront.btf.core import Kernel
 from cfront.btf.reader import Btf
-from cfront.tools.check import report, values
-from cfront.tools.check.bpf_object import BpfObject, Extern, Function
-from cfront.tools.check.findings import Fault, Finding, Need
+from cfront.tools.check import findings, report, values
+from cfront.tools.check.bpf_object import BpfObject, Extern
+from cfront.tools.check.findings import Finding, Need
 from cfront.tools.check.guards import Guards
-from cfront.tools.check.spelling import Speller
+from cfront.tools.check.target_kernel import TargetKernel
 
-# By the start of a section's name: what it attaches to, and that thing's prefix and kind in BTF.
-_ATTACH_POINTS: Final = {
-    "fentry": ("function", "", types.FUNC),
-    "fexit": ("function", "", types.FUNC),
-    "fmod_ret": ("function", "", types.FUNC),
-    "fsession": ("function", "", types.FUNC),
-    "tp_btf": ("tracepoint", "btf_trace_", types.TYPEDEF),
-    "lsm": ("LSM hook", "bpf_lsm_", types.FUNC),
-    "lsm_cgroup": ("LSM hook", "bpf_lsm_", types.FUNC),
-    "iter": ("iterator", "bpf_iter_", types.FUNC),
-}
+_KFUNC_ADDRESSES: Final = "BPF_REFCOUNT"  # came in the version that first gave a kfunc's address
 
 
-def check_symbols(
-    subject: BpfObject, kernel: Kernel, guards: Guards, speller: Speller
-) -> list[Finding]:
-    found = [_check_attachment(subject, kernel, speller, program) for program in subject.programs]
-    found += [
-        _check_ksym(subject, kernel, guards, speller, extern)
-        for extern in subject.externs.values()
-        # One of type void is looked up in kallsyms, about which BTF says nothing.
-        if extern.section == ".ksyms" and subject.btf.strip(extern.declaration.type).id
-    ]
-    return [finding for finding in found if finding is not None]
-
-
-def _check_attachment(
-    subject: BpfObject, kernel: Kernel, speller: Speller, program: Function
-) -> Finding | None:
-    section = program.section.removeprefix("?")
-    program_type, _, wanted = section.partition("/")
-    point = _ATTACH_POINTS.get(program_type.removesuffix(".s"))
-    if point is None or not wanted:  # without a name, the loader chooses the target
-        return None
-    noun, prefix, kind = point
-    need = Need("attach", section, subject.locate(program.start))
-    module, _, name = wanted.rpartition(":")
-    if module:
-        exists = any(
-            prefix + name in btf.names(kind)
-            for btf in (kernel.btf, *kernel.modules)
-            if ("vmlinux" if btf is kernel.btf else _module_name(btf)).startswith(module)
-        )
-    else:
-        exists = kernel.find(prefix + name, kind) is not None
-    if exists:
-        return Finding(need, report.SAME)
-    message = f"there is no {noun} '{wanted}' to attach to{speller.nearest(name, kind, prefix)}"
-    return Finding(need, report.MISSING, None, (Fault(message, need.location, program.start),))
-
-
-def _module_name(btf: Btf) -> str:
-    return PurePath(btf.path).name.partition(".")[0].replace("-", "_")
+def check_symbols(subject: BpfObject, target: TargetKernel, guards: Guards) -> Iterator[Finding]:
+    for name, extern in subject.externs.items():
+        place = subject.locate(min(extern.uses, default=None))
+        if extern.section == ".ksyms" and subject.btf.strip(extern.declaration.type).id:
+            yield _check_ksym(subject, target, guards, extern)
+        elif extern.weak:  # it becomes 0, and nothing can go wrong
+            continue
+        elif extern.section == ".ksyms":
+            need = Need("ksym", name, place)
+            if name in target.btf.names(types.FUNC) or name in target.btf.names(types.VAR):
+                yield Finding(need, report.SAME)
+            else:
+                yield findings.unchecked(need, "only kallsyms has it")
+        elif name.startswith("CONFIG_"):
+            need = Need("kconfig", name, place)
+            if target.config is None:
+                yield findings.unchecked(need, "no configuration")
+            else:
+                message = f"{name} is not set, and its variable is not __weak"
+                yield findings.presence(need, name in target.config, message)
 
 
 def _check_ksym(
-    subject: BpfObject, kernel: Kernel, guards: Guards, speller: Speller, extern: Extern
+    subject: BpfObject, target: TargetKernel, guards: Guards, extern: Extern
 ) -> Finding:
     declaration = extern.declaration
     is_function = declaration.kind == types.FUNC
     noun = "kfunc" if is_function else "ksym"
     name = essential_name(declaration.name) if is_function else declaration.name
     need = Need(noun, declaration.name, subject.locate(min(extern.uses, default=None)))
-    found = kernel.find(name, declaration.kind)
+    found = target.kernel.find(name, declaration.kind)
     if found is None:
-        problem = f"there is no {noun} '{name}'{speller.nearest(name, declaration.kind)}"
+        problem = f"there is no {noun} '{name}'{target.speller.nearest(name, declaration.kind)}"
     else:
         problem = _type_problem(subject.btf, extern, *found)
     calls = [index for index in extern.uses if index in subject.calls]
@@ -87,17 +56,18 @@ def _check_ksym(
     if not problem:
         for index in loads:
             guards.set_address(index, values.POINTER)
+        if is_function and loads and target.has(_KFUNC_ADDRESSES) is False:
+            message = f"before Linux 6.4, a program cannot ask whether the kfunc '{name}' exists"
+            faults = tuple(findings.on_sight(subject, loads, message))
+            return Finding(need, report.MISSING, None, faults)
         return Finding(need, report.SAME)
     if not extern.weak or (found and not is_function):
-        return Finding(need, report.MISSING, None, (Fault(problem, need.location),))
+        return findings.missing(need, problem)
     for index in loads:
         guards.set_address(
             index, values.ZERO if is_function else values.address(values.MISSING_SYMBOL, index)
         )
-    faults = tuple(
-        Fault(problem, subject.locate(index), index) for index in (calls if is_function else loads)
-    )
-    return Finding(need, report.MISSING, None, faults)
+    return findings.missing(need, problem, calls if is_function else loads)
 
 
 def _type_problem(local: Btf, extern: Extern, btf: Btf, type_id: int) -> str:

@@ -12,7 +12,7 @@ from cfront.elf import contents
 from cfront.elf.contents import read_bytes
 from cfront.elf.errors import ElfError
 from cfront.tools.check import versions
-from cfront.tools.check.target_kernel import TargetKernel
+from cfront.tools.check.target_kernel import Release, TargetKernel
 from cfront.tools.subject import Subject
 
 RUNNING_KERNEL: Final = Path("/sys/kernel/btf")
@@ -149,7 +149,7 @@ def _name(targets: list[TargetFiles]) -> None:
         target.name = str(target.path)
 
 
-def load(files: TargetFiles) -> TargetKernel:
+def load(files: TargetFiles, libbpf: Release | None = None) -> TargetKernel:
     """Raises ElfError or BtfError, as may any later use of the kernel."""
     data, image = contents.read_with_image(files.path)
     base = Subject(data, str(files.path))
@@ -172,7 +172,7 @@ def load(files: TargetFiles) -> TargetKernel:
         version = versions.of_file(files.path.name, image)
         configs = [files.path.with_name(f"config-{files.release}".removesuffix("-"))]
     config = next((_read_config(path) for path in configs if path.is_file()), None)
-    return TargetKernel(Kernel(btf, modules()), version, config)
+    return TargetKernel(Kernel(btf, modules()), version, config, libbpf)
 
 
 def _read_config(path: Path) -> dict[str, str] | None:

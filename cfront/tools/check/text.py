@@ -62,6 +62,12 @@ def summary(checked: Report) -> str:
     count = len(checked.accesses)
     failed = [target.name for target in checked.targets if not target.ok]
     verdict = f"fails on {_some_of(failed)}" if failed else "ok"
+    if not failed:
+        results = [access.results for access in checked.accesses]
+        unchecked = sum(any(each.status == report.UNCHECKED for each in row) for row in results)
+        doubts = [counted(len(checked.problems), "warning")] if checked.problems else []
+        doubts += [f"{unchecked} unchecked"] if unchecked else []
+        verdict += f", with {' and '.join(doubts)}" if doubts else ""
     accesses = "1 access" if count == 1 else f"{count} accesses"
     return escape(f"{accesses}, {counted(len(checked.targets), 'target')}: {verdict}")
 
@@ -95,7 +101,8 @@ def _cell(local: Layout | None, result: Result) -> str:
         elif result.status == report.RESIZED:
             text += f" {_size(local)} -> {_size(target)}"
             text += "" if _position(local) == _position(target) else f", moved {moved}"
-    return f"{text} ({result.severity})" if result.severity else text
+    remarks = ", ".join(filter(None, (result.reason, result.severity)))
+    return f"{text} ({remarks})" if remarks else text
 
 
 def _position(layout: Layout) -> str:

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from cfront.bpf.maps import MAP_TYPES
 from cfront.btf import types
 from cfront.btf.access import type_name
 from cfront.btf.ext import RELOCATION_NAMES
+from cfront.btf.map_definitions import read_definition
 from cfront.btf.reader import Btf
 from cfront.btf.types import BtfType
 from cfront.elf.file import Symbol
@@ -18,15 +20,6 @@ from cfront.tools.subject import Subject
 
 _MAX_ROWS = 25  # of each list in the text
 _MAP_SECTIONS = (".maps", "maps")
-# The kernel's enum bpf_map_type.
-_MAP_TYPES = (
-    "unspec", "hash", "array", "prog_array", "perf_event_array", "percpu_hash", "percpu_array",
-    "stack_trace", "cgroup_array", "lru_hash", "lru_percpu_hash", "lpm_trie", "array_of_maps",
-    "hash_of_maps", "devmap", "sockmap", "cpumap", "xskmap", "sockhash", "cgroup_storage",
-    "reuseport_sockarray", "percpu_cgroup_storage", "queue", "stack", "sk_storage", "devmap_hash",
-    "struct_ops", "ringbuf", "inode_storage", "task_storage", "bloom_filter", "user_ringbuf",
-    "cgrp_storage", "arena", "insn_array", "rhash",
-)  # fmt: skip
 
 
 class Function(NamedTuple):
@@ -115,18 +108,15 @@ def _add_definitions(result: Summary, symbols: list[Symbol], btf: Btf | None, is
             listed = result.programs if is_program else result.functions
             listed.append(Function(name, section, symbol.size))
         elif symbol.type == "OBJECT" and is_bpf and section in _MAP_SECTIONS:
-            described = _map(btf, name, btf.strip(type_id)) if btf and type_id else None
+            described = _map(btf, name, type_id) if btf and type_id else None
             result.maps.append(described or Map(name, None, None, None, None))
         elif symbol.type in ("OBJECT", "TLS"):
             written = type_name(btf, type_id) if btf and type_id else None
             result.globals.append(Global(name, section, symbol.size, written))
 
 
-def _map(btf: Btf, name: str, definition: BtfType) -> Map:
-    """libbpf's __type(key, T) is a pointer to T, and __uint(key, N) one to an array of N."""
-    pointers = {member.name: btf.strip(member.type) for member in definition.members}
-    pointees = {key: t.type for key, t in pointers.items() if t.kind == types.PTR}
-    numbers = {key: btf[i].count for key, i in pointees.items() if btf[i].kind == types.ARRAY}
+def _map(btf: Btf, name: str, type_id: int) -> Map:
+    numbers, pointees, _, _ = read_definition(btf, type_id)
 
     def part(key: str) -> str | None:
         if key in pointees:
@@ -136,7 +126,7 @@ def _map(btf: Btf, name: str, definition: BtfType) -> Map:
 
     number, kind = numbers.get("type"), None
     if number is not None:
-        kind = _MAP_TYPES[number] if number < len(_MAP_TYPES) else str(number)
+        kind = MAP_TYPES[number] if 0 <= number < len(MAP_TYPES) else str(number)
     return Map(name, kind, numbers.get("max_entries"), part("key"), part("value"))
 
 

@@ -49,7 +49,7 @@ def test_table_and_diagnostics(options, capsys, golden):
 def test_success(capsys):
     assert main(["probe.o", "--btf", "old.btf"]) == 0
     out, err = capsys.readouterr()
-    assert out.endswith("5 accesses, 1 target: ok\n") and not err
+    assert out.endswith("6 accesses, 1 target: ok, with 1 unchecked\n") and not err
 
 
 def test_many_targets_are_counted(capsys):
@@ -71,13 +71,14 @@ def test_json(capsys):
             "ok": False,
         }
     ]
-    bit_field = report["accesses"][3]
+    bit_field = report["accesses"][4]
     assert sorted(bit_field["relocations"]) == ["byte_off", "lshift_u64"]
     assert bit_field["results"] == [
         {
             "status": "moved",
             "layout": {"offset": 18, "size": None, "bit_offset": 146, "bit_size": 1, "value": None},
             "severity": None,
+            "reason": None,
         }
     ]
     problem = report["problems"][1]

@@ -3,9 +3,8 @@
 import pytest
 from support.tools import clang_object, needs_clang
 
+import cfront
 from cfront.tools.check import check
-
-pytestmark = needs_clang
 
 PRELUDE = """
 struct s { int kept, gone; } __attribute__((preserve_access_index));
@@ -109,68 +108,78 @@ KSYMS = {
 }
 
 
+def object_of(source, *flags):
+    return cfront.compile(source, flags=flags).object
+
+
+def every_case():
+    """One file holds them all, each under its own names, and its program called `program_N`."""
+    source = PRELUDE
+    for number, code in enumerate([*GUARDED.values(), *REACHED.values()]):
+        names = ("program", "get", "ask", "step", "has")
+        source += "".join(f"#define {name} {name}_{number}\n" for name in names) + f"{code}\n"
+    return source
+
+
+def failing_cases(report):
+    names = [*(f"guarded: {name}" for name in GUARDED), *REACHED]
+    assert {problem.severity for problem in report.problems} == {"error"}
+    return {names[int(problem.program.removeprefix("program_"))] for problem in report.problems}
+
+
 @pytest.fixture(scope="module")
 def target(tmp_path_factory):
     path = tmp_path_factory.mktemp("target") / "target.o"
-    path.write_bytes(clang_object(TARGET))
+    path.write_bytes(object_of(TARGET))
     return path
 
 
+@pytest.mark.parametrize("flags", ["", "-mcpu=v1", "-mcpu=v4 -target bpfeb"])
 @pytest.mark.parametrize(
-    "flags", [("-mcpu=v1",), ("-mcpu=v4", "-target", "bpfeb")], ids=["v1", "v4"]
+    "build", [object_of, pytest.param(clang_object, marks=needs_clang)], ids=["cfront", "clang"]
 )
-def test_other_instruction_sets(flags, target):
-    """One object holds every case, each under its own names."""
-    source = PRELUDE
-    for number, code in enumerate([*GUARDED.values(), *REACHED.values()]):
-        source += "".join(
-            f"#define {n} {n}{number}\n" for n in ("program", "get", "ask", "step", "has")
-        )
-        source += f"{code}\n"
-    report = check(clang_object(source, "-w", *flags), target)
-    assert {problem.program for problem in report.problems} == {
-        f"program{len(GUARDED) + number}" for number in range(len(REACHED))
-    }
+def test_verdicts(build, flags, target):
+    assert failing_cases(check(build(every_case(), "-w", *flags.split()), target)) == set(REACHED)
 
 
-@pytest.mark.parametrize("name", GUARDED)
-def test_guarded(name, target, runner):
-    program = clang_object(PRELUDE + GUARDED[name])
-    report = check(program, target)
-    assert (report.ok, report.problems) == (True, [])
-    assert "guarded" in [access.results[0].status for access in report.accesses]
-    result = runner.load(program, btf=target.read_bytes())
-    assert result.loaded, result.log
-
-
-@pytest.mark.parametrize("name", REACHED)
-def test_reached(name, target, runner):
-    program = clang_object(PRELUDE + REACHED[name])
-    report = check(program, target)
-    assert not report.ok
-    assert [(p.severity, p.program) for p in report.problems] == [("error", "program")]
-    assert "failed to resolve CO-RE relocation" in runner.load(program, btf=target.read_bytes()).log
+@pytest.mark.parametrize(
+    "build", [object_of, pytest.param(clang_object, marks=needs_clang)], ids=["cfront", "clang"]
+)
+def test_the_verifier_agrees(build, target, runner):
+    program = build(every_case(), "-w")
+    for number, name in enumerate([*GUARDED, *REACHED]):
+        result = runner.load(program, btf=target.read_bytes(), only=f"program_{number}")
+        assert result.loaded == (number < len(GUARDED)), f"{name}\n{result.log}"
+        assert result.loaded or "failed to resolve CO-RE relocation" in result.log
 
 
 @pytest.mark.parametrize("code", KSYMS)
-def test_ksyms(code, kernel_btf, runner):
-    program = clang_object(PRELUDE + code)
-    assert check(program, kernel_btf).ok == KSYMS[code]
-    if "if (no_such)" not in code and "if (!bpf" not in code:  # older libbpf refuses that address
-        assert runner.load(program).loaded == KSYMS[code]
+def test_ksyms(code, tmp_path):
+    symbols = "void bpf_rcu_read_lock(void) {} int bpf_prog_active;"
+    (tmp_path / "kernel").write_bytes(object_of(TARGET + symbols))
+    assert check(object_of(PRELUDE + code), tmp_path / "kernel").ok == KSYMS[code]
+
+
+def test_the_kernel_agrees_on_ksyms(kernel_btf, runner):
+    programs = {code: object_of(PRELUDE + code) for code in KSYMS}
+    assert {code: check(each, kernel_btf).ok for code, each in programs.items()} == KSYMS
+    assert {code: runner.load(each).loaded for code, each in programs.items()} == KSYMS
 
 
 def severities(code, target):
-    return [problem.severity for problem in check(clang_object(PRELUDE + code), target).problems]
+    return [problem.severity for problem in check(object_of(PRELUDE + code), target).problems]
 
 
-@pytest.mark.parametrize(("default", "severity"), [(0, "warning"), (1, "error")])
-def test_options_count_with_their_defaults(default, severity, target, runner):
-    code = f"const volatile int option = {default}; PROGRAM {{ return option ? BAD : 0; }}"
-    assert severities(code, target) == [severity]
-    assert runner.load(clang_object(PRELUDE + code), btf=target.read_bytes()).loaded == (
-        not default
-    )
+OPTION = "const volatile int option = %d; PROGRAM { return option ? BAD : 0; }"
+
+
+def test_options_count_with_their_defaults(target):
+    assert [severities(OPTION % default, target) for default in (0, 1)] == [["warning"], ["error"]]
+
+
+def test_the_verifier_agrees_on_options(target, runner):
+    programs = [object_of(PRELUDE + OPTION % default) for default in (0, 1)]
+    assert [runner.load(each, btf=target.read_bytes()).loaded for each in programs] == [True, False]
 
 
 def test_an_unknown_kconfig_value_gives_an_error_only_if_it_does_not_matter(target):
@@ -186,11 +195,17 @@ def test_an_unknown_kconfig_value_gives_an_error_only_if_it_does_not_matter(targ
 
 @pytest.mark.parametrize(
     ("name", "expected"),
-    [("5.4.0-42-generic.btf", ["error"]), ("vmlinux-5.15.0", []), ("custom", ["warning"])],
+    [
+        ("5.4.0-42-generic.btf", ["error"]),
+        ("vmlinux-5.15.0", []),
+        ("custom", ["warning"]),
+        ("5.14.0-3-amd64.btf", ["warning"]),
+        ("5.14.9.btf", []),
+    ],
 )
 def test_the_kernel_version_comes_from_the_targets_name(name, expected, target, tmp_path):
     code = """extern int LINUX_KERNEL_VERSION __attribute__((section(".kconfig")));
-        PROGRAM { return LINUX_KERNEL_VERSION < (5 << 16 | 14 << 8) ? BAD : 0; }"""
+        PROGRAM { return LINUX_KERNEL_VERSION < (5 << 16 | 14 << 8 | 9) ? BAD : 0; }"""
     (tmp_path / name).write_bytes(target.read_bytes())
     assert severities(code, tmp_path / name) == expected
 
@@ -203,5 +218,5 @@ def test_a_program_that_is_not_loaded_by_default_gives_a_warning(target):
 
 def test_older_verifiers_check_global_functions_that_are_never_reached(tmp_path):
     old = tmp_path / "old.o"
-    old.write_bytes(clang_object(TARGET + "struct bpf_func_info_aux { short linkage; } aux;"))
+    old.write_bytes(object_of(TARGET + "struct bpf_func_info_aux { short linkage; } aux;"))
     assert severities(GUARDED["global callee"], old) == ["error"]

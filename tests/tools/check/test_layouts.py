@@ -23,7 +23,8 @@ def test_agrees_with_libbpf(seed, runner, tmp_path):
     failing = {p.location.function for p in report.problems if p.severity == "error"}
     subject = Subject(program)
     resolver = Resolver(subject.btf, Kernel(Subject(target).btf))
-    assert len(report.accesses) == len(subject.btf_ext.relocations) == count
+    rows = [access for access in report.accesses if access.relocations]
+    assert len(rows) == len(subject.btf_ext.relocations) == count
     for relocation in subject.btf_ext.relocations:
         name = subject.btf_ext.function_at(*relocation[:2])
         line = next(line for line in source.splitlines() if f" {name}(" in line)

@@ -32,13 +32,15 @@ def files(tmp_path, monkeypatch):
 
 def test_relocated_and_frozen_accesses():
     report = check("src/probe.c", "kernel", flags=["-DMEMBER=uses"])
-    assert [(a.location.line, a.kind, a.name, a.results[0].status) for a in report.accesses] == [
+    assert [
+        (a.location.line, a.kind, a.name, a.results[0].status) for a in report.accesses[1:]
+    ] == [
         (5, "field", "struct slot::flag", "moved"),
         (6, "sizeof", "struct slot", "resized"),
         (7, "field", "struct slot::uses[1]", "moved"),
         (7, "enumerator", "enum unit::DISK", "moved"),
     ]
-    assert len(report.accesses[0].relocations) > 1
+    assert len(report.accesses[1].relocations) > 1
     assert [problem.severity for problem in report.problems] == ["warning", "warning"]
 
 
@@ -87,7 +89,7 @@ def test_the_library_takes_a_list_and_compile_keywords():
     unit = cfront.compile(SOURCE, defines={"MEMBER": "uses"})
     report = check([Path("src/probe.c"), unit, unit.object], "kernel", defines={"MEMBER": "uses"})
     assert {access.input for access in report.accesses} == {"src/probe.c", "<string>", "<bytes>"}
-    assert str(report).endswith("1 target: ok")
+    assert str(report).endswith("1 target: ok, with 4 warnings and 3 unchecked")
     assert json.loads(json.dumps(report.to_json()))["targets"][0]["name"] == "kernel"
 
 

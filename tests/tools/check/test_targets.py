@@ -155,7 +155,9 @@ def test_attach_targets(tmp_path):
         f'__attribute__((section("{section}"))) int p{number}(void) {{ return 0; }}\n'
         for number, section in enumerate(good + bad)
     )
-    assert [problem.message for problem in check(object_of(source), tmp_path).problems] == [
+    assert [
+        problem.message for problem in check(object_of(source), tmp_path, libbpf="1.5").problems
+    ] == [
         "there is no function 'vfs_reed' to attach to; the nearest is 'vfs_read'",
         "there is no function 'vmlinux:veth_xmit' to attach to",
         "there is no LSM hook 'vfs_read' to attach to",
