@@ -23,12 +23,32 @@ def results(diagnostics: Iterable[Diagnostic]) -> list[dict[str, object]]:
 
 def document(found: list[dict[str, object]], version: str) -> str:
     rules = [{"id": rule} for rule in sorted({str(result["ruleId"]) for result in found})]
-    run = {
+    run: dict[str, object] = {
         "tool": {"driver": {"name": "cfront", "version": version, "rules": rules}},
         "columnKind": "unicodeCodePoints",
         "results": found,
     }
+    unnamed: list[object] = []
+    _index_unnamed(found, unnamed)
+    if unnamed:
+        run["artifacts"] = [{"description": description} for description in unnamed]
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n"
+
+
+def _index_unnamed(part: object, descriptions: list[object]) -> None:
+    """A text that is no file has no URI, so it needs an index among the run's artifacts."""
+    if isinstance(part, dict) and "description" in part:
+        if part["description"] not in descriptions:
+            descriptions.append(part["description"])
+        part["index"] = descriptions.index(part["description"])
+    elif isinstance(part, (dict, list)):
+        for child in part.values() if isinstance(part, dict) else part:
+            _index_unnamed(child, descriptions)
+
+
+def _message(text: str) -> dict[str, str]:
+    """A single brace would start or end a placeholder."""
+    return {"text": text.replace("{", "{{").replace("}", "}}")}
 
 
 def _result(diagnostic: Diagnostic) -> dict[str, object]:
@@ -37,14 +57,18 @@ def _result(diagnostic: Diagnostic) -> dict[str, object]:
     return {
         "ruleId": diagnostic.group or level,
         "level": level,
-        "message": {"text": diagnostic.message},
+        "message": _message(diagnostic.message),
         "locations": [_location(diagnostic)] if diagnostic.location else [],
         "relatedLocations": [
-            {"id": index, "message": {"text": note.message}, **_location(note)}
+            {"id": index, "message": _message(note.message), **_location(note)}
             for index, note in enumerate(related)
         ],
         # A note's fix-its are an alternative to the diagnostic's own.
-        "fixes": [_fix(owner) for owner in (diagnostic, *diagnostic.notes) if owner.fixits],
+        "fixes": [
+            _fix(owner)
+            for owner in (diagnostic, *diagnostic.notes)
+            if owner.fixits and all(fixit.location.line for fixit in owner.fixits)
+        ],
     }
 
 
@@ -52,12 +76,16 @@ def _location(diagnostic: Diagnostic) -> dict[str, object]:
     at = diagnostic.location
     if at is None:
         return {}
-    region = {"startLine": at.line, "startColumn": _column(diagnostic, at, 0)}
-    return {"physicalLocation": {"artifactLocation": _artifact(at), "region": region}}
+    place: dict[str, object] = {"artifactLocation": _artifact(at.file)}
+    if at.line:  # lines count from 1, but `#line 0` is allowed
+        place["region"] = {"startLine": at.line, "startColumn": max(_column(diagnostic, at, 0), 1)}
+    return {"physicalLocation": place}
 
 
-def _artifact(at: Position) -> dict[str, str]:
-    return {"uri": Path(os.path.abspath(at.file)).as_uri()}
+def _artifact(file: str) -> dict[str, object]:
+    if file.startswith("<") and ">" in file:  # such as <stdin> and <command line>
+        return {"description": _message(file)}
+    return {"uri": Path(os.path.abspath(file)).as_uri()}
 
 
 def _column(diagnostic: Diagnostic, at: Position, length: int) -> int:
@@ -72,11 +100,11 @@ def _column(diagnostic: Diagnostic, at: Position, length: int) -> int:
 def _fix(owner: Diagnostic) -> dict[str, object]:
     changes: dict[str, list[dict[str, object]]] = {}
     for fixit in owner.fixits:
-        changes.setdefault(_artifact(fixit.location)["uri"], []).append(_replacement(owner, fixit))
+        changes.setdefault(fixit.location.file, []).append(_replacement(owner, fixit))
     return {
         "artifactChanges": [
-            {"artifactLocation": {"uri": uri}, "replacements": replacements}
-            for uri, replacements in changes.items()
+            {"artifactLocation": _artifact(file), "replacements": replacements}
+            for file, replacements in changes.items()
         ]
     }
 
