@@ -61,7 +61,7 @@ def _kernel_in(image: bytes, name: str) -> bytes:
             return unpacked
     if _BANNER in image:
         return image
-    raise ElfError(name, "holds no ELF file, BTF or whole Linux kernel")
+    raise ElfError(name, "not an ELF or BTF file, nor a whole Linux kernel")
 
 
 def _largest_btf(kernel: bytes) -> bytes | None:

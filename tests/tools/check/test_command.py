@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -49,12 +50,12 @@ def test_table_and_diagnostics(options, capsys, golden):
 def test_success(capsys):
     assert main(["probe.o", "--btf", "old.btf"]) == 0
     out, err = capsys.readouterr()
-    assert out.endswith("6 accesses, 1 target: ok, with 1 unchecked\n") and not err
+    assert out.endswith("7 accesses, 1 target: ok, with 1 unchecked\n") and not err
 
 
 def test_many_targets_are_counted(capsys):
     assert main(["probe.o", "-j2", "--btf", *["old.btf"] * 7, "--btf", "new.btf", "new.btf"]) == 1
-    assert "probe.c:9  struct task::state  7 same, 2 missing\n" in capsys.readouterr().out
+    assert re.search("struct task::state +7 same, 2 missing\n", capsys.readouterr().out)
 
 
 def test_json(capsys):
@@ -95,7 +96,7 @@ def test_an_offset_too_large_for_a_load_is_refused_despite_any_guard(capsys):
     )
     assert main(["probe.o", "--btf", "far.btf"]) == 1
     out, err = capsys.readouterr()
-    assert "struct task::pid    refused (error)" in out
+    assert re.search(r"struct task::pid +refused \(error\)", out)
     assert "offset 40000 is too large for a load or store" in err
 
 

@@ -1,11 +1,13 @@
 import gzip
 import io
 import lzma
+import sys
 import tarfile
 
 import pytest
 from support.btf_builder import Builder
 from support.kernel import UNPACKED_KERNEL
+from support.tools import output_of
 
 import cfront
 from cfront.btf import types
@@ -41,7 +43,11 @@ def archive(*contents):
 
 
 def offsets(report):
-    results = zip(report.targets, report.accesses[-1].results, strict=True)
+    results = zip(
+        report.targets,
+        next(each for each in report.accesses if each.kind == "field").results,
+        strict=True,
+    )
     return {target.name: result.layout and result.layout.offset for target, result in results}
 
 
@@ -131,7 +137,10 @@ def test_debians_images_and_modules(runner, old_runner):
         module = next(UNPACKED_KERNEL.glob(f"lib/modules/{release}/kernel/drivers/net/tun.ko*"))
         image = UNPACKED_KERNEL / "boot" / f"vmlinuz-{release}"
         report = check(program, [image, module])
-        assert report.accesses[-1].results[0].status == "moved"
+        assert (
+            next(each for each in report.accesses if each.kind == "field").results[0].status
+            == "moved"
+        )
         assert f"Debian {report.targets[0].version}-" in guest.shell("uname -v").decode()
         assert Subject.open(image).elf.section_data(".BTF") == guest.shell(
             "cat /sys/kernel/btf/vmlinux"
@@ -169,7 +178,7 @@ def test_attach_targets(tmp_path):
     ("content", "message"),
     [
         (lambda: archive(kernel_with("s").data())[:60], "damaged archive"),
-        (lambda: lzma.compress(b"no tar"), "holds no ELF file, BTF or whole Linux kernel"),
+        (lambda: lzma.compress(b"no tar"), "nor a whole Linux kernel"),
         (lambda: archive(b"text"), "holds 0 BTF files"),
         (lambda: b"text", "not an ELF or BTF file"),
     ],
@@ -184,3 +193,15 @@ def test_bad_archives(program, tmp_path, content, message):
 def test_an_empty_folder_is_no_success(program, tmp_path):
     with pytest.raises(ElfError, match="no BTF file"):
         check(program, tmp_path)
+
+
+def test_jobs_in_a_script_without_a_main_guard(program, tmp_path):
+    """Python 3.14 starts processes through a fork server, which would run the script again."""
+    (tmp_path / "program.o").write_bytes(program)
+    (tmp_path / "kernel").write_bytes(kernel_with("s").data())
+    (tmp_path / "script.py").write_text(
+        "import cfront, multiprocessing\n"
+        "multiprocessing.set_start_method('forkserver', force=True)\n"
+        "print(cfront.check('program.o', ['kernel'] * 4, jobs=2).ok)\n"
+    )
+    assert output_of(sys.executable, "script.py", cwd=tmp_path) == b"True\n"
