@@ -6,7 +6,7 @@ from typing import Final
 
 from cfront.basic.source import decode, encode
 from cfront.btf.c_text import CHeader, Declaration, Declarations
-from cfront.headers.name_table import TAG_MARK, NameTable, build_table, tag_key
+from cfront.headers.name_table import TAG_MARK, Key, NameTable, build_table, tag_key
 
 
 class BtfIndex(Declarations):
@@ -15,18 +15,18 @@ class BtfIndex(Declarations):
     def __init__(self, parts: list[bytes]) -> None:
         self._texts: Final = parts[0]
         self._names: Final = NameTable(parts[1], parts[2])
-        self._found: Final[dict[bytes, Declaration]] = {}
+        self._found: Final[dict[str, Declaration]] = {}
 
     def tag(self, name: str) -> Declaration | None:
         return self._find(tag_key(name))
 
     def ordinary(self, name: str) -> Declaration | None:
-        return self._find(encode(name))
+        return self._find(Key(name))
 
     def ordinary_names(self) -> list[str]:
         return [name for name in self._names.with_values() if not name.startswith(TAG_MARK)]
 
-    def _find(self, key: bytes) -> Declaration | None:
+    def _find(self, key: Key) -> Declaration | None:
         offset = self._names.get(key)
         if offset is None:
             return None
@@ -38,15 +38,15 @@ class BtfIndex(Declarations):
 
 
 def index_parts(header: CHeader) -> list[bytes]:
-    named = [(tag_key(name), header.tag(name)) for name in header.tag_names()]
-    named += [(encode(name), header.ordinary(name)) for name in header.ordinary_names()]
-    offsets: dict[Declaration, bytes] = {}
-    entries: dict[bytes, bytes] = {}
+    named = [(TAG_MARK + name, header.tag(name)) for name in header.tag_names()]
+    named += [(name, header.ordinary(name)) for name in header.ordinary_names()]
+    offsets: dict[Declaration, str] = {}
+    entries: dict[str, str] = {}
     texts = bytearray()
     for key, declaration in named:
         if declaration is not None:
             if declaration not in offsets:
-                offsets[declaration] = str(len(texts)).encode()
+                offsets[declaration] = str(len(texts))
                 facts = f"{declaration.type_id} {declaration.kind} {int(declaration.defined)}"
                 texts += encode(f"{facts} {declaration.text}\0")
             entries[key] = offsets[declaration]

@@ -14,6 +14,7 @@ from cfront.headers.recorder import Recorder
 from cfront.headers.run import Run, from_parts, to_parts
 from cfront.headers.store import Store
 from cfront.headers.writer import WRITER
+from cfront.lex.macros import Macro
 from cfront.lex.preprocessor import Preprocessor
 from cfront.lex.tokens import Token
 from cfront.sema.context import Sema
@@ -41,6 +42,8 @@ class Cache:
         self._contents: Final[dict[SourceFile, str]] = {}
         self._history = "0"
         self._recent: list[str] = []  # the declarations that the history does not hold yet
+        self._macro_history = digest(pp.sources.files[0].text)  # the predefined ones
+        self._recent_macros: list[str] = []
         self._earlier_names: list[str] | None = None  # at the start of the run being recorded
 
     def note_tokens(self, tokens: list[Token]) -> None:
@@ -50,6 +53,11 @@ class Cache:
 
     def note_text(self, text: str) -> None:
         self._recent.append(text)
+
+    def note_macro(self, name: str, macro: Macro | None) -> None:
+        """A `#define` or `#undef` that belongs to no run."""
+        described = "" if macro is None else conditions.describe_macro(macro, self._pp)
+        self._recent_macros.append(f"{len(described)} {name} {described}")
 
     def key(self) -> str:
         """For the run that starts here."""
@@ -69,6 +77,9 @@ class Cache:
         if self._recent:
             self._history = digest("\n".join([self._history, *self._recent]))
             self._recent = []
+        if self._recent_macros:
+            self._macro_history = digest("\n".join([self._macro_history, *self._recent_macros]))
+            self._recent_macros = []
         names = self._store.names(key)
         for name in names:
             if name.startswith(self._history + "-") and (found := self._match(key, name, False)):
@@ -83,12 +94,15 @@ class Cache:
     def keep(self, recorder: Recorder) -> None:
         run = recorder.finish(self._digests)
         if run is not None:
+            run.summary.macro_history = self._macro_history
             mark = _ALONE if conditions.stands_alone(run, self._earlier_names) else ""
             # Not the files' contents: the run of an edited header takes the place of the old one.
             paths = [reader.file.name for reader in recorder.readers[1:]]
             variant = digest(repr((run.summary.used_macros, run.summary.surroundings, paths)))
             self._store.write(recorder.key, f"{self._history}-{variant}{mark}", to_parts(run))
             self._note_run(run)
+        for name, macro in recorder.macro_changes[0 if run is None else recorder.marked_changes :]:
+            self.note_macro(name, macro)
 
     def _match(self, key: str, name: str, must_stand_alone: bool) -> Match | None:
         parts = self._store.read(key, name)
@@ -97,12 +111,13 @@ class Cache:
         run = from_parts(parts)
         if must_stand_alone and not conditions.stands_alone(run, self._earlier_names):
             return None
-        found = conditions.match(run, self._pp, self._digests)
+        found = conditions.match(run, self._pp, self._digests, self._macro_history)
         if found is not None:
             self._note_run(run)
         return found
 
     def _note_run(self, run: Run) -> None:
+        self._macro_history = digest(self._macro_history + run.summary.identity)
         if run.size:
             self._history = digest(self._history + run.summary.identity)
 

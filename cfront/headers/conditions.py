@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from typing import Final
 
-from cfront.basic.source import encode
 from cfront.headers.digests import Digests, digest
 from cfront.headers.name_table import NameTable
 from cfront.headers.run import Run, Summary
@@ -35,11 +34,12 @@ class Match:
         self.contents: Final = contents
 
 
-def match(run: Run, pp: Preprocessor, digests: Digests) -> Match | None:
+def match(run: Run, pp: Preprocessor, digests: Digests, macro_history: str) -> Match | None:
     summary, macros = run.summary, pp.macros
-    mentioned = {name: describe_macro(macros[name], pp) for name in run.names.among(macros)}
-    if mentioned != summary.used_macros:
-        return None
+    if macro_history != summary.macro_history:
+        mentioned = {name: describe_macro(macros[name], pp) for name in run.names.among(macros)}
+        if mentioned != summary.used_macros:
+            return None
     start = Start(pp)
     found = look_up_again(summary, pp, start)
     if surroundings(summary, run.names, found, pp, start) != summary.surroundings:
@@ -87,9 +87,9 @@ def surroundings(
         path = os.path.realpath(header.path) if follows_links else header.path
         guard, is_once = start.guards.get(header.path), path in start.once
         facts.append(f"{numbers.setdefault(path, len(numbers))} {header.system} {guard} {is_once}")
-    if names.get(b"__COUNTER__") is not None:
+    if names.has("__COUNTER__"):
         facts.append(str(start.counter))
-    if names.get(b"__FILE__") is not None or names.get(b"__FILE_NAME__") is not None:
+    if names.has("__FILE__") or names.has("__FILE_NAME__"):
         facts += [own, *[header.path for header in found if header is not None]]
         facts.append(repr(pp.options.macro_prefix_map))
     return digest("\n".join(facts))
@@ -104,4 +104,4 @@ def stands_alone(run: Run, earlier: list[str] | None) -> bool:
     """Whether the declarations before the run, which have these names, make no difference to it."""
     if not run.size:
         return True
-    return earlier is not None and all(run.names.get(encode(name)) is None for name in earlier)
+    return earlier is not None and not any(run.names.has(name) for name in earlier)

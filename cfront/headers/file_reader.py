@@ -123,10 +123,12 @@ class FileReader(Observer):
     def macro_changed(self, name: str, macro: Macro | None) -> None:
         if self._recorder is not None:
             self._recorder.note_macro(name, macro)
+        elif self._cache is not None:
+            self._cache.note_macro(name, macro)
 
     def pasted(self, text: str) -> None:
         if self._recorder is not None:
-            self._recorder.pasted.add(text)
+            self._recorder.index.words[text] = ""
 
     def _may_start_run(self, reader: Reader) -> bool:
         pp, kernel = self._pp, self._kernel

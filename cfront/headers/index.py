@@ -7,7 +7,7 @@ from typing import Final
 from cfront.ast.declarations import EnumDecl
 from cfront.basic.source import Sources, encode, from_macro
 from cfront.headers.effects import Watch
-from cfront.headers.name_table import tag_key
+from cfront.headers.name_table import TAG_MARK
 from cfront.headers.run import AT_FILE_SCOPE, IS_PRAGMA, IS_USED, SEPARATOR, WORD_SHIFT
 from cfront.lex.tokens import PRAGMA, Token
 
@@ -35,6 +35,9 @@ class Index:
         self._sources: Final = sources
         self.spans: Final[list[int]] = []
         self.eager: Final[list[int]] = []
+        # Words that a search of the text would miss: pasted ones, and those of skimmed stretches.
+        self.words: Final[dict[str, str]] = {}
+        self.skimmed: Final[list[tuple[int, int]]] = []  # offsets in the run's own file
         self._names: Final[list[str]] = []
         self._name_facts: Final[list[int]] = []  # a declaration's number, then two bits of flags
         self._tags: Final[list[TagEvent]] = []
@@ -78,28 +81,30 @@ class Index:
             self._token_locs.append(token.loc)
         self.spans.append(-1 - len(self._token_locs))
 
-    def entries(self, size: int) -> dict[bytes, bytes]:
-        """The name table's values, for the first `size` declarations."""
-        values: dict[str, str] = {}
+    def fill_in(self, entries: dict[str, str], size: int) -> None:
+        """Sets the name table's values, for the first `size` declarations."""
+        last_facts, first_value = -1, ""
         for place, name in enumerate(self._names):
-            number, flags = self._name_facts[place] >> 2, self._name_facts[place] & 3
+            facts = self._name_facts[place]
+            number, flags = facts >> 2, facts & 3
             if number >= size:
                 break
-            known = values.get(name)
-            if known is None:
-                values[name] = str(flags) if flags == IS_USED else f"{flags},{number}"
-            elif flags != IS_USED:
-                values[name] = f"{int(known[0]) | flags}{known[1:]},{number}"
-            elif known[0] < "2":
-                values[name] = f"{int(known[0]) | flags}{known[1:]}"
-        entries = {encode(name): value.encode() for name, value in values.items()}
-        events: dict[str, list[TagEvent]] = {}
+            if facts != last_facts:
+                last_facts = facts
+                first_value = str(flags) if flags == IS_USED else f"{flags},{number}"
+            known = entries.get(name)
+            if not known:
+                entries[name] = first_value
+            elif flags != IS_USED or known[0] < "2":
+                entries[name] = f"{int(known[0]) | flags}{known[1:]}{first_value[1:]}"
         for event in self._tags:
-            if event.number < size:
-                events.setdefault(event.name, []).append(event)
-        for name, listed in events.items():
-            entries[tag_key(name)] = _tag_value(listed).encode()
-        return entries
+            if event.number >= size:
+                break
+            key = TAG_MARK + event.name
+            value = entries.get(key) or f"0,{event.keyword},{event.loc},{event.number}"
+            if event.effect != MENTIONS:
+                value += f",{event.number}"
+            entries[key] = "1" + value[1:] if event.effect == DEFINES else value
 
     def bulk(self, size: int, first_expansion: int, end_expansion: int) -> list[bytes]:
         """As `Run.bulk`."""
@@ -143,16 +148,3 @@ class Index:
         text = file.text[start:end]
         spaces = text.count(" ") + text.count("\t") + text.count("\n")
         return letters + spaces == len(text) == end - start and '"' not in text and "'" not in text
-
-
-def _tag_value(events: list[TagEvent]) -> str:
-    first = events[0]
-    is_defined, last = 0, -1
-    shapers = ""
-    for event in events:
-        if event.effect == DEFINES:
-            is_defined = 1
-        if event.effect != MENTIONS and event.number != last:
-            last = event.number
-            shapers += f",{last}"
-    return f"{first.keyword},{is_defined},{first.loc},{first.number}{shapers}"

@@ -16,6 +16,7 @@ from cfront.btf.reader import MAX_BTF_BYTES, Btf, is_btf
 from cfront.btf.types import BtfError
 from cfront.headers.btf_index import BtfIndex, index_parts
 from cfront.headers.digests import digest
+from cfront.headers.name_table import Key
 from cfront.headers.on_demand import KnownTag, LazyHeader, Piece
 from cfront.headers.store import Store
 from cfront.headers.writer import WRITER
@@ -123,14 +124,14 @@ class KernelTypes(LazyHeader):
         texts = [macro.text for macro in self._macros.values()]
         self.description: Final = repr((search.digest, texts))
 
-    def ordinary(self, name: str) -> list[Piece]:
-        found = self._find(name, False) if self._is_lazy else None
+    def ordinary(self, key: Key) -> list[Piece]:
+        found = self._find(key.name, False) if self._is_lazy else None
         if found is None or (found.kind == "kfunc" and not self._has_kfuncs):
             return []
         return [self._piece(found)]
 
-    def tag(self, name: str) -> KnownTag | None:
-        found = self._find(name, True) if self._is_lazy else None
+    def tag(self, key: Key) -> KnownTag | None:
+        found = self._find(key.name[1:], True) if self._is_lazy else None
         if found is None:
             return None
         piece = self._piece(found)

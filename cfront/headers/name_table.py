@@ -2,21 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Final
-from zlib import crc32
 
 from cfront.basic.source import decode, encode
 
 # Before a tag's name; it cannot start an ordinary one.
 TAG_MARK: Final = "."
 
-_NAMES_PER_BUCKET: Final = 32
-_LOOKUP_COST: Final = 2  # how many names can be read through in the time of one look-up
+_NAMES_PER_BUCKET: Final = 16
+_LOOKUP_COST: Final = 3  # how many names can be read through in the time of one look-up
 
 
-def tag_key(name: str) -> bytes:
-    return encode(TAG_MARK + name)
+class Key:
+    """A name, made ready to be looked for in many tables."""
+
+    def __init__(self, name: str) -> None:
+        self.name: Final = name
+        self.hash: Final = _hash(name)
+        self.line_start: Final = encode(f"\n{name} ")
+
+
+def tag_key(name: str) -> Key:
+    return Key(TAG_MARK + name)
+
+
+def _hash(name: str) -> int:
+    """The same in every process, as `hash` is not. A few letters spread real names well enough."""
+    size = len(name)
+    if size < 3:
+        return size
+    ends = ((ord(name[size - 1]) * 61 + ord(name[size - 2])) * 61 + ord(name[size - 3])) * 61
+    middle = (ord(name[size >> 2]) * 67 + ord(name[size >> 1])) * 67 + ord(name[size * 3 >> 2])
+    return ends + middle * 29 + ord(name[1]) * 7919 + size * 1009
 
 
 class NameTable:
@@ -28,18 +46,21 @@ class NameTable:
         self._buckets: Final = len(starts) // 4 - 1
         self.rough_size: Final = self._buckets * _NAMES_PER_BUCKET
 
-    def get(self, name: bytes) -> bytes | None:
-        bucket = crc32(name) % self._buckets
-        found = self.lines.find(b"\n" + name + b" ", self._start(bucket), self._start(bucket + 1))
+    def get(self, key: Key) -> str | None:
+        bucket = key.hash % self._buckets
+        found = self.lines.find(key.line_start, self._start(bucket), self._start(bucket + 1))
         if found < 0:
             return None
-        start = found + len(name) + 2
-        return self.lines[start : self.lines.index(b"\n", start)]
+        start = found + len(key.line_start)
+        return self.lines[start : self.lines.find(b"\n", start)].decode()
+
+    def has(self, name: str) -> bool:
+        return self.get(Key(name)) is not None
 
     def among(self, names: Mapping[str, object]) -> list[str]:
         """Those of the names that are in the table."""
         if self.rough_size > _LOOKUP_COST * len(names):
-            return [name for name in names if self.get(encode(name)) is not None]
+            return [name for name in names if self.has(name)]
         lines = decode(self.lines).split("\n")
         return [name for name in [line.partition(" ")[0] for line in lines] if name in names]
 
@@ -56,24 +77,15 @@ class NameTable:
         return starts[at] | starts[at + 1] << 8 | starts[at + 2] << 16 | starts[at + 3] << 24
 
 
-def build_table(entries: dict[bytes, bytes], words: Iterable[bytes] = ()) -> NameTable:
-    """`words` that are not among the entries get an empty value."""
-    bare = [word for word in words if word not in entries]
-    count = (len(entries) + len(bare)) // _NAMES_PER_BUCKET + 1
-    valued: list[list[bytes]] = [[b""] for _ in range(count)]
-    plain: list[list[bytes]] = [[] for _ in range(count)]
+def build_table(entries: dict[str, str]) -> NameTable:
+    count = len(entries) // _NAMES_PER_BUCKET | 1
+    buckets: list[list[str]] = [[] for _ in range(count)]
     for name, value in entries.items():
-        valued[crc32(name) % count].append(name + b" " + value)
-    for word in bare:
-        plain[crc32(word) % count].append(word)
-    texts: list[bytes] = []
+        buckets[_hash(name) % count].append(f"\n{name} {value}")
+    texts = [encode("".join(bucket)) for bucket in buckets]
     starts = [bytes(4)]
     total = 0
-    for bucket in range(count):
-        text = b"\n".join(valued[bucket])
-        if plain[bucket]:
-            text += b"\n" + b" \n".join(plain[bucket]) + b" "
-        texts.append(text)
+    for text in texts:
         total += len(text)
         starts.append(total.to_bytes(4, "little"))
     texts.append(b"\n")

@@ -13,6 +13,7 @@ from typing import Final
 from cfront.ast.declarations import RecordDecl, ValueDecl
 from cfront.ast.node import Decl
 from cfront.basic.warning_state import WarningState
+from cfront.headers.name_table import Key, tag_key
 from cfront.lex.tokens import Token
 from cfront.parser.file_scope import parse_item, parser_of
 from cfront.sema import attributes
@@ -48,10 +49,11 @@ class KnownTag:
 
 
 class LazyHeader:
-    def ordinary(self, name: str) -> list[Piece]:
+    def ordinary(self, key: Key) -> list[Piece]:
         raise NotImplementedError
 
-    def tag(self, name: str) -> KnownTag | None:
+    def tag(self, key: Key) -> KnownTag | None:
+        """The key's name starts with `TAG_MARK`."""
         raise NotImplementedError
 
     def ordinary_names(self) -> list[str]:
@@ -61,7 +63,7 @@ class LazyHeader:
         """Every name and tag that it declares; None if they are too many to go through."""
         return None
 
-    def uses(self, name: str) -> bool:
+    def uses(self, key: Key) -> bool:
         """Whether any of its declarations refers to the function or variable."""
         return False
 
@@ -108,6 +110,7 @@ class OnDemand(LazyDeclarations):
     def __init__(self, sema: Sema) -> None:
         self._sema: Final = sema
         self._headers: Final[list[LazyHeader]] = []
+        self._asked: Final[set[str]] = set()  # names whose pieces are all parsed or postponed
         self.next_position = 0
         self._horizon = _NO_HORIZON
         # Names that were looked up while some piece of theirs lay past the horizon: with the
@@ -119,6 +122,7 @@ class OnDemand(LazyDeclarations):
 
     def add(self, header: LazyHeader, size: int, names: list[str], tags: list[str]) -> None:
         """`names` and `tags` are declared already, and may be declared again by the header."""
+        self._asked.clear()
         if header not in self._headers:
             self._headers.append(header)
         self._postponed += [(self.next_position, name, False) for name in names]
@@ -139,7 +143,7 @@ class OnDemand(LazyDeclarations):
                 if is_tag:
                     self.bring_in_tag(name)
                 else:
-                    self.bring_in(name)
+                    self._parse_due(name)
 
     def few_names(self) -> list[str] | None:
         found: list[str] = []
@@ -154,17 +158,25 @@ class OnDemand(LazyDeclarations):
         """Marks what only unparsed declarations refer to, as parsing them would have."""
         for name, decl in self._sema.scopes.file.names.items():
             if isinstance(decl, ValueDecl) and not decl.entity.referenced:
-                decl.entity.referenced = any([header.uses(name) for header in self._headers])
+                key = Key(name)
+                decl.entity.referenced = any([header.uses(key) for header in self._headers])
 
     def bring_in(self, name: str) -> None:
+        if self._headers and name not in self._asked:
+            self._asked.add(name)
+            self._parse_due(name)
+
+    def _parse_due(self, name: str) -> None:
+        key = Key(name)
         for header in self._headers:
-            for piece in header.ordinary(name):
+            for piece in header.ordinary(key):
                 if self._is_due(piece, name, False):
                     self._parse(piece)
 
     def bring_in_tag(self, name: str) -> None:
+        key = tag_key(name)
         for header in self._headers:
-            known = header.tag(name)
+            known = header.tag(key)
             if known is None:
                 continue
             if known.keyword == "enum":

@@ -30,7 +30,6 @@ class _Mark:
         self.declarations: Final = recorder.index.size
         self.files: Final = len(recorder.readers)
         self.lookups: Final = len(recorder.lookups)
-        self.macro_changes: Final = len(recorder.macro_changes)
         self.once: Final = len(pp.once)
         self.counter: Final = pp.counter
         self.expansions: Final = len(pp.sources.expansion_sites)
@@ -42,8 +41,8 @@ class Recorder:
     def __init__(self, pp: Preprocessor, key: str) -> None:
         self.key: Final = key
         self.index: Final = Index(pp.sources)
-        self.pasted: Final[set[str]] = set()
         self.macro_changes: Final[list[tuple[str, Macro | None]]] = []
+        self.marked_changes = 0  # how many of those came before the last mark
         self.lookups: Final[list[StoredLookup]] = []
         self.readers: Final = [pp.readers[-1]]  # of the run's files
         self.depth: Final = len(pp.readers)
@@ -102,6 +101,7 @@ class Recorder:
             reached = offset if reader is top else reader.offset
             readers.append((self._numbers[reader], reached, reader.guard, open_ifs))
         self._mark = _Mark(self, self._pp, readers)
+        self.marked_changes = len(self.macro_changes)
 
     def finish(self, digests: Digests) -> Run | None:
         """None if no mark was reached."""
@@ -116,14 +116,15 @@ class Recorder:
         self._store_files(summary, mark, digests)
         found = conditions.look_up_again(summary, pp, self._start)
         self._store_once(summary, mark, found)
-        self._store_macro_changes(summary, mark)
+        self._store_macro_changes(summary)
         words = self._words(mark, found)
         for macro in self._used_macros(words):
             summary.used_macros[macro.name] = conditions.describe_macro(macro, pp)
             summary.macro_locs.append(macro.loc)
             if not is_storable(macro.text):
                 return None
-        names = build_table(self.index.entries(mark.declarations), words)
+        self.index.fill_in(words, mark.declarations)
+        names = build_table(words)
         summary.surroundings = conditions.surroundings(summary, names, found, pp, self._start)
         contents = [file[1] for file in summary.files]
         facts = (self.key, summary.used_macros, summary.surroundings, contents, summary.readers)
@@ -145,13 +146,13 @@ class Recorder:
         paths = list(self._pp.once.values())[len(self._start.once) : mark.once]
         summary.once = [lookups.get(path, -1) for path in paths]
 
-    def _store_macro_changes(self, summary: Summary, mark: _Mark) -> None:
+    def _store_macro_changes(self, summary: Summary) -> None:
         from array import array
 
         bases = [reader.file.base for reader in self.readers]
         defined: list[str] = []
         numbers: list[int] = []
-        for name, macro in dict(self.macro_changes[: mark.macro_changes]).items():
+        for name, macro in dict(self.macro_changes[: self.marked_changes]).items():
             if macro is self._macros.get(name):
                 continue
             if macro is None:
@@ -163,35 +164,39 @@ class Recorder:
         summary.defined = SEPARATOR.join(defined)
         summary.definitions = array("i", numbers).tobytes()
 
-    def _words(self, mark: _Mark, found: list[Header | None]) -> set[bytes]:
-        """Every name that could have been a macro to the run."""
+    def _words(self, mark: _Mark, found: list[Header | None]) -> dict[str, str]:
+        """Every name that could have been a macro to the run, each with an empty value."""
         reached = {number: offset for number, offset, _, _ in mark.readers}
-        words = {encode(word) for word in self.pasted}
+        words = self.index.words
         for number, reader in enumerate(self.readers[: mark.files]):
-            text = reader.file.text
-            words.update(_words(text[0 if number else self._offset : reached.get(number)]))
+            text, start = reader.file.text, 0 if number else self._offset
+            end = reached.get(number, len(text))
+            for skimmed_start, skimmed_end in [] if number else self.index.skimmed:
+                _add_words(words, text[start : min(skimmed_start, end)])
+                start = skimmed_end
+            _add_words(words, text[start:end])
         for header in found:
             if header is not None and header.path in self._start.guards:
-                words.add(encode(self._start.guards[header.path]))
+                words[self._start.guards[header.path]] = ""
         return words
 
-    def _used_macros(self, words: set[bytes]) -> list[Macro]:
+    def _used_macros(self, words: dict[str, str]) -> list[Macro]:
         """The outside macros that the words reach; their own words are added."""
         used: list[Macro] = []
         macros = self._macros
         if len(words) < len(macros):
-            names = [name for name in map(decode, words) if name in macros]
+            names = [name for name in words if name in macros]
         else:
-            names = [name for name in macros if encode(name) in words]
+            names = [name for name in macros if name in words]
         pending = [macros[name] for name in sorted(names)]
         while pending:
             macro = pending.pop()
             used.append(macro)
             for word in _words(macro.text):
                 if word not in words:
-                    words.add(word)
-                    if decode(word) in macros:
-                        pending.append(macros[decode(word)])
+                    words[word] = ""
+                    if word in macros:
+                        pending.append(macros[word])
         return used
 
 
@@ -200,5 +205,10 @@ def is_storable(text: str) -> bool:
     return SEPARATOR not in text and not ("\\" in text and ("\\u" in text or "\\U" in text))
 
 
-def _words(text: str) -> list[bytes]:
-    return encode(remove_splices(text)).translate(_WORDS_APART).split()
+def _words(text: str) -> list[str]:
+    return decode(encode(remove_splices(text)).translate(_WORDS_APART)).split()
+
+
+def _add_words(words: dict[str, str], text: str) -> None:
+    for word in _words(text):
+        words[word] = ""

@@ -5,9 +5,9 @@ from __future__ import annotations
 from bisect import bisect_right
 from typing import Final
 
-from cfront.basic.source import EXPANSION_SHIFT, SPELLING_MASK, VIA_ARGUMENT, decode, encode
+from cfront.basic.source import EXPANSION_SHIFT, SPELLING_MASK, VIA_ARGUMENT, decode
 from cfront.headers.conditions import Match
-from cfront.headers.name_table import TAG_MARK, tag_key
+from cfront.headers.name_table import TAG_MARK, Key
 from cfront.headers.on_demand import KnownTag, OrderedHeader, Piece
 from cfront.headers.run import AT_FILE_SCOPE, IS_PRAGMA, IS_USED, SEPARATOR, WORD_SHIFT
 from cfront.lex.macros import Macro
@@ -92,25 +92,24 @@ class Replay(OrderedHeader):
         scopes, table = self._sema.scopes, self.run.names
         names, tags = {**scopes.file.names, **scopes.local_externs}, scopes.file.tags
         if len(names) + len(tags) < table.rough_size:
-            return table.among(names), [name for name in tags if table.get(tag_key(name))]
+            return table.among(names), [name for name in tags if table.has(TAG_MARK + name)]
         own = table.with_values()
         own_tags = [key[1:] for key in own if key.startswith(TAG_MARK) and key[1:] in tags]
         return [name for name in own if name in names], own_tags
 
-    def ordinary(self, name: str) -> list[Piece]:
-        value = self.run.names.get(encode(name))
-        return [self.piece(int(number)) for number in value.split(b",")[1:]] if value else []
+    def ordinary(self, key: Key) -> list[Piece]:
+        value = self.run.names.get(key)
+        return [self.piece(int(number)) for number in value.split(",")[1:]] if value else []
 
-    def uses(self, name: str) -> bool:
-        value = self.run.names.get(encode(name))
-        return value is not None and value != b"" and int(value[:1]) & IS_USED != 0
+    def uses(self, key: Key) -> bool:
+        return int((self.run.names.get(key) or "0")[0]) & IS_USED != 0
 
-    def tag(self, name: str) -> KnownTag | None:
-        value = self.run.names.get(tag_key(name))
+    def tag(self, key: Key) -> KnownTag | None:
+        value = self.run.names.get(key)
         if value is None:
             return None
-        keyword, is_defined, loc, first, *shapers = value.decode().split(",")
-        pieces = [self.piece(int(number)) for number in shapers]
+        is_defined, keyword, loc, first, *shapers = value.split(",")
+        pieces = [self.piece(int(number)) for number in dict.fromkeys(shapers)]
         return KnownTag(
             keyword, self._moved(int(loc)), self.piece(int(first)), pieces, is_defined == "1"
         )

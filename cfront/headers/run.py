@@ -41,6 +41,7 @@ class Summary:
 
         # What it depends on
         self.used_macros: dict[str, str] = {}  # the outside macros that it reaches, described
+        self.macro_history = ""  # if this digest is the same, so are all macros
         self.lookups: list[StoredLookup] = []
         self.files: list[StoredFile] = []
         self.surroundings = ""  # a digest of the look-ups' results, the counter and the like
@@ -65,7 +66,7 @@ class Run:
     def __init__(self, summary: Summary, names: NameTable, bulk: list[bytes]) -> None:
         self.summary: Final = summary
         # Every word that the run mentions. An ordinary name's value is its digit and then the
-        # declarations of it, with commas. A tag's is its keyword, whether it is defined, its
+        # declarations of it, with commas. A tag's is whether it is defined, its keyword, its
         # location, its first mention, and then the declarations that shape it.
         self.names: Final = names
         self.bulk: Final = bulk

@@ -7,8 +7,8 @@ from typing import Final
 from cfront.ast import types
 from cfront.ast.declarations import RecordDecl, TagDecl, TypedefDecl
 from cfront.ast.layout import size_of
+from cfront.lex.keywords import fixed_kinds
 from cfront.lex.preprocessor import Preprocessor
-from cfront.lex.tokens import IDENTIFIER
 from cfront.sema.context import Sema
 
 # Each is far below the limit that Sema has for it.
@@ -16,6 +16,8 @@ MOST_BYTES: Final = 1 << 40
 MOST_DEPTH: Final = 200
 _MOST_PARTS: Final = 900
 _LONGEST_DECLARATOR: Final = 900
+
+_ZERO: Final = 48
 
 INCOMPLETE: Final = -1
 _FUNCTION: Final = "function"
@@ -49,14 +51,30 @@ class Shape:
         self.bits = 0  # that a bit-field of it may have
 
 
+_PLAIN_POINTER: Final = Shape("", 8, 2)
+
+
 class Shapes:
     """Each method raises `UnsureError` unless Sema would have nothing to say of the text."""
 
-    def __init__(self, pp: Preprocessor, sema: Sema) -> None:
+    def __init__(
+        self,
+        pp: Preprocessor,
+        sema: Sema,
+        words: dict[str, str],
+        skimmed_names: dict[str, int],
+        is_first: bool,
+    ) -> None:
+        """Each name is added to `words`. If it `is_first`, no other header's declarations wait."""
+        self.short_enums: Final = sema.options.short_enums
+        self._words: Final = words
+        self._skimmed_names: Final = skimmed_names
+        self._is_first: Final = is_first
+        self._macros: Final = pp.macros
+        self._keywords: Final = fixed_kinds(sema.options.standard, sema.options.gnu)
         self.typedefs: Final[dict[str, Shape]] = {}
         self.tags: Final[dict[str, Shape]] = {}
         self.name = ""  # that the last declarator had
-        self._pp: Final = pp
         self._sema: Final = sema
         self._known: Final[dict[str, Shape]] = {}  # by spelling
         self._basic: Final = {_VOID: Shape(_VOID, INCOMPLETE)}
@@ -70,11 +88,23 @@ class Shapes:
         self._known.clear()
 
     def check_name(self, name: str) -> str:
-        if name in self._pp.macros or self._pp.lexer.classify(name) != IDENTIFIER:
+        if name in self._macros or name in self._keywords or not name.isidentifier():
             raise UnsureError
-        if not name.isidentifier():
-            raise UnsureError
+        self._words[name] = ""
         return name
+
+    def check_new(self, name: str) -> None:
+        """For a typedef or an enumerator. The predeclared names all start with `__`."""
+        if name in self._skimmed_names or name in self._sema.scopes.file.names:
+            raise UnsureError
+        if (not self._is_first or name.startswith("__")) and self._sema.lookup(name) is not None:
+            raise UnsureError
+
+    def check_new_tag(self, name: str) -> None:
+        """For one that is not in `tags`."""
+        scopes = self._sema.scopes
+        if name in scopes.file.tags or (not self._is_first and scopes.lookup_tag(name) is not None):
+            raise UnsureError
 
     def declarator(self, text: str) -> Shape:
         """type stars name bounds | type '(' stars name ')(' types ')' | type name '(' types ')'"""
@@ -200,9 +230,16 @@ class Shapes:
 
 
 def number(text: str) -> int:
-    if not text.isdecimal() or len(text) > 20 or (text.startswith("0") and text != "0"):
+    """Decimal digits alone."""
+    value = 0
+    for index in range(len(text)):
+        digit = ord(text[index]) - _ZERO
+        if not 0 <= digit <= 9 or index > 20 or (index and not value):
+            raise UnsureError
+        value = (value << 3) + (value << 1) + digit
+    if not text:
         raise UnsureError
-    return int(text)
+    return value
 
 
 def _of_tag(tag: TagDecl) -> Shape:
@@ -220,7 +257,7 @@ def _of_tag(tag: TagDecl) -> Shape:
 def _pointer(pointee: Shape, stars: int) -> Shape:
     if pointee.parts + stars > _MOST_PARTS:
         raise UnsureError
-    return Shape("", 8, pointee.parts + stars)
+    return _PLAIN_POINTER if pointee.parts + stars == 2 else Shape("", 8, pointee.parts + stars)
 
 
 def _array(element: Shape, count: int) -> Shape:

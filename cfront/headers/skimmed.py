@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.headers.index import DEFINES, MENTIONS, Index, TagEvent
+from cfront.headers.name_table import Key
 from cfront.headers.on_demand import KnownTag, OnDemand, OrderedHeader, Piece
+from cfront.headers.shapes import Shapes
 from cfront.headers.skimmer import FIXED_WORDS, Skimmer
 from cfront.lex.preprocessor import Preprocessor
 from cfront.lex.reader import Reader
@@ -13,6 +15,7 @@ from cfront.lex.tokens import STRING, Token
 from cfront.sema.context import Sema
 from cfront.sema.scopes import Journal
 
+_NEWLINE: Final = 10
 _HARMLESS_ATTRIBUTES: Final = ("preserve_access_index", "preserve_static_offset")
 
 
@@ -25,8 +28,9 @@ class Skimmed(OrderedHeader):
         self._on_demand: Final = on_demand
         self._index: Final = index
         self._reader: Final = pp.readers[-1]
-        self._skimmer: Final = Skimmer(pp, sema)
         self._ordinary: Final[dict[str, int]] = {}
+        is_first = on_demand.next_position == 0
+        self._skimmer: Final = Skimmer(Shapes(pp, sema, index.words, self._ordinary, is_first))
         self._first_mentions: Final[dict[str, TagEvent]] = {}
         self._definitions: Final[dict[str, int]] = {}
 
@@ -41,18 +45,26 @@ class Skimmed(OrderedHeader):
         self.note_pragmas(self._index.size)
         self._skimmer.shapes.forget_spellings()
         offset = start
+        tags: list[str] = []
         while True:
-            while text.startswith("\n", offset):
+            while offset < len(text) and ord(text[offset]) == _NEWLINE:
                 offset += 1
             end = text.find("\n\n", offset)
             if end < 0 or not self._skimmer.read(text[offset:end]):
                 break
             self._add(reader.file.base + offset, reader.file.base + end)
+            tags.append(self._skimmer.tag)
             reader.offset = offset = end
             reader.items_read += 1
         reader.stop = len(text) + 2 if end < 0 else end + 1
         if reader.offset == start:
             return None
+        self._index.skimmed.append((start, reader.offset))
+        self._index.words.update(dict.fromkeys(FIXED_WORDS, ""))
+        on_demand, known = self._on_demand, self._sema.scopes.file.tags
+        added = self.first_position + self._index.size - on_demand.next_position
+        on_demand.add(self, added, [], [tag for tag in tags if tag in known])
+        on_demand.catch_up()
         return Token(STRING, text[start : reader.offset], reader.file.base + start, 0)
 
     def note_parsed(self, journal: Journal) -> None:
@@ -82,18 +94,13 @@ class Skimmed(OrderedHeader):
             if skimmer.defines_tag:
                 self._definitions[tag] = number
         self._index.add_text(start, end, skimmer.names, event)
-        on_demand = self._on_demand
-        added = self.first_position + number + 1 - on_demand.next_position
-        is_known = tag in self._sema.scopes.file.tags
-        on_demand.add(self, added, [], [tag] if is_known else [])
-        if is_known:
-            on_demand.catch_up()
 
-    def ordinary(self, name: str) -> list[Piece]:
-        number = self._ordinary.get(name)
+    def ordinary(self, key: Key) -> list[Piece]:
+        number = self._ordinary.get(key.name)
         return [] if number is None else [self.piece(number)]
 
-    def tag(self, name: str) -> KnownTag | None:
+    def tag(self, key: Key) -> KnownTag | None:
+        name = key.name[1:]
         first = self._first_mentions.get(name)
         if first is None:
             return None

@@ -10,8 +10,6 @@ from typing import Final
 
 from cfront.headers.shapes import INCOMPLETE, MOST_BYTES, MOST_DEPTH, Shape, Shapes, UnsureError
 from cfront.headers.shapes import number as read_number
-from cfront.lex.preprocessor import Preprocessor
-from cfront.sema.context import Sema
 
 # The skimmer takes these for what they are, so none may be a macro.
 FIXED_WORDS: Final = (
@@ -21,21 +19,22 @@ FIXED_WORDS: Final = (
 
 _PACKED: Final = " __attribute__((packed))"
 _MODES: Final = (" __attribute__((mode(byte)))", " __attribute__((mode(word)))")
+_SAFELY_SIGNED: Final = 1 << 61
+_TOO_LARGE: Final = 1 << 64
 _PADDING: Final = 16  # the most that a member or a record's end can add
 
 
 class Skimmer:
     """After `read`, the fields below say what the declaration declares."""
 
-    def __init__(self, pp: Preprocessor, sema: Sema) -> None:
+    def __init__(self, shapes: Shapes) -> None:
         self.names: list[str] = []
         self.keyword = ""
         self.tag = ""  # the name follows the keyword, at `tag_offset` in the text
         self.tag_offset = 0
         self.defines_tag = False
 
-        self.shapes: Final = Shapes(pp, sema)
-        self._sema: Final = sema
+        self.shapes: Final = shapes
         self._lines: list[str] = []
         self._next = 0
         self._ending = ""  # what follows the last body's `}` and attributes
@@ -93,8 +92,9 @@ class Skimmer:
         keyword, _, name = head.partition(" ")
         shape = self.shapes.tags.get(self.shapes.check_name(name))
         if shape is None:
-            if keyword not in ("struct", "union", "enum") or self._sema.scopes.lookup_tag(name):
+            if keyword not in ("struct", "union", "enum"):
                 raise UnsureError
+            self.shapes.check_new_tag(name)
             shape = self.shapes.tags[name] = Shape(keyword, INCOMPLETE)
         elif shape.kind != keyword or shape.size != INCOMPLETE:
             raise UnsureError
@@ -103,7 +103,8 @@ class Skimmer:
 
     def _add_typedef(self, shape: Shape) -> None:
         name = self.shapes.name
-        if name in self.names or self._sema.lookup(name) is not None:
+        self.shapes.check_new(name)
+        if name in self.names:
             raise UnsureError
         self.names.append(name)
         self.shapes.typedefs[name] = shape
@@ -180,8 +181,7 @@ class Skimmer:
         line = self._line()
         while line.endswith(","):
             name, _, written = line[:-1].partition(" = ")
-            if self._sema.lookup(self.shapes.check_name(name)) is not None:
-                raise UnsureError
+            self.shapes.check_new(self.shapes.check_name(name))
             self.names.append(name)
             if written.startswith("-"):
                 lowest = min(lowest, -read_number(written[1:].removesuffix("LL")))
@@ -189,15 +189,15 @@ class Skimmer:
                 highest = max(highest, read_number(written[:-3]))
             else:
                 value = read_number(written.removesuffix("LL"))
-                highest = max(highest, value if value < 1 << 62 else 1 << 64)
+                highest = max(highest, value if value < _SAFELY_SIGNED else _TOO_LARGE)
             line = self._line()
-        fits = lowest > -(1 << 62) and highest < (1 << 62 if lowest else 1 << 64)
+        fits = lowest > -_SAFELY_SIGNED and highest < (_SAFELY_SIGNED if lowest else _TOO_LARGE)
         is_distinct = len(set(self.names)) == len(self.names) > first
         if not fits or not is_distinct or not line.startswith("}"):
             raise UnsureError
         self._ending = line[1:].removeprefix(_MODES[0]).removeprefix(_MODES[1])
         shape = Shape("enum", 8)
-        is_narrow = self._ending != line[1:] or self._sema.options.short_enums
+        is_narrow = self._ending != line[1:] or self.shapes.short_enums
         shape.bits = 8 if is_narrow else 32
         return shape
 

@@ -111,7 +111,8 @@ class HeaderSearch:
             return self._options.headers[header.path][:most]
         if header.path not in self.contents:
             self.contents[header.path] = read_source(header.path)
-        return self.contents[header.path][:most]
+        data = self.contents[header.path]
+        return data if len(data) <= most else data[:most]  # compiled, a whole slice is a copy
 
 
 def _is_file(path: str) -> bool:
