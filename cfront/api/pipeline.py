@@ -56,6 +56,7 @@ class Compilation:
 
             self._kernel = kernel_btf.KernelSearch(self.preprocessor, options.kernel_btf)
             self.preprocessor.search = self._kernel
+        self.lists_tags = True  # false spares parsing what only `Unit.tags` would show
         self._reader: FileReader | None = None
         self._data: Final = data
         self._is_valid = False  # by the front end: a later stage's error stops only that output
@@ -86,6 +87,7 @@ class Compilation:
         """Without `whole_tree`, a header's declarations are items only if they give output."""
         if self._reader is None:
             self._reader = FileReader(self.preprocessor, self.sema, self._kernel, whole_tree)
+            self._reader.lists_tags = self.lists_tags
             self._run(self._reader.read_all)
             scopes = self.sema.scopes
             scopes.current = scopes.file  # a fatal error may have stopped the parser anywhere

@@ -97,6 +97,7 @@ class Job:
         from_stdin = self._source == outputs.STANDARD_STREAM
         name, data = ("<stdin>", self._stdin) if from_stdin else (self._source, self._read())
         compilation = self._compilation = Compilation(call.options, name, data)
+        compilation.lists_tags = False
         product = self._act(compilation)
         failed = compilation.failed
         if call.verify:

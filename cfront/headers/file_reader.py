@@ -43,6 +43,7 @@ class FileReader(Observer):
     ) -> None:
         self.parser: Final = file_scope.new_parser(sema, pp.read)
         self.on_demand: Final = OnDemand(sema)
+        self.lists_tags = True  # whether a header's declaration is an item for having a BTF tag
         self._pp: Final = pp
         self._sema: Final = sema
         self._kernel: Final = kernel
@@ -172,7 +173,8 @@ class FileReader(Observer):
             return
         names, tags = replay.declared_again()
         self.on_demand.add(replay, replay.run.size, names, tags)
-        for number in replay.run.summary.eager:
+        eager, tagged = replay.run.summary.eager, replay.run.summary.tagged
+        for number in sorted({*eager, *tagged}) if self.lists_tags else eager:
             piece = replay.piece(number)
             self.on_demand.parse_in_place(piece)
             self._read_item(file_scope.parser_of(self._sema, replay.tokens(piece)), Journal())
@@ -201,9 +203,8 @@ class FileReader(Observer):
         item = file_scope.parse_item(parser)
         sema.scopes.journal = None
         matters = journal.has_other_effects or (item is not None and _gives_output(item))
-        if item is not None and (
-            matters or self._whole_tree or sema.sources.in_main_file(first.loc)
-        ):
+        is_listed = matters or self._whole_tree or (self.lists_tags and journal.has_btf_tags)
+        if item is not None and (is_listed or sema.sources.in_main_file(first.loc)):
             sema.unit.items.append(item)
         return matters
 

@@ -35,6 +35,7 @@ class Index:
         self._sources: Final = sources
         self.spans: Final[list[int]] = []
         self.eager: Final[list[int]] = []
+        self.tagged: Final[list[int]] = []
         # Words that a search of the text would miss: pasted ones, and those of skimmed stretches.
         self.words: Final[dict[str, str]] = {}
         self.skimmed: Final[list[tuple[int, int]]] = []  # offsets in the run's own file
@@ -70,6 +71,8 @@ class Index:
             self._tags.append(TagEvent(number, tag.keyword, tag.name, 0, effect))
         if is_eager:
             self.eager.append(number)
+        if watch.has_btf_tags:
+            self.tagged.append(number)
         if self._is_plain_text(tokens):
             self.spans.append(tokens[0].loc)
             self.spans.append(tokens[-1].loc + len(tokens[-1].text))

@@ -112,6 +112,7 @@ class Recorder:
         summary.lookups, summary.readers = self.lookups[: mark.lookups], mark.readers
         summary.counter_steps = mark.counter - self._start.counter
         summary.eager = [number for number in self.index.eager if number < mark.declarations]
+        summary.tagged = [number for number in self.index.tagged if number < mark.declarations]
         summary.first_expansion = self._first_expansion
         self._store_files(summary, mark, digests)
         found = conditions.look_up_again(summary, pp, self._start)

@@ -56,6 +56,7 @@ class Summary:
 
         # Its declarations
         self.eager: list[int] = []  # those that cannot wait
+        self.tagged: list[int] = []  # those that have BTF tags, which the library lists
         self.macro_locs: list[int] = []  # of `used_macros`
         self.first_expansion = 0
 

@@ -227,7 +227,7 @@ def _mode(sema: Sema, decl: Decl, attribute: Attribute) -> Attribute | None:
 
 
 def _decl_tag(sema: Sema, decl: Decl, attribute: Attribute) -> Attribute | None:
-    sema.scopes.note_other_effect()  # a unit lists all its tags
+    sema.scopes.note_btf_tag()
     sema.unit.has_btf_tags = True
     if attribute.text.startswith(("contains:", "exception_callback:")):
         sema.unit.named_by_tags[attribute.text] = None  # the name may be declared further on

@@ -46,6 +46,7 @@ class Journal:
         self.mentioned_tags: Final[list[tuple[TagDecl, int]]] = []  # first declared, and where
         self.shaped_tags: Final[list[TagDecl]] = []  # defined, or given attributes
         self.has_other_effects = False
+        self.has_btf_tags = False
 
     def found(self, decl: Decl) -> None:
         """A look-up reached the file-scope declaration, as all that a declaration changes must."""
@@ -170,6 +171,10 @@ class Scopes:
         """Makes the declaration being read an item of the unit, even if nothing names it."""
         if self.journal is not None:
             self.journal.has_other_effects = True
+
+    def note_btf_tag(self) -> None:
+        if self.journal is not None:
+            self.journal.has_btf_tags = True
 
     def visible_names(self) -> list[str]:
         names = self.lazy.names()

@@ -30,7 +30,7 @@ def apply(sema: Sema, type: Type, attributes: Attributes) -> Type:
 
 
 def _tagged(sema: Sema, type: Type, attribute: Attribute) -> Type:
-    sema.scopes.note_other_effect()  # a unit lists all its tags
+    sema.scopes.note_btf_tag()
     sema.unit.has_btf_tags = True
     return types.TaggedType(type, attribute.text, attribute.loc)
 

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+import cfront
 from cfront.api.pipeline import Compilation
 from cfront.basic.options import Options
 from cfront.headers.effects import SemaState, Watch
@@ -79,3 +80,11 @@ def test_any_new_effect_is_noticed(effect):
     assert watch.used_names() == ["early"]
     effect(sema)
     assert not watch.only_declares()
+
+
+def test_the_library_lists_the_tags_of_unused_declarations(project):
+    tagged = "".join(f'int v{n}(void) __attribute__((btf_decl_tag("t{n}")));' for n in range(3))
+    project.write({"a.h": tagged})
+    project.agreed('#include "a.h"')
+    assert len(cfront.parse('#include "a.h"').tags) == 3
+    assert len(project.entries()) == 1
