@@ -52,6 +52,7 @@ class Recorder:
         self._offset: Final = pp.readers[-1].offset
         self._macros: Final = pp.macros.copy()
         self._first_expansion: Final = len(pp.sources.expansion_sites)
+        self._first_skipped: Final = len(pp.skipped)
         self._unrepeatable: Final = pp.context_uses - pp.counter + pp.diagnostic_count
         self._is_spoiled = False
         self._numbers: Final = {pp.readers[-1]: 0}
@@ -169,17 +170,30 @@ class Recorder:
         """Every name that could have been a macro to the run, each with an empty value."""
         reached = {number: offset for number, offset, _, _ in mark.readers}
         words = self.index.words
+        gaps = self._gaps()
         for number, reader in enumerate(self.readers[: mark.files]):
             text, start = reader.file.text, 0 if number else self._offset
             end = reached.get(number, len(text))
-            for skimmed_start, skimmed_end in [] if number else self.index.skimmed:
-                _add_words(words, text[start : min(skimmed_start, end)])
-                start = skimmed_end
+            for gap_start, gap_end in sorted(gaps[number]):
+                _add_words(words, text[start : min(gap_start, end)])
+                start = gap_end
             _add_words(words, text[start:end])
         for header in found:
             if header is not None and header.path in self._start.guards:
                 words[self._start.guards[header.path]] = ""
         return words
+
+    def _gaps(self) -> list[list[tuple[int, int]]]:
+        """For each file, the stretches whose words are known already, or were never read."""
+        gaps: list[list[tuple[int, int]]] = [[] for _ in self.readers]
+        gaps[0] += self.index.skimmed
+        bases = [reader.file.base for reader in self.readers]
+        for start, end in self._pp.skipped[self._first_skipped :]:
+            number = bisect_right(bases, start) - 1
+            start, end = start - bases[number], end - bases[number]
+            if "elif" not in remove_splices(self.readers[number].file.text[start:end]):
+                gaps[number].append((start, end))
+        return gaps
 
     def _used_macros(self, words: dict[str, str]) -> list[Macro]:
         """The outside macros that the words reach; their own words are added."""

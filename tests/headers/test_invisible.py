@@ -173,6 +173,7 @@ def test_a_static_that_only_a_header_uses_is_used(project):
     ("header", "before", "size"),
     [
         ("#ifdef WIDE\nlong v[2];\n#else\nlong v[1];\n#endif\n", "#define WIDE", 2),
+        ("#if 0\n#elif WIDE\nlong v[2];\n#else\nlong v[1];\n#endif\n", "#define WIDE 1", 2),
         ("long v[1];", "#define long char", 1),
         ("#define C(a) a##DE\n#if C(WI)\nint v[3];\n#endif\n", "#define WIDE 1", 3),
         ("long v[1 + __COUNTER__];", "#if __COUNTER__\n#endif", 2),
