@@ -46,9 +46,9 @@ def check(survey: Survey) -> None:
         assert isinstance(decl, FunctionDecl)
         for index in range(len(decl.parameters)):
             _Parameter(survey, function, index, calls.get(entity, [])).check()
-        _check_own_tags(survey, decl, calls)
+        _check_own_tags(survey, decl)
     for variable in survey.variables:
-        _check_own_tags(survey, variable, calls)
+        _check_own_tags(survey, variable)
 
 
 class _Parameter:
@@ -226,7 +226,7 @@ def _is_own_variable(pointer: Expr) -> bool:
     return isinstance(decl, VarDecl) and not (decl.entity.linkage and not decl.entity.definition)
 
 
-def _check_own_tags(survey: Survey, decl: ValueDecl, calls: dict[Entity, list[Call]]) -> None:
+def _check_own_tags(survey: Survey, decl: ValueDecl) -> None:
     """Checks the tags on a function or a variable itself."""
     state, has_callback = decl.warnings, False
     for tag in decl.entity.latest.tag_attributes:
@@ -246,19 +246,18 @@ def _check_own_tags(survey: Survey, decl: ValueDecl, calls: dict[Entity, list[Ca
             survey.warn(state, messages.TAG_FORM, tag.loc, text, _CALLBACK + "FUNCTION")
         else:
             has_callback = True
-            _check_callback(survey, decl, tag, calls)
+            _check_callback(survey, decl, tag)
 
 
-def _check_callback(
-    survey: Survey, program: ValueDecl, tag: Attribute, calls: dict[Entity, list[Call]]
-) -> None:
+def _check_callback(survey: Survey, program: ValueDecl, tag: Attribute) -> None:
     name = tag.text.removeprefix(_CALLBACK)
     callback = survey.plan.unit.named_by_tags.get(tag.text)
     if not isinstance(callback, FunctionDecl):
         hint = suggestion(name, [each.decl.name for each in survey.functions.values()])
         survey.warn(program.warnings, messages.NO_SUCH_CALLBACK, tag.loc, name, hint)
         return
-    rule = _broken_callback_rule(survey, callback, callback.entity in calls)
+    is_reached = any([each.decl is program for each in survey.programs_reaching(callback)])
+    rule = _broken_callback_rule(survey, callback, is_reached)
     if rule:
         finding = survey.warn(program.warnings, messages.BAD_CALLBACK, tag.loc, callback, rule)
         finding.add(messages.DEFINED_HERE, (callback.entity.definition or callback).loc, callback)
