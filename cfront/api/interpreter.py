@@ -11,29 +11,29 @@ from typing import Final
 _RECURSION_LIMIT: Final = 50_000
 
 
-class _Loan:
+class _SharedSettings:
     """Both settings are the whole process's, so the compiles that are running share them."""
 
     def __init__(self) -> None:
         self._lock: Final = allocate_lock()
-        self._borrowers = 0
+        self._compiles = 0
         self._usual_limit = 0
         self._paused_collector = False
 
-    def take(self) -> None:
+    def apply(self) -> None:
         with self._lock:
-            if not self._borrowers:
+            if not self._compiles:
                 self._usual_limit = sys.getrecursionlimit()
                 sys.setrecursionlimit(max(self._usual_limit, _RECURSION_LIMIT))
             if gc.isenabled():
                 self._paused_collector = True
                 gc.disable()
-            self._borrowers += 1
+            self._compiles += 1
 
-    def give_back(self) -> None:
+    def restore(self) -> None:
         with self._lock:
-            self._borrowers -= 1
-            if not self._borrowers:
+            self._compiles -= 1
+            if not self._compiles:
                 sys.setrecursionlimit(self._usual_limit)
             # The first to finish does this: among busy threads there may never be a last.
             if self._paused_collector:
@@ -41,14 +41,14 @@ class _Loan:
                 gc.enable()
 
 
-_LOAN: Final = _Loan()
+_SETTINGS: Final = _SharedSettings()
 
 
-class RoomToWork:
+class TunedInterpreter:
     """Allows deep recursion, and pauses the cycle collector: a growing tree has no garbage."""
 
     def __enter__(self) -> None:
-        _LOAN.take()
+        _SETTINGS.apply()
 
     def __exit__(self, *problem: object) -> None:
-        _LOAN.give_back()
+        _SETTINGS.restore()

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, TypeVar
 
 from cfront.api import messages
-from cfront.api.interpreter import RoomToWork
+from cfront.api.interpreter import TunedInterpreter
 from cfront.ast.attributes import attribute_version
 from cfront.ast.builtins import find_builtin
 from cfront.ast.declarations import TranslationUnit
@@ -150,7 +150,7 @@ class Compilation:
         from cfront.ast.dump import dump
 
         self.parse(whole_tree=True)
-        with RoomToWork():
+        with TunedInterpreter():
             return dump(self.sema.unit, self.sources)
 
     def generate(self, for_object: bool) -> Generated | None:
@@ -201,7 +201,7 @@ class Compilation:
     def _run(self, stage: Callable[[], _Result]) -> _Result | None:
         errors = self.diagnostics.error_count
         try:
-            with RoomToWork():
+            with TunedInterpreter():
                 result = stage()
         except FatalError:
             return None

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from cfront.api.errors import CompileError
-from cfront.api.interpreter import RoomToWork
+from cfront.api.interpreter import TunedInterpreter
 from cfront.api.pipeline import Compilation
 from cfront.ast import types
 from cfront.ast.facts import Access, Frozen
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _Result = TypeVar("_Result")
 
 
-class _Guard(RoomToWork):
+class _Guard(TunedInterpreter):
     """Lets one thread at a time work on a unit: even a look-up may parse more of a header.
 
     The unit and all its nodes and types hold this, so it lives as long as any of them.

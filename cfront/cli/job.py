@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cfront.api.interpreter import RoomToWork
+from cfront.api.interpreter import TunedInterpreter
 from cfront.api.pipeline import Compilation
 from cfront.basic import invocation
 from cfront.basic.diagnostics import Diagnostic, FatalError
@@ -142,7 +142,7 @@ class Job:
             return None
         text: str | None = None
         if action in (invocation.PREPROCESS, invocation.DEPENDENCIES):
-            with RoomToWork():
+            with TunedInterpreter():
                 text = _preprocess(call, compilation)
         elif action == invocation.SYNTAX_ONLY:
             compilation.check()

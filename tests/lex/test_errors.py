@@ -8,7 +8,7 @@ import pytest
 from support.preprocess import diagnose, preprocessor, printed
 from support.tools import CLANG, needs_clang
 
-from cfront.api.interpreter import RoomToWork
+from cfront.api.interpreter import TunedInterpreter
 from cfront.basic.diagnostics import FatalError
 from cfront.lex import limits
 from cfront.lex.printer import read_all
@@ -132,7 +132,7 @@ TOO_MUCH = {
 
 @pytest.fixture
 def deep_stack():
-    with RoomToWork():
+    with TunedInterpreter():
         yield
 
 

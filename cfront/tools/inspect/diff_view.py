@@ -11,8 +11,8 @@ from cfront.tools.inspect.layouts import (
     RECORDS,
     BtfLayouts,
     Field,
-    Layout,
-    LayoutPool,
+    ShapePool,
+    TypeShape,
     typedef_key,
 )
 from cfront.tools.output import counted, escape
@@ -49,7 +49,7 @@ def diff(a: "Subject | Program", b: "Subject | Program", only: Sequence[str] = (
     Layouts are always compared. Where one compiler made both files for one machine, types whose
     signatures differ are also compared by how their members are declared.
     """
-    pool = LayoutPool()
+    pool = ShapePool()
     left, right = _Side(Subject.of(a), pool), _Side(Subject.of(b), pool)
     same_compiler = left.compiler is not None and left.compiler == right.compiler
     names = left.definitions.keys() & right.definitions.keys()
@@ -75,7 +75,7 @@ def diff(a: "Subject | Program", b: "Subject | Program", only: Sequence[str] = (
 class _Side:
     """One file's definitions: from DWARF, which has more of them, or else from BTF."""
 
-    def __init__(self, subject: Subject, pool: LayoutPool) -> None:
+    def __init__(self, subject: Subject, pool: ShapePool) -> None:
         self.name = subject.name
         self.compiler: tuple[str, frozenset[str]] | None = None
         self._signer = FileSigner()
@@ -96,7 +96,7 @@ class _Side:
             raise ElfError(subject.name, cause) from None
         self.definitions = {name: list(dict.fromkeys(layouts)) for name, layouts in found.items()}
 
-    def signature(self, layout: Layout) -> Signature:
+    def signature(self, layout: TypeShape) -> Signature:
         return self._signer.signature(*self._dwarf.origins[layout])
 
 
@@ -114,8 +114,8 @@ def _select(common: set[str], wanted: Sequence[str], *sides: _Side) -> set[str]:
 
 
 def _unmatched(
-    old: list[Layout], new: list[Layout], comparer: "_Comparer"
-) -> Iterator[tuple[Layout, Layout]]:
+    old: list[TypeShape], new: list[TypeShape], comparer: "_Comparer"
+) -> Iterator[tuple[TypeShape, TypeShape]]:
     """Each definition of a name that has no equal in the other file, with the nearest there."""
     shared = set(old) & set(new)
     pairings = [[(a, b) for b in new] for a in old if a not in shared]
@@ -131,16 +131,16 @@ class _Comparer:
 
     def __init__(self, as_written: bool) -> None:
         self._as_written = as_written
-        self._known: dict[tuple[Layout, Layout], list[Change]] = {}
+        self._known: dict[tuple[TypeShape, TypeShape], list[Change]] = {}
 
-    def changes(self, a: Layout, b: Layout) -> list[Change]:
+    def changes(self, a: TypeShape, b: TypeShape) -> list[Change]:
         if a is b:
             return []
         if (a, b) not in self._known:
             self._known[a, b] = list(self._compare(a, b))
         return self._known[a, b]
 
-    def _compare(self, a: Layout, b: Layout) -> Iterator[Change]:
+    def _compare(self, a: TypeShape, b: TypeShape) -> Iterator[Change]:
         if a.kind != b.kind:
             yield Change("", "type", str(a), str(b))
         elif a.size != b.size:
@@ -187,7 +187,7 @@ def _same_storage(a: Field, b: Field) -> bool:
     )
 
 
-def _enumerator_changes(a: Layout, b: Layout) -> Iterator[Change]:
+def _enumerator_changes(a: TypeShape, b: TypeShape) -> Iterator[Change]:
     old, new = dict(a.enumerators), dict(b.enumerators)
     # Producers disagree on whether a value with its top bit set is negative.
     modulus = 1 << 8 * min(max(a.size, b.size, 4), 16)

@@ -1,7 +1,7 @@
 """Layouts read from DWARF."""
 
 from cfront.elf.dwarf import RECORD_KINDS, Entry, Unit, member_offset
-from cfront.tools.inspect.layouts import Field, Layout, LayoutPool, typedef_key
+from cfront.tools.inspect.layouts import Field, ShapePool, TypeShape, typedef_key
 
 _QUALIFIERS = {
     "const_type": "const",
@@ -18,18 +18,18 @@ _MAX_WRITTEN_LENGTH = 1000  # function types can double in length with each leve
 class DwarfLayouts:
     """The layouts of the types in one file's DWARF."""
 
-    def __init__(self, units: list[Unit], big_endian: bool, pool: LayoutPool) -> None:
+    def __init__(self, units: list[Unit], big_endian: bool, pool: ShapePool) -> None:
         self._units = units
         self._big_endian = big_endian
         self._pool = pool
-        self._layouts: dict[Entry, Layout] = {}
+        self._layouts: dict[Entry, TypeShape] = {}
         self._spellings: dict[Entry | None, str] = {None: "void"}
         # An entry that has each layout, for its signature.
-        self.origins: dict[Layout, tuple[Unit, Entry]] = {}
+        self.origins: dict[TypeShape, tuple[Unit, Entry]] = {}
 
-    def definitions(self) -> dict[str, list[Layout]]:
+    def definitions(self) -> dict[str, list[TypeShape]]:
         """Records and enums by tag, and by the name of each typedef of one."""
-        found: dict[str, list[Layout]] = {}
+        found: dict[str, list[TypeShape]] = {}
         for unit in self._units:
             for entry in unit.entries:
                 if not (entry.tag == "typedef" or entry.is_record_definition) or not entry.name:
@@ -43,19 +43,19 @@ class DwarfLayouts:
                     self.origins.setdefault(layout, (unit, target))
         return found
 
-    def _layout(self, entry: Entry | None) -> Layout:
+    def _layout(self, entry: Entry | None) -> TypeShape:
         entry = _strip(entry)
         if entry is None:
-            return self._pool.add(Layout("unknown"))
+            return self._pool.add(TypeShape("unknown"))
         if entry not in self._layouts:
             self._layouts[entry] = self._build(entry)
         return self._layouts[entry]
 
-    def _build(self, entry: Entry) -> Layout:
+    def _build(self, entry: Entry) -> TypeShape:
         pool, size = self._pool, entry.number("byte_size") or 0
         if entry.tag == "enumeration_type":
             values = tuple((e.name, e.number("const_value") or 0) for e in entry.children)
-            return pool.add(Layout("enum", size, entry.qualified_name, enumerators=values))
+            return pool.add(TypeShape("enum", size, entry.qualified_name, enumerators=values))
         if entry.is_record_definition:
             kind = "union" if entry.tag == "union_type" else "struct"
             members = [self._field(child) for child in entry.children if _takes_space(child)]
@@ -66,11 +66,11 @@ class DwarfLayouts:
                 layout = pool.array(layout, count)
             return layout
         if entry.tag in _POINTERS:
-            return pool.add(Layout("pointer", size or self._units[0].address_size))
+            return pool.add(TypeShape("pointer", size or self._units[0].address_size))
         if entry.tag != "base_type":
-            return pool.add(Layout("unknown"))
+            return pool.add(TypeShape("unknown"))
         if entry.number("encoding") in _FLOAT_ENCODINGS:
-            return pool.add(Layout("float", size))
+            return pool.add(TypeShape("float", size))
         return pool.integer(entry.name, size, entry.number("encoding") in _SIGNED_ENCODINGS)
 
     def _field(self, member: Entry) -> Field:

@@ -15,13 +15,13 @@ class Field(NamedTuple):
     name: str
     bit_offset: int
     bit_size: int  # 0 unless it is a bit-field
-    layout: "Layout"
+    layout: "TypeShape"
     written: str = ""  # the type as declared; BTF does not keep all of it
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
-    """Compared by identity: a `LayoutPool` makes equal layouts one object."""
+class TypeShape:
+    """Compared by identity: a `ShapePool` makes equal layouts one object."""
 
     kind: str  # "struct", "union", "enum", "integer", "float", "pointer", "array" or "unknown"
     size: int = 0
@@ -29,7 +29,7 @@ class Layout:
     signed: bool | None = None  # None where that is the compiler's choice: plain char, enums
     fields: tuple[Field, ...] = ()  # with those of anonymous members in their place
     enumerators: tuple[tuple[str, int], ...] = ()
-    element: "Layout | None" = None  # never an array: dimensions are multiplied out
+    element: "TypeShape | None" = None  # never an array: dimensions are multiplied out
     count: int = 0
 
     def __str__(self) -> str:
@@ -41,25 +41,25 @@ class Layout:
         return f"{sign}{8 * self.size}-bit {self.kind}"
 
 
-class LayoutPool:
+class ShapePool:
     """Makes layouts. Those of two files, or of many units, are then equal only if identical."""
 
     def __init__(self) -> None:
-        self._layouts: dict[tuple[object, ...], Layout] = {}
-        self._depths: dict[Layout, int] = {}  # of records, in records held by value
+        self._layouts: dict[tuple[object, ...], TypeShape] = {}
+        self._depths: dict[TypeShape, int] = {}  # of records, in records held by value
 
-    def add(self, layout: Layout) -> Layout:
+    def add(self, layout: TypeShape) -> TypeShape:
         return self._layouts.setdefault(tuple(vars(layout).values()), layout)
 
-    def integer(self, name: str, size: int, signed: bool) -> Layout:
-        return self.add(Layout("integer", size, signed=None if name == "char" else signed))
+    def integer(self, name: str, size: int, signed: bool) -> TypeShape:
+        return self.add(TypeShape("integer", size, signed=None if name == "char" else signed))
 
-    def array(self, element: Layout, count: int) -> Layout:
+    def array(self, element: TypeShape, count: int) -> TypeShape:
         if element.element is not None:
             element, count = element.element, count * element.count
-        return self.add(Layout("array", element.size * count, element=element, count=count))
+        return self.add(TypeShape("array", element.size * count, element=element, count=count))
 
-    def record(self, kind: str, name: str, size: int, members: list[Field]) -> Layout:
+    def record(self, kind: str, name: str, size: int, members: list[Field]) -> TypeShape:
         fields: dict[str, Field] = {}
         for member in members:
             if member.name:
@@ -67,7 +67,7 @@ class LayoutPool:
                 continue
             for inner in member.layout.fields:
                 fields[inner.name] = inner._replace(bit_offset=member.bit_offset + inner.bit_offset)
-        record = self.add(Layout(kind, size, name, fields=tuple(fields.values())))
+        record = self.add(TypeShape(kind, size, name, fields=tuple(fields.values())))
         held = (field.layout.element or field.layout for field in record.fields)
         self._depths[record] = 1 + max((self._depths.get(layout, 0) for layout in held), default=0)
         if self._depths[record] > MAX_DEPTH:  # which would exhaust the stack in a comparison
@@ -78,14 +78,14 @@ class LayoutPool:
 class BtfLayouts:
     """The layouts of the types in one file's BTF."""
 
-    def __init__(self, btf: Btf, pool: LayoutPool) -> None:
+    def __init__(self, btf: Btf, pool: ShapePool) -> None:
         self._btf = btf
         self._pool = pool
-        self._by_id: dict[int, Layout] = {}
+        self._by_id: dict[int, TypeShape] = {}
 
-    def definitions(self) -> dict[str, list[Layout]]:
+    def definitions(self) -> dict[str, list[TypeShape]]:
         """Records and enums by tag, and by the name of each typedef of one."""
-        found: dict[str, list[Layout]] = {}
+        found: dict[str, list[TypeShape]] = {}
         for kind in (*types.RECORDS, *types.ENUMS, types.TYPEDEF):
             for type_id in self._btf.ids_of_kind(kind):
                 name, target = self._btf[type_id].name, self._btf.strip(type_id)
@@ -95,25 +95,25 @@ class BtfLayouts:
                     found.setdefault(key, []).append(self._layout(type_id))
         return found
 
-    def _layout(self, type_id: int) -> Layout:
+    def _layout(self, type_id: int) -> TypeShape:
         if type_id not in self._by_id:
             self._by_id[type_id] = self._build(self._btf.strip(type_id))
         return self._by_id[type_id]
 
-    def _build(self, t: BtfType) -> Layout:
+    def _build(self, t: BtfType) -> TypeShape:
         pool = self._pool
         if t.kind in types.RECORDS:
             return pool.record(t.keyword, t.name, t.size, [self._field(m) for m in t.members])
         if t.kind in types.ENUMS:
             enumerators = tuple((e.name, e.value) for e in t.enumerators)
-            return pool.add(Layout("enum", t.size, t.name, enumerators=enumerators))
+            return pool.add(TypeShape("enum", t.size, t.name, enumerators=enumerators))
         if t.kind == types.ARRAY:
             return pool.array(self._layout(t.type), t.count)
         if t.kind == types.INT:
             return pool.integer(t.name, t.size, bool(t.encoding & types.INT_SIGNED))
         if t.kind == types.PTR:
-            return pool.add(Layout("pointer", self._btf.pointer_size()))
-        return pool.add(Layout("float" if t.kind == types.FLOAT else "unknown", t.size))
+            return pool.add(TypeShape("pointer", self._btf.pointer_size()))
+        return pool.add(TypeShape("float" if t.kind == types.FLOAT else "unknown", t.size))
 
     def _field(self, member: Member) -> Field:
         offset, width = member.bit_offset, member.bit_size
