@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from types import UnionType
 from typing import TypedDict, Unpack
 
 from cfront.api.errors import CompileError
@@ -32,10 +33,11 @@ class Settings(TypedDict, total=False):
     flags: Sequence[str | os.PathLike[str]]
     name: str
     full_debug_info: bool
+    timeout: float | None
 
 
 # What each keyword takes, and its description in an error.
-_EXPECTED: dict[str, tuple[type, str]] = {
+_EXPECTED: dict[str, tuple[type | UnionType, str]] = {
     "target": (str, "a string, such as 'bpfeb'"),
     "defines": (Mapping, "a mapping, such as {'DEBUG': 1}"),
     "include_paths": (Sequence, "a list of folders"),
@@ -43,6 +45,7 @@ _EXPECTED: dict[str, tuple[type, str]] = {
     "flags": (Sequence, "a list of words, such as ['-O2', '-Wall']"),
     "name": (str, "a string"),
     "full_debug_info": (bool, "True or False"),
+    "timeout": (int | float | None, "a number of seconds, or None"),
 }
 
 
@@ -97,6 +100,7 @@ def _options(settings: Settings) -> Options:
     _check_flags(call)
     options = call.options
     options.full_debug_info |= settings.get("full_debug_info", False)
+    options.timeout = settings.get("timeout")
     for name, text in settings.get("headers", {}).items():
         if not isinstance(text, (str, bytes)):
             raise TypeError(f"headers[{name!r}] must be C text, not {type(text).__name__}")

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from cfront.backend.client import Output
     from cfront.codegen.module import Generated
     from cfront.headers.kernel_btf import KernelSearch
+    from cfront.ir.module import Module
 
 _Result = TypeVar("_Result")
 _GIVEN_AHEAD: Final = ("core-static-initializer",)
@@ -168,7 +169,7 @@ class Compilation:
 
     def ir(self) -> str | None:
         generated = self.generate(False)
-        return None if generated is None else generated.text
+        return None if generated is None else generated.module.readable_text()
 
     def optimized_ir(self) -> str | None:
         output = self._through_llvm("ir")
@@ -195,8 +196,14 @@ class Compilation:
         generated = self.generate(output in ("assembly", "object") and self.options.target.is_bpf)
         if generated is None:
             return None
-        text = generated.text
-        return self._run(lambda: backend.run(text, self.options, output, self.diagnostics, self.ir))
+        module, readable = generated.module, self._readable_module
+        return self._run(
+            lambda: backend.run(module, self.options, output, self.diagnostics, readable)
+        )
+
+    def _readable_module(self) -> Module | None:
+        generated = self.generate(False)
+        return None if generated is None else generated.module
 
     def _run(self, stage: Callable[[], _Result]) -> _Result | None:
         errors = self.diagnostics.error_count

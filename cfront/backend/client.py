@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Final, Literal
+import time
 
-from cfront.backend.compilation import ModuleCompilation
+from cfront.backend import process
 from cfront.backend.errors import InternalError
 from cfront.backend.process import Worker
-from cfront.backend.protocol import Job, Reply
-from cfront.basic.diagnostics import Diagnostics
-from cfront.basic.options import Options
 
-Output = Literal["ir", "bitcode", "assembly", "object"]
+TYPE_CHECKING = False  # the command imports this module first of all
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Literal
+
+    from cfront.backend.protocol import Job, Reply
+    from cfront.basic.diagnostics import Diagnostics
+    from cfront.basic.options import Options
+    from cfront.ir.module import Module
+
+    Output = Literal["ir", "bitcode", "assembly", "object"]
 
 
 class Backend:
@@ -20,33 +26,48 @@ class Backend:
 
     def __init__(self) -> None:
         # Only `append` and `pop` touch this. They are atomic, so a fork never finds a lock held.
-        self._idle: Final[list[Worker]] = []
+        self._idle: list[Worker] = []
+        self.may_fork = False  # only a process that has no threads may say so
 
     def adopt(self, worker: Worker) -> None:
         self._idle.append(worker)
 
     def prepare(self, may_start: bool = True) -> None:
         """Gets a worker ready for the next `run`, without waiting for it."""
-        worker = self._take_idle() or (_spawn() if may_start else None)
+        worker = self._take_idle() or (self._start() if may_start else None)
         if worker is not None:
             worker.get_ready()
             self.adopt(worker)
 
     def run(
         self,
-        ir: str,
+        module: Module,
         options: Options,
         output: Output,
         diagnostics: Diagnostics,
-        detailed_ir: Callable[[], str | None] = lambda: None,
+        readable: Callable[[], Module | None] = lambda: None,
     ) -> bytes | None:
         """Gives None after reporting errors. Any other failure raises InternalError.
 
-        `detailed_ir` gives the module with debug records for its local variables, if `ir` lacks
-        them. It is called only to name the variables of a frame that is too large.
+        `readable` gives the module with all its debug metadata, if `module` lacks some. Raises
+        TimeoutError once `options.timeout` has passed.
         """
-        compilation = ModuleCompilation(self._execute, ir, options, diagnostics, detailed_ir)
-        return compilation.produce(output)
+        from cfront.backend.compilation import ModuleCompilation
+
+        timeout = options.timeout
+        deadline = None if timeout is None else time.monotonic() + timeout
+
+        def execute(jobs: list[Job]) -> list[Reply]:
+            if process.CAN_FORK:
+                return self._execute(jobs, deadline)
+            return [self._execute([job], deadline)[0] for job in jobs]
+
+        try:
+            return ModuleCompilation(execute, module, options, diagnostics, readable).produce(
+                output
+            )
+        except TimeoutError:
+            raise TimeoutError(f"LLVM did not finish within {timeout} s") from None
 
     def close(self) -> None:
         """Ends the idle workers. The next `run` starts another."""
@@ -59,31 +80,31 @@ class Backend:
                 worker = self._idle.pop()
             except IndexError:
                 return None
-            if worker.is_running:
+            if worker.is_usable:
                 return worker
+            worker.close()
 
-    def _execute(self, job: Job) -> Reply:
+    def _execute(self, jobs: list[Job], deadline: float | None) -> list[Reply]:
         while True:
             idle = self._take_idle()
-            worker = idle or _spawn()
+            worker = idle or self._start()
             try:
-                reply = worker.run(job)
+                replies = worker.run(jobs, deadline)
             except EOFError as error:
                 if idle:
                     continue  # something has killed it since it was last used
                 raise InternalError("LLVM's process ended unexpectedly", str(error)) from None
-            self.adopt(worker)
-            return reply
+            self.adopt(worker)  # even a spent one, so that it ends while the caller goes on
+            return replies
+
+    def _start(self) -> Worker:
+        try:
+            return Worker.fork(is_lasting=True) if self.may_fork else Worker.spawn()
+        except OSError as error:
+            raise InternalError(f"cannot start a process for LLVM: {error.strerror}") from None
 
 
-def _spawn() -> Worker:
-    try:
-        return Worker.spawn()
-    except OSError as error:
-        raise InternalError(f"cannot start a process for LLVM: {error.strerror}") from None
-
-
-_DEFAULT: Final = Backend()
+_DEFAULT = Backend()
 
 
 def default_backend() -> Backend:

@@ -1,227 +1,293 @@
-"""One module's way through LLVM: usually a single job, and more to find out why one failed."""
+"""One module's way through LLVM: a job for each part, and more to mend or explain a failure."""
 
 from __future__ import annotations
 
 import os
-import re
 import sys
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Final
 
-from cfront.backend import split_variables
-from cfront.backend.btf_order import sort_trailing_types
+from cfront.backend import parts, remedies
 from cfront.backend.errors import InternalError
-from cfront.backend.llvm_options import LIST_OPTIONS, WITHOUT_LIBRARY_CALLS, LlvmOptions
-from cfront.backend.object_file import ObjectFile
-from cfront.backend.protocol import RELOCATION_MARK, SUCCEEDED, Job, Reply
+from cfront.backend.llvm_options import LIST_OPTIONS, LlvmOptions
+from cfront.backend.parts import Part, Split
+from cfront.backend.protocol import SUCCEEDED, Job, Reply
+from cfront.backend.writer import elf, finish
+from cfront.backend.writer.btf import TRAP
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options
 from cfront.basic.source import decode, encode
+from cfront.ir.module import Module, Rendering
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from cfront.backend.asm.module import ModuleAssembly
     from cfront.backend.llvm_log import Interpreter
 
-_HAS_ASSEMBLY: Final = r' asm (?:(?<=module asm )"|(?:[a-z]+ )*"[^"\n]+", "[^"\n]*"\()'
-_DECLARED_NAME: Final = r'\n(?:declare [^@\n]*)?@"?(?:\\01)?(\w+)'
-_STACK_ERROR: Final = "BPF stack limit"
-# A loop that has become a `memmove` is written out with all its loads first, which spill.
-_LIBRARY_CALL_ERRORS: Final = (
-    "built-in function",
-    "unable to allocate function return",
-    _STACK_ERROR,
-)
-# The rules for the verifier can cost stack, and keep a sixth parameter that is never used.
-_LIMIT_ERRORS: Final = (_STACK_ERROR, "too many arguments", "stack arguments", "aggregate returns")
-_PRODUCT_OR_QUOTIENT: Final = r"\n  (%[\w.]+) = ((?:mul (?:nsw )?i64 %|udiv i64 )[^,]+, %.*)"
-_HIDDEN_RESULT: Final = (
-    r'\n  %"hidden\1" = \2\n  \1 = call i64 asm "", "=r,0"(i64 %"hidden\1") nounwind memory(none)'
-)
-_TRAP: Final = "__bpf_trap"  # the kernel provides it
+
+class _Attempt:
+    """A part, the remedies that it has needed, and what came of its latest job."""
+
+    def __init__(self, part: Part) -> None:
+        self.part = part
+        self.remedies: list[remedies.Remedy] = []
+        self.reply = Reply(SUCCEEDED, b"", "")
+        self.file: elf.ObjectFile | None = None  # None after a failure
+        self.stray_calls: list[str] = []
 
 
 class ModuleCompilation:
+    """`readable` gives the module with all its debug metadata, for a listing or a large frame."""
+
     def __init__(
         self,
-        execute: Callable[[Job], Reply],
-        ir: str,
+        execute: Callable[[list[Job]], list[Reply]],
+        module: Module,
         options: Options,
         diagnostics: Diagnostics,
-        detailed_ir: Callable[[], str | None],
+        readable: Callable[[], Module | None],
     ) -> None:
         self._execute = execute
-        self._ir = ir
-        self._detailed_ir = detailed_ir
+        self._module = module
+        self._readable = readable
         self._options = options
         self._diagnostics = diagnostics
         self._llvm_options = LlvmOptions(options)
         self._assembly: ModuleAssembly | None = None
-        self._avoid_library_calls = False
-        self._hide_products = False
-        self._verifier_rules = options.applies_verifier_rules
-        self._whole_variables: list[str] = []
         self._errors_before = diagnostics.error_count
 
     def produce(self, output: str) -> bytes | None:
+        whole = _Attempt(Part(self._module))
         if self._llvm_options.passed_on:
-            listing = self._run("", "ir", LIST_OPTIONS).log
+            listing = self._run(whole, "ir", LIST_OPTIONS).log
             self._llvm_options.report_mistakes(listing, self._diagnostics)
             if self._has_failed():
                 return None
         if output in ("ir", "bitcode") or not self._options.target.is_bpf:
-            return self._accept(self._run(self._ir, output))
-        # A listing is made only of a program that has an object, and with the same settings.
-        data = self._bpf_object()
-        return data if data is None or output == "object" else self._bpf_listing()
-
-    def _bpf_object(self) -> bytes | None:
-        ir = self._translate_assembly()
+            return self._accept(whole, self._run(whole, output))
+        self._module = finish.with_own_sections(self._module, self._options)
+        whole = _Attempt(Part(self._module))
+        self._translate_assembly()
         if self._has_failed():
             return None
-        reply = self._run(ir, "object")
-        strays = self._stray_symbols(reply)
-        if strays or any(error in reply.log for error in _LIBRARY_CALL_ERRORS):
-            self._avoid_library_calls = True
-            reply = self._run(ir, "object")
-            if "'__multi3'" in reply.log:
-                # LLVM has made a 128-bit product of 64-bit code, such as `a > ULONG_MAX / b`.
-                self._hide_products = True
-                reply = self._run(ir, "object")
-            strays = self._stray_symbols(reply)
-        if self._verifier_rules and any(error in reply.log for error in _LIMIT_ERRORS):
-            self._verifier_rules = False
-            reply = self._run(ir, "object")
-        if reply.status == SUCCEEDED:
-            self._whole_variables = split_variables.misdescribed(ir, reply.output)
-            if self._whole_variables:
-                reply = self._run(ir, "object")
-        for name in strays:
-            self._interpreter().report_library_call(name)
-        if _STACK_ERROR in reply.log:
-            self._report_large_frames(reply)
-            return None
-        if reply.status != SUCCEEDED and self._assembly and self._assembly.fault_in(reply.log):
-            exact = self._run(self._assembly.for_object(tell_copies_apart=True), "object")
-            reply = reply if exact.status == SUCCEEDED else exact
-        data = self._accept(reply)
-        return None if data is None else self._finish(ObjectFile(data))
+        data = self._split_object() if output == "object" else None
+        if data is None and not self._has_failed():
+            data = self._whole_object(whole)
+        # A listing is made only of a program that has an object, and with the same remedies.
+        return data if data is None or output == "object" else self._listing(whole)
 
-    def _finish(self, file: ObjectFile) -> bytes:
-        sort_trailing_types(file)
+    def _whole_object(self, whole: _Attempt) -> bytes | None:
+        self._compile([whole])
+        if not self._report(whole) or whole.file is None:
+            return None
+        if self._module.debug is None and self._assembly is None:
+            return whole.reply.output
+        return finish.write(whole.file, self._module, set(whole.reply.survivors), self._options)
+
+    def _split_object(self) -> bytes | None:
+        """None after an error, or if the module has to be compiled whole."""
+        options = self._options
+        is_optimized = options.optimization_level != "0" and not options.disable_llvm_passes
+        if not is_optimized or options.full_debug_info or self._llvm_options.passed_on:
+            return None
+        split = parts.split(self._module)
+        if split is None:
+            return None
+        attempts = [_Attempt(part) for part in split.parts]
+        self._compile(attempts)
+        files = [attempt.file for attempt in attempts if attempt.file is not None]
+        for attempt in attempts:
+            if attempt.file is None and not attempt.part.shares_functions and not self._assembly:
+                self._report(attempt)
+                return None
+        file = self._joined(split, files) if len(files) == len(attempts) else None
+        if file is None or not all([self._report(attempt) for attempt in attempts]):
+            return None
+        survivors = {name for attempt in attempts for name in attempt.reply.survivors}
+        return finish.write(file, self._module, survivors, options)
+
+    def _joined(self, split: Split, files: list[elf.ObjectFile]) -> elf.ObjectFile | None:
+        from cfront.backend.writer.join import Mismatch, join
+
+        homes = {encode(name): encode(home) for name, home in split.homes.items()}
+        statics = {encode(name) for name, item in self._module.globals.items() if item.is_local}
+        try:
+            return join(files, homes, statics)
+        except Mismatch:
+            return None
+
+    def _compile(self, attempts: list[_Attempt]) -> None:
+        """Runs each until it has an object, or no remedy is left for it."""
+        while attempts:
+            replies = self._execute([self._job(attempt, "object") for attempt in attempts])
+            failed = []
+            for attempt, reply in zip(attempts, replies, strict=True):
+                self._take(attempt, reply)
+                log = reply.log + (remedies.STRAY_CALL if attempt.stray_calls else "")
+                has_rules = self._options.applies_verifier_rules
+                remedy = remedies.next_remedy(log, attempt.remedies, has_rules)
+                if attempt.file is None and remedy is not None:
+                    attempt.remedies.append(remedy)
+                    failed.append(attempt)
+            attempts = failed
+
+    def _take(self, attempt: _Attempt, reply: Reply) -> None:
+        attempt.reply, attempt.file, attempt.stray_calls = reply, None, []
+        if reply.status != SUCCEEDED:
+            return
+        file = finish.read(reply.output, self._module, self._options)
+        attempt.stray_calls = self._stray_calls(attempt, file)
         if self._assembly:
             from cfront.backend.asm.relocations import finish_instructions
 
             finish_instructions(file)
-        return bytes(file.data)
+        attempt.file = None if attempt.stray_calls else file
 
-    def _bpf_listing(self) -> bytes:
+    def _stray_calls(self, attempt: _Attempt, file: elf.ObjectFile) -> list[str]:
+        """The functions that an object refers to although the program does not."""
+        known = self._module.globals
+        names = [decode(symbol.name) for symbol in file.symbols if symbol.is_undefined]
+        # Only a plain name can be LLVM's invention.
+        names = [
+            name for name in names if name not in known and name.isidentifier() and name != TRAP
+        ]
+        if names and self._assembly:
+            names = [name for name in names if not self._assembly.mentions(name)]
+        if names and self._assembly:
+            # An assembler macro can piece a name together, so only the IR shows which are calls.
+            optimized = self._optimized_ir(attempt)
+            names = [name for name in names if f"@{name}(" in optimized]
+        return names
+
+    def _report(self, attempt: _Attempt) -> bool:
+        """Reports what LLVM has said of its latest job. False if that includes an error."""
+        reply, assembly = attempt.reply, self._assembly
+        for name in attempt.stray_calls:
+            self._interpreter(attempt).report_library_call(name)
+        if remedies.STACK_ERROR in reply.log:
+            self._report_large_frames(attempt)
+            return False
+        if reply.status != SUCCEEDED and assembly and assembly.fault_in(reply.log):
+            assembly.translate(tell_copies_apart=True)
+            exact = self._run(attempt, "object")
+            reply = reply if exact.status == SUCCEEDED else exact
+        return self._accept(attempt, reply) is not None
+
+    def _listing(self, whole: _Attempt) -> bytes:
         from cfront.backend.asm.module import finish_listing
 
-        reply = self._run(self._assembly.for_listing() if self._assembly else self._ir, "assembly")
+        self._use_readable_module(whole)
+        if self._assembly:
+            self._assembly.mark_for_listing()
+        reply = self._run(whole, "assembly")
         if reply.status != SUCCEEDED:
             raise _internal_error(reply)
         return finish_listing(reply.output)
 
-    def _translate_assembly(self) -> str:
-        if " asm " not in self._ir or not re.search(_HAS_ASSEMBLY, self._ir):
-            return self._ir
-        from cfront.backend.asm.module import ModuleAssembly
+    def _use_readable_module(self, attempt: _Attempt) -> None:
+        readable = self._readable()
+        if readable is not None:
+            self._module = finish.with_own_sections(readable, self._options)
+            attempt.part = Part(self._module)
+            self._translate_assembly()
 
-        self._assembly = ModuleAssembly(self._ir, self._options.target.big_endian)
-        ir = self._assembly.for_object()
-        for fault in self._assembly.faults:
-            self._interpreter().report_fault(fault)
-        return ir
+    def _translate_assembly(self) -> None:
+        module = self._module
+        if module.file_assembly or module.assembly():
+            from cfront.backend.asm.module import ModuleAssembly
 
-    def _run(self, ir: str, output: str, *arguments: str) -> Reply:
-        options = self._options
-        if self._avoid_library_calls:
-            ir = re.sub(r"(\nattributes #\d+ = \{)", r'\1 "no-builtins"', ir)
-            arguments = (*WITHOUT_LIBRARY_CALLS, *arguments)
-        if self._hide_products:
-            ir = re.sub(_PRODUCT_OR_QUOTIENT, _HIDDEN_RESULT, ir)
-        if self._whole_variables:
-            ir = split_variables.keep_whole(ir, self._whole_variables)
-        if options.optimization_level == "0" and output != "ir" and RELOCATION_MARK in ir:
-            ir = re.sub(r"(\nattributes #\d+ = \{[^\n]*) optnone", r"\1", ir)
+            self._assembly = ModuleAssembly(module, self._options.target.big_endian)
+            for fault in self._assembly.translate():
+                self._interpreter(_Attempt(Part(module))).report_fault(fault)
+
+    def _run(self, attempt: _Attempt, output: str, *arguments: str) -> Reply:
+        return self._execute([self._job(attempt, output, *arguments)])[0]
+
+    def _job(self, attempt: _Attempt, output: str, *arguments: str) -> Job:
+        options, module = self._options, attempt.part.module
+        rendering = Rendering()
+        rendering.for_code_generator = output in ("object", "assembly") and options.target.is_bpf
+        if self._assembly and rendering.for_code_generator:
+            rendering.templates = self._assembly.templates
+            rendering.file_assembly = self._assembly.file_scope
+        has_rules = options.applies_verifier_rules
+        for remedy in attempt.remedies:
+            arguments = (*remedy.arguments, *arguments)
+            rendering.added_attributes += remedy.attributes
+            rendering.hides_products |= remedy.hides_products
+            has_rules &= not remedy.drops_verifier_rules
+        # LLVM gives a relocation the form that loaders expect only if it picks instructions as
+        # for -O1 or more, and not in an `optnone` function.
+        is_raised = module.has_relocations and options.target.is_bpf
+        if is_raised and options.optimization_level == "0" and output != "ir":
+            rendering.removed_attributes.append("optnone")
         job = Job(
-            encode(ir),
+            encode(module.text(rendering)),
             output,
             options.target.triple,
             options.cpu if options.target.is_bpf else "x86-64",
             options.optimization_level,
-            optimize=not options.disable_llvm_passes,
-            unroll=options.unroll_loops,
-            arguments=(*self._llvm_options.arguments(self._verifier_rules), *arguments),
-            directory=_current_directory(),
-            repair=self._verifier_rules,
         )
-        return self._execute(job)
+        job.optimize = not options.disable_llvm_passes
+        job.unroll = options.unroll_loops
+        job.always_picks_instructions = is_raised
+        job.arguments = (*self._llvm_options.arguments(has_rules), *arguments)
+        job.directory = _current_directory()
+        job.repair = has_rules
+        job.linkages = attempt.part.linkages
+        job.lists_survivors = module.debug is not None
+        return job
 
-    def _stray_symbols(self, reply: Reply) -> list[str]:
-        """The functions that an object refers to although the program does not."""
-        if reply.status != SUCCEEDED:
-            return []
-        names = [decode(name) for name in ObjectFile(reply.output).undefined_symbols()]
-        # Only a plain name can be LLVM's invention.
-        names = [name for name in names if name.isascii() and name.isidentifier() and name != _TRAP]
-        if not names:
-            return []
-        known = set(re.findall(_DECLARED_NAME, "\n" + self._ir))
-        if self._assembly:
-            known.update(re.findall(r"\w+", " ".join(s.template for s in self._assembly.sites)))
-        names = [name for name in names if name not in known]
-        if names and self._assembly:
-            # An assembler macro can piece a name together, so only the IR shows which are calls.
-            optimized = self._optimized_ir()
-            names = [name for name in names if f"@{name}(" in optimized]
-        return names
-
-    def _report_large_frames(self, failure: Reply) -> None:
+    def _report_large_frames(self, attempt: _Attempt) -> None:
         from cfront.backend.stack import LAYOUT_ARGUMENTS, report_large_frames
 
-        self._ir = self._detailed_ir() or self._ir
-        reply = self._run(self._translate_assembly(), "object", *LAYOUT_ARGUMENTS)
-        limit = self._llvm_options.stack_limit
-        report_large_frames(reply.log, limit, self._interpreter().places, self._diagnostics)
+        failure = attempt.reply
+        self._use_readable_module(attempt)
+        reply = self._run(attempt, "object", *LAYOUT_ARGUMENTS)
+        places = self._interpreter(attempt).places
+        report_large_frames(reply.log, self._llvm_options.stack_limit, places, self._diagnostics)
         # Another error may have come before the frame's description.
-        if not self._has_failed() and self._accept(reply) is not None:
+        if not self._has_failed() and self._accept(attempt, reply) is not None:
             raise _internal_error(failure)
 
-    def _accept(self, reply: Reply) -> bytes | None:
+    def _accept(self, attempt: _Attempt, reply: Reply) -> bytes | None:
         """Reports what LLVM has said, and gives its output unless that includes an error."""
         if reply.log:
             from cfront.backend.llvm_log import entries
 
-            interpreter = self._interpreter()
+            interpreter = self._interpreter(attempt)
             unknown = [entry for entry in entries(reply.log) if not interpreter.report(entry)]
             if reply.status == SUCCEEDED:
                 if self._llvm_options.passed_on:
                     sys.stderr.write("".join(unknown))  # the dumps that -mllvm asked for
             elif unknown and not self._has_failed():
-                self._blame_assembly(unknown[-1])
+                self._blame_assembly(attempt, unknown[-1])
         if self._has_failed():
             return None
         if reply.status != SUCCEEDED:
             raise _internal_error(reply)
         return reply.output
 
-    def _blame_assembly(self, entry: str) -> None:
+    def _blame_assembly(self, attempt: _Attempt, entry: str) -> None:
         """A failure with no place is the assembly's if the rest compiles without it."""
         assembly = self._assembly
-        if assembly and self._run(assembly.for_listing(), "object").status == SUCCEEDED:
-            self._interpreter().report_fault(assembly.suspect(entry), entry)
+        if assembly:
+            assembly.mark_for_listing()
+            if self._run(attempt, "object").status == SUCCEEDED:
+                self._interpreter(attempt).report_fault(assembly.suspect(entry), entry)
 
     def _has_failed(self) -> bool:
         return self._diagnostics.error_count > self._errors_before
 
-    def _optimized_ir(self) -> str:
-        return decode(self._run(self._ir, "ir").output)
+    def _optimized_ir(self, attempt: _Attempt) -> str:
+        return decode(self._run(attempt, "ir").output)
 
-    def _interpreter(self) -> Interpreter:
+    def _interpreter(self, attempt: _Attempt) -> Interpreter:
         from cfront.backend.llvm_log import Interpreter
 
-        return Interpreter(self._ir, self._assembly, self._diagnostics, self._optimized_ir)
+        return Interpreter(
+            self._module, self._assembly, self._diagnostics, lambda: self._optimized_ir(attempt)
+        )
 
 
 def _current_directory() -> str:

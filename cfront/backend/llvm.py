@@ -11,12 +11,13 @@ from ctypes import CDLL, Array, byref, c_char_p, c_size_t, c_void_p, string_at
 
 import llvmlite.utils
 
-from cfront.backend.protocol import RELOCATION_MARK, Job
+from cfront.backend.protocol import SUCCEEDED, Job, Reply
 from cfront.verifier.rules import repair
 
 # As clang reads `-O`. Functions carry `optsize` themselves. Any other level is the highest.
 _SPEED_LEVELS = {"0": 0, "1": 1, "g": 1, "2": 2, "s": 2, "z": 2}
 _HIGHEST_LEVEL = 3
+_LINKAGES = {"": 0, "available_externally": 1, "internal": 8}  # as LLVM's C interface has them
 
 # A target's entry in LLVM's registry is longer than this, and has its assembly parser in here.
 _TargetEntry = c_size_t * 20
@@ -36,7 +37,7 @@ class Llvm:
         # Else the IR parser verifies as well, and drops debug information that it finds broken.
         self._set_option("-disable-auto-upgrade-debug-info")
 
-    def compile(self, job: Job) -> bytes:
+    def compile(self, job: Job) -> Reply:
         for argument in job.arguments:
             self._set_option(argument)
         module = self._checked("ParseAssembly", self._call("ContextCreate"), job.ir)
@@ -44,8 +45,14 @@ class Llvm:
         machine = self._target_machine(job)
         if job.optimize:
             self._optimize(module, machine, job)
+        if job.linkages:
+            self._relink(module, machine, job.linkages)
         if job.repair:
             module = self._repaired(module, job)
+        survivors = tuple(self._variables(module)) if job.lists_survivors else ()
+        return Reply(SUCCEEDED, self._output(module, machine, job), "", survivors)
+
+    def _output(self, module: c_void_p, machine: c_void_p, job: Job) -> bytes:
         if job.output == "ir":
             self._call("SetModuleName", module, self._call("GetModuleSourceFileName", module))
             return self._text("PrintModuleToString", module)
@@ -58,6 +65,30 @@ class Llvm:
         buffer = self._checked("TargetMachineEmitToMemory", machine, module, is_object)
         size = self._call("GetBufferSize", buffer).value or 0
         return string_at(self._call("GetBufferStart", buffer), size)
+
+    def _relink(self, module: c_void_p, machine: c_void_p, linkages: dict[str, str]) -> None:
+        """Also drops what the new linkages leave unused."""
+        variables = self._variables(module)
+        for name, linkage in linkages.items():
+            encoded = name.encode(errors="surrogateescape")
+            found = variables.get(name) or self._call("GetNamedFunction", module, encoded)
+            if found:
+                self._call("SetLinkage", found, _LINKAGES[linkage])
+        passes = self._call("CreateNewModulePassManager")
+        self._call("module_AddGlobalDCEPass", passes)
+        builder = self._call(
+            "CreatePassBuilder", machine, self._call("CreatePipelineTuningOptions")
+        )
+        self._call("RunNewModulePassManager", passes, module, builder)
+
+    def _variables(self, module: c_void_p) -> dict[str, c_void_p]:
+        """By name. LLVM's own look-up passes over the static ones."""
+        variables = {}
+        remaining = self._call("ModuleGlobalsIter", module)
+        while variable := self._call("GlobalsIterNext", remaining):
+            name = string_at(self._call("GetValueName", variable))
+            variables[name.decode(errors="surrogateescape")] = variable
+        return variables
 
     def _repaired(self, module: c_void_p, job: Job) -> c_void_p:
         text = repair(self._text("PrintModuleToString", module).decode("latin-1"), job.cpu)
@@ -92,7 +123,7 @@ class Llvm:
         triple = job.triple.encode()
         target = self._checked("GetTargetFromTriple", triple)
         level = _SPEED_LEVELS.get(job.level, _HIGHEST_LEVEL)
-        if triple.startswith(b"bpf") and RELOCATION_MARK.encode() in job.ir:
+        if job.always_picks_instructions:
             level = max(level, 1)
         relocation = b"static" if triple.startswith(b"bpf") else b"pic"
         features, code_model, show_instructions, jit, abi = b"", b"default", False, False, b""
@@ -116,7 +147,7 @@ class Llvm:
         self._call("SetCommandLine", b"cfront", os.fsencode(option))
 
     def _call(self, name: str, *arguments: object) -> c_void_p:
-        function = self._library["LLVMPY_" + name]
+        function = getattr(self._library, "LLVMPY_" + name)
         function.restype = c_void_p
         return c_void_p(function(*arguments))
 

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Final
 
 from cfront.backend import messages
 from cfront.backend.asm.problems import PROBLEMS
-from cfront.backend.places import Places
+from cfront.backend.places import OptimizedCode, Places
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.messages import Message
 from cfront.basic.source import NOWHERE
+from cfront.ir.module import Module, Variable
 
 if TYPE_CHECKING:
     from cfront.backend.asm.module import Fault, ModuleAssembly
@@ -84,12 +85,12 @@ def entries(log: str) -> list[str]:
 class Interpreter:
     def __init__(
         self,
-        ir: str,
+        module: Module,
         assembly: ModuleAssembly | None,
         diagnostics: Diagnostics,
         optimized_ir: Callable[[], str],
     ) -> None:
-        self.places: Final = Places(ir, diagnostics.sources)
+        self.places: Final = Places(module, diagnostics.sources)
         self._assembly = assembly
         self._diagnostics = diagnostics
         self._optimized_ir = optimized_ir
@@ -106,8 +107,9 @@ class Interpreter:
         return self._report_global(entry)
 
     def report_fault(self, fault: Fault, entry: str = "") -> None:
-        if fault.site.span:
-            location = self.places.template_line(fault.site.span[1], fault.line)
+        if fault.site.statement:
+            locations = fault.site.statement.locations
+            location = locations[fault.line if fault.line < len(locations) else 0]
         else:
             statement = fault.site.template.split("\n")[fault.line].strip()
             location = self.places.written(re.escape(statement)) or self.places.written(r"\basm\b")
@@ -125,16 +127,21 @@ class Interpreter:
         self._apply(_Rule("", messages.LIBRARY_CALL, rf"@{name}\("), "", {"name": name})
 
     def _report_global(self, entry: str) -> bool:
-        ir = self.places.ir
+        items = self.places.module.globals.values()
         clash = re.search(r"(\S+) changed binding to|symbol '(.*)' is already defined", entry)
         address = re.search(r"nsupported expression in static initializer: (.*)", entry)
-        if clash and f' section "{clash[1] or clash[2]}"' in ir:
+        owners = [
+            item.name
+            for item in items
+            if address and isinstance(item, Variable) and address[1] in (item.value or "")
+        ]
+        if clash and any(item.section == (clash[1] or clash[2]) for item in items):
             message, name = messages.NAME_CLASH, clash[1] or clash[2]
-        elif address and (owner := re.search(rf"\n@(\S+) = .*{re.escape(address[1])}", ir)):
-            message, name = messages.STATIC_ADDRESS, owner[1].rpartition(".")[2]
+        elif owners:
+            message, name = messages.STATIC_ADDRESS, owners[0]
         else:
             return False
-        self._diagnostics.report(message, self.places.definition(name), name)
+        self._diagnostics.report(message, self.places.definition(name), name.rpartition(".")[2])
         return True
 
     def _apply(self, rule: _Rule, entry: str, values: dict[str, str]) -> bool:
@@ -163,8 +170,8 @@ class Interpreter:
             self._diagnostics.report(messages.IN_FUNCTION, definition, function)
         return True
 
-    def _optimized(self) -> Places:
-        return Places(self._optimized_ir(), self._diagnostics.sources)
+    def _optimized(self) -> OptimizedCode:
+        return OptimizedCode(self._optimized_ir(), self.places)
 
     def _stated_location(self, entry: str) -> int:
         if cookie := re.search(r" at line (\d+)$", entry.rstrip()):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Final
 
 from cfront.basic.diagnostics import Diagnostics
@@ -11,9 +10,6 @@ from cfront.basic.source import NOWHERE
 from cfront.verifier.options import LLVM_OPTIONS, NO_JUMP_TABLES
 
 LIST_OPTIONS: Final = "-help-list-hidden"
-
-# For a second try, when LLVM has turned the program's own code into a library call.
-WITHOUT_LIBRARY_CALLS: Final = ("-disable-loop-idiom-all", "-replexitval=never")
 
 _STACK_SIZE: Final = "bpf-stack-size"
 _KERNEL_STACK_LIMIT: Final = 512
@@ -60,6 +56,8 @@ class LlvmOptions:
         Through its C interface, LLVM skips an unknown option in silence, and goes on after a bad
         value.
         """
+        import re
+
         from cfront.backend import messages
         from cfront.basic.suggest import nearest
 

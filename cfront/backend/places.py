@@ -1,4 +1,4 @@
-"""Finds the source location of what LLVM names: a line, a function, an instruction or an `asm`."""
+"""Finds the source location of what LLVM names: a line, a function or an instruction."""
 
 from __future__ import annotations
 
@@ -6,15 +6,15 @@ import re
 from itertools import takewhile
 from typing import Final
 
-from cfront.backend.ir_text import unquote
 from cfront.basic.source import NOWHERE, SourceFile, Sources, decode, encode
+from cfront.ir.module import Module
 
 
 class Places:
     """Every answer is NOWHERE when the place cannot be told."""
 
-    def __init__(self, ir: str, sources: Sources) -> None:
-        self.ir: Final = ir
+    def __init__(self, module: Module, sources: Sources) -> None:
+        self.module: Final = module
         self._sources = sources
 
     def at(self, name: str, line: int, column: int = 0, word: str = "") -> int:
@@ -29,36 +29,10 @@ class Places:
         return best
 
     def definition(self, name: str) -> int:
-        """A function or a global variable. Without debug information, this is a guess."""
-        word = re.escape(name)
-        pattern = rf'^(?:define [^@\n]*)?@"?{word}"?[( ].* !dbg (!\d+)'
-        if found := re.search(pattern, self.ir, re.MULTILINE):
-            variable = _field(self._node(found[1]), "var")
-            return self._debug_place(variable or found[1], name)
-        return self.written(rf'(?<![\w"]){word}\b(?=[^;{{}}]{{0,1000}}[{{=])')
-
-    def instruction(self, pattern: str) -> tuple[int, str]:
-        """The place of the first instruction that matches, and the function that holds it."""
-        match = re.search(rf"^  .*?(?:{pattern})(?:.* !dbg (!\d+))?", self.ir, re.MULTILINE)
-        if not match:
-            return NOWHERE, ""
-        start = self.ir.rfind("\ndefine ", 0, match.start())
-        function = self.ir[self.ir.index("@", start + 1) + 1 :].partition("(")[0].strip('"')
-        return self._debug_place(match[1]) if match[1] else NOWHERE, unquote(function)
-
-    def largest_function(self) -> str:
-        functions = re.finditer(r'(?ms)^define [^@]*@"?(.*?)"?\(.*?^\}', self.ir)
-        return unquote(max(functions, key=lambda function: len(function[0]))[1])
-
-    def template_line(self, end: int, line: int) -> int:
-        """A line of the `asm` whose template ends at this offset of the IR."""
-        # `callbr` may continue on a second line.
-        attachment = re.compile(r".*?(?:\n +to .*?)?!srcloc (!\d+|!\{.*?\})").match(self.ir, end)
-        if not attachment:
-            return NOWHERE
-        node = attachment[1] if "{" in attachment[1] else self._node(attachment[1])
-        locations = [int(number) for number in re.findall(r"i\d+ (\d+)", node)] or [NOWHERE]
-        return locations[line if line < len(locations) else 0]
+        """A function or a global variable, also by the name of one of its clones or pieces."""
+        known = self.module.globals
+        item = known.get(name) or known.get(name.partition(".")[0])
+        return self._sources.outermost(item.loc) if item and item.loc else NOWHERE
 
     def written(self, pattern: str) -> int:
         """The first place in the source's text that matches."""
@@ -67,16 +41,46 @@ class Places:
                 return file.base + match.start()
         return NOWHERE
 
+
+class OptimizedCode:
+    """The IR that LLVM prints, for an error that names no place."""
+
+    def __init__(self, ir: str, places: Places) -> None:
+        self._ir = ir
+        self._places = places
+
+    def instruction(self, pattern: str) -> tuple[int, str]:
+        """The place of the first instruction that matches, and the function that holds it."""
+        ir = self._ir
+        match = re.search(rf"^  .*?(?:{pattern})(?:.* !dbg (!\d+))?", ir, re.MULTILINE)
+        if not match:
+            return NOWHERE, ""
+        start = ir.rfind("\ndefine ", 0, match.start())
+        function = ir[ir.index("@", start + 1) + 1 :].partition("(")[0].strip('"')
+        return self._debug_place(match[1]) if match[1] else NOWHERE, _unescaped(function)
+
+    def largest_function(self) -> str:
+        functions = re.finditer(r'(?ms)^define [^@]*@"?(.*?)"?\(.*?^\}', self._ir)
+        return _unescaped(max(functions, key=lambda function: len(function[0]))[1])
+
     def _node(self, reference: str) -> str:
-        node = re.search(rf"^{reference} = (.*)", self.ir, re.MULTILINE)
+        node = re.search(rf"^{reference} = (.*)", self._ir, re.MULTILINE)
         return node[1] if node else ""
 
-    def _debug_place(self, reference: str, word: str = "") -> int:
+    def _debug_place(self, reference: str) -> int:
         node = scope = self._node(reference)
         while scope and not _field(scope, "file"):
             scope = self._node(_field(scope, "scope"))
-        name = unquote(_field(self._node(_field(scope, "file")), "filename").strip('"'))
-        return self.at(name, int(_field(node, "line") or 0), int(_field(node, "column") or 0), word)
+        name = _unescaped(_field(self._node(_field(scope, "file")), "filename").strip('"'))
+        line, column = int(_field(node, "line") or 0), int(_field(node, "column") or 0)
+        return self._places.at(name, line, column)
+
+
+def _unescaped(text: str) -> str:
+    def byte(match: re.Match[bytes]) -> bytes:
+        return bytes([int(match[1], 16)]) if match[1] else b"\\"
+
+    return decode(re.sub(rb"\\(?:\\|([0-9A-Fa-f]{2}))", byte, encode(text)))
 
 
 def _field(node: str, name: str) -> str:

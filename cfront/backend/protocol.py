@@ -1,8 +1,8 @@
 """What a client and its worker say to each other over two pipes.
 
-The client sends a random ticket, which makes the worker get ready, and later one job. The other
-pipe is the worker's standard error too, so that one blocking read serves both without a deadlock:
-it carries whatever LLVM prints, then the ticket, then the reply.
+The client sends a random ticket, which makes the worker get ready, and later a list of jobs. The
+other pipe is the worker's standard error too, so that one blocking read serves both without a
+deadlock: it carries whatever LLVM prints, then the ticket, then the replies.
 """
 
 from __future__ import annotations
@@ -10,13 +10,9 @@ from __future__ import annotations
 import marshal
 import os
 
-# In the IR of every CO-RE relocation. LLVM gives one the form that loaders expect only if it picks
-# instructions as for -O1 or more, and not in an `optnone` function.
-RELOCATION_MARK = "!llvm.preserve.access.index"
-
 TICKET_SIZE = 16
+CHUNK_SIZE = 1 << 20
 _LENGTH_SIZE = 8
-_CHUNK_SIZE = 1 << 16
 
 # How a job ends. A signal is negative.
 BROKEN = 2
@@ -29,37 +25,30 @@ ORDERLY = (SUCCEEDED, 0, 1)
 class Job:
     """One run of LLVM."""
 
-    def __init__(
-        self,
-        ir: bytes,
-        output: str,
-        triple: str,
-        cpu: str,
-        level: str,
-        optimize: bool = True,
-        unroll: bool = True,
-        arguments: tuple[str, ...] = (),
-        directory: str = os.curdir,
-        repair: bool = False,
-    ) -> None:
+    def __init__(self, ir: bytes, output: str, triple: str, cpu: str, level: str) -> None:
         self.ir = ir
         self.output = output
         self.triple = triple
         self.cpu = cpu
         self.level = level
-        self.optimize = optimize
-        self.unroll = unroll
-        self.arguments = arguments
-        # LLVM copies source lines into BTF, from files that may have relative names.
-        self.directory = directory
-        self.repair = repair  # apply the rules of `cfront.verifier` to the optimised IR
+        self.optimize = True
+        self.unroll = True
+        self.always_picks_instructions = False  # as for -O1, even at level 0
+        self.arguments: tuple[str, ...] = ()
+        self.directory = os.curdir  # for a listing, LLVM reads files that may have relative names
+        self.repair = False  # apply the rules of `cfront.verifier` to the optimised IR
+        self.linkages: dict[str, str] = {}  # for these symbols, once the optimiser has run
+        self.lists_survivors = False  # the variables that the optimiser left
 
 
 class Reply:
-    def __init__(self, status: int, output: bytes, log: str) -> None:
+    def __init__(
+        self, status: int, output: bytes, log: str, survivors: tuple[str, ...] = ()
+    ) -> None:
         self.status = status
         self.output = output
         self.log = log
+        self.survivors = survivors
 
 
 def write_all(descriptor: int, data: bytes) -> None:
@@ -68,48 +57,62 @@ def write_all(descriptor: int, data: bytes) -> None:
         rest = rest[os.write(descriptor, rest) :]
 
 
-def read_exactly(descriptor: int, size: int, start: bytes = b"") -> bytes:
-    """Reads until `start` has grown to at least `size` bytes."""
-    chunks = [start]
-    size -= len(start)
+def read_exactly(descriptor: int, size: int) -> bytes:
+    chunks = []
     while size > 0:
-        chunks.append(os.read(descriptor, min(size, _CHUNK_SIZE)))
+        chunks.append(os.read(descriptor, min(size, CHUNK_SIZE)))
         if not chunks[-1]:
             raise EOFError
         size -= len(chunks[-1])
     return b"".join(chunks)
 
 
-def write_job(descriptor: int, job: Job) -> None:
-    write_all(descriptor, _frame(marshal.dumps(vars(job))))
+def jobs_message(jobs: list[Job]) -> bytes:
+    return _frame([vars(job) for job in jobs])
 
 
-def read_job(descriptor: int) -> Job:
-    return Job(**marshal.loads(_read_frame(descriptor, b"")))
+def read_jobs(descriptor: int) -> list[Job]:
+    size = int.from_bytes(read_exactly(descriptor, _LENGTH_SIZE))
+    jobs = []
+    for fields in marshal.loads(read_exactly(descriptor, size)):
+        jobs.append(Job.__new__(Job))
+        vars(jobs[-1]).update(fields)
+    return jobs
 
 
-def write_reply(descriptor: int, ticket: bytes, status: int, output: bytes) -> None:
-    write_all(descriptor, ticket + _frame(marshal.dumps((status, output))))
+def write_replies(descriptor: int, ticket: bytes, replies: list[Reply]) -> None:
+    write_all(descriptor, ticket + _frame([vars(reply) for reply in replies]))
 
 
-def read_reply(descriptor: int, ticket: bytes) -> Reply:
-    """Raises EOFError, with what was printed, if the worker ends first."""
-    received = bytearray()
-    end = -1
-    while end < 0:
-        chunk = os.read(descriptor, _CHUNK_SIZE)
-        if not chunk:
-            raise EOFError(received.decode(errors="replace"))
+class Inbox:
+    """Gathers what comes from a process that runs LLVM."""
+
+    def __init__(self, ticket: bytes) -> None:
+        self._ticket = ticket
+        self._received = bytearray()
+        self._ticket_at = -1
+
+    @property
+    def log(self) -> str:
+        end = self._ticket_at if self._ticket_at >= 0 else None
+        return self._received[:end].decode(errors="surrogateescape")
+
+    def add(self, chunk: bytes) -> list[Reply] | None:
+        """Gives the replies once they are whole. What was printed joins the first one's log."""
+        received = self._received
         received += chunk
-        end = received.find(ticket, -len(chunk) - TICKET_SIZE)
-    status, output = marshal.loads(_read_frame(descriptor, bytes(received[end + TICKET_SIZE :])))
-    return Reply(status, output, received[:end].decode(errors="surrogateescape"))
+        if self._ticket_at < 0:
+            self._ticket_at = received.find(self._ticket, -len(chunk) - TICKET_SIZE)
+        start = self._ticket_at + TICKET_SIZE + _LENGTH_SIZE
+        if self._ticket_at < 0 or len(received) < start:
+            return None
+        if len(received) < start + int.from_bytes(received[start - _LENGTH_SIZE : start]):
+            return None
+        replies = [Reply(**fields) for fields in marshal.loads(memoryview(received)[start:])]
+        replies[0].log = self.log + replies[0].log
+        return replies
 
 
-def _frame(data: bytes) -> bytes:
+def _frame(items: list[dict[str, object]]) -> bytes:
+    data = marshal.dumps(items)
     return len(data).to_bytes(_LENGTH_SIZE) + data
-
-
-def _read_frame(descriptor: int, start: bytes) -> bytes:
-    start = read_exactly(descriptor, _LENGTH_SIZE, start)
-    return read_exactly(descriptor, int.from_bytes(start[:_LENGTH_SIZE]), start[_LENGTH_SIZE:])

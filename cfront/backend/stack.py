@@ -59,6 +59,6 @@ def _report(
     for slot in largest:
         for name, (file, line) in slot.variables.items():
             diagnostics.report(messages.STACK_VARIABLE, places.at(file, line, word=name), name)
-    if "!llvm.dbg.cu" not in places.ir:
+    if not places.module.has_debug_info:
         diagnostics.report(messages.STACK_NAMES_NEED_DEBUG_INFO, NOWHERE)
     diagnostics.report(messages.STACK_ADVICE, NOWHERE)

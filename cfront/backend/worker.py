@@ -1,19 +1,20 @@
 """The process that holds LLVM. Jobs come on standard input and replies go to standard output.
 
 LLVM ends its process on an error, keeps options in globals, and its BPF passes keep pointers into
-one module for the next. So this process at most loads it, and each job runs in a fork of its own,
-which also spares every job the freeing of memory. Without `fork`, a worker does a single job.
+one module for the next. So no process runs two jobs, which also spares each the freeing of memory.
+A lasting worker forks for each request; any other serves one request itself. The jobs of a request
+that has several run in forks, as many at a time as there are processors.
 """
 
 from __future__ import annotations
 
+import _signal as signal  # type: ignore[import-not-found]  # `signal` imports `enum`
 import gc
 import os
 import select
-import signal
 
 from cfront.backend import protocol
-from cfront.backend.protocol import Job
+from cfront.backend.protocol import Inbox, Job, Reply
 
 TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 _REQUESTS = 0
 _REPLIES = 1
+_ERRORS = 2
 
 # A first job spends milliseconds on page faults and one-time set-up. This one takes them instead.
 _WARM_UP = b"""
@@ -45,7 +47,7 @@ done:
 }
 !llvm.dbg.cu = !{!0}
 !llvm.module.flags = !{!2}
-!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)
+!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: DebugDirectivesOnly)
 !1 = !DIFile(filename: "warm_up.c", directory: "", source: "")
 !2 = !{i32 2, !"Debug Info Version", i32 3}
 !3 = distinct !DISubprogram(name: "warm_up", file: !1, line: 1, type: !4, unit: !0,
@@ -55,16 +57,22 @@ done:
 """
 
 
-def main() -> None:
+def main(is_lasting: bool) -> None:
     """Never returns, since a forked worker must not run on into its parent's code."""
     try:
         gc.disable()
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the client decides what Ctrl-C ends
         if hasattr(os, "fork"):
+            import resource
+
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
             signal.pthread_sigmask(signal.SIG_SETMASK, ())  # the client may be holding SIGTERM
+        if is_lasting:
             _serve()
         else:
-            _do_job(_load(), protocol.read_exactly(_REQUESTS, protocol.TICKET_SIZE))
+            _answer(_load(), protocol.read_exactly(_REQUESTS, protocol.TICKET_SIZE))
     except Exception as error:
         os.write(_REPLIES, f"{type(error).__name__}: {error}\n".encode(errors="replace"))
     finally:
@@ -78,10 +86,6 @@ def _load() -> Llvm:
 
 
 def _serve() -> None:
-    import resource
-
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     status = protocol.SUCCEEDED
     llvm, is_first = None, True
     while status in protocol.ORDERLY:
@@ -91,15 +95,12 @@ def _serve() -> None:
         ended, held_by_job = os.pipe()
         pid = os.fork()
         if pid == 0:
-            llvm = llvm or _load()
-            if not select.select([_REQUESTS], [], [], 0)[0]:
-                llvm.compile(Job(_WARM_UP, "object", "bpfel", "v3", "2"))
-            _do_job(llvm, ticket)
+            _answer(llvm or _load(), ticket)
         os.close(held_by_job)
         status = _wait_for_job(pid, ended)
         os.close(ended)
         if status != protocol.SUCCEEDED:
-            protocol.write_reply(_REPLIES, ticket, status, b"")
+            protocol.write_replies(_REPLIES, ticket, [Reply(status, b"", "")])
 
 
 def _wait_for_job(pid: int, ended: int) -> int:
@@ -116,11 +117,79 @@ def _wait_for_job(pid: int, ended: int) -> int:
     return status
 
 
-def _do_job(llvm: Llvm, ticket: bytes) -> None:
-    job = protocol.read_job(_REQUESTS)
+def _answer(llvm: Llvm, ticket: bytes) -> None:
+    """Serves one request, and ends the process."""
+    if hasattr(os, "fork") and not select.select([_REQUESTS], [], [], 0)[0]:
+        llvm.compile(Job(_WARM_UP, "object", "bpfel", "v3", "2"))
+    jobs = protocol.read_jobs(_REQUESTS)
+    _end_with(os.dup(_REQUESTS))
     # LLVM opens the source file, which may be called /dev/stdin.
     os.dup2(os.open(os.devnull, os.O_RDONLY), _REQUESTS)
-    if os.access(job.directory, os.X_OK):
-        os.chdir(job.directory)
-    protocol.write_reply(_REPLIES, ticket, protocol.SUCCEEDED, llvm.compile(job))
+    if os.access(jobs[0].directory, os.X_OK):
+        os.chdir(jobs[0].directory)
+    replies = [llvm.compile(jobs[0])] if len(jobs) == 1 else _run_in_forks(llvm, jobs, ticket)
+    if hasattr(os, "fork"):
+        signal.signal(signal.SIGIO, signal.SIG_IGN)  # the pipe may now bring the next ticket
+    protocol.write_replies(_REPLIES, ticket, replies)
     os._exit(protocol.SUCCEEDED)
+
+
+def _end_with(pipe: int) -> None:
+    """Has Linux end this process, even within LLVM, once the silent pipe's other end is closed."""
+    if hasattr(os, "fork"):
+        import fcntl
+
+        signal.signal(signal.SIGIO, signal.SIG_DFL)
+        fcntl.fcntl(pipe, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(pipe, fcntl.F_SETFL, os.O_ASYNC)
+        if select.select([pipe], [], [], 0)[0]:
+            os._exit(protocol.BROKEN)
+
+
+class _Fork:
+    def __init__(self, llvm: Llvm, job: Job, ticket: bytes, others: list[_Fork]) -> None:
+        self.output, their_output = os.pipe()
+        watched, self._lifeline = os.pipe()
+        self._inbox = Inbox(ticket)
+        self.reply: Reply | None = None
+        self._pid = os.fork()
+        if self._pid == 0:
+            for fork in (self, *others):
+                os.close(fork._lifeline)
+            _end_with(watched)
+            os.dup2(their_output, _REPLIES)
+            os.dup2(their_output, _ERRORS)
+            protocol.write_replies(_REPLIES, ticket, [llvm.compile(job)])
+            os._exit(protocol.SUCCEEDED)
+        os.close(their_output)
+        os.close(watched)
+
+    def fileno(self) -> int:
+        return self.output
+
+    def read(self) -> bool:
+        """False once the process has ended, and `reply` is set."""
+        chunk = os.read(self.output, protocol.CHUNK_SIZE)
+        if chunk:
+            replies = self._inbox.add(chunk)
+            self.reply = replies[0] if replies else None
+            return True
+        status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+        self.reply = self.reply or Reply(status, b"", self._inbox.log)
+        os.close(self.output)
+        os.close(self._lifeline)
+        return False
+
+
+def _run_in_forks(llvm: Llvm, jobs: list[Job], ticket: bytes) -> list[Reply]:
+    width = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    started: list[_Fork] = []
+    running: list[_Fork] = []
+    while running or len(started) < len(jobs):
+        while len(started) < len(jobs) and len(running) < (width or 1):
+            started.append(_Fork(llvm, jobs[len(started)], ticket, running))
+            running.append(started[-1])
+        for fork in select.select(running, [], [])[0]:
+            if not fork.read():
+                running.remove(fork)
+    return [fork.reply for fork in started if fork.reply]

@@ -82,11 +82,12 @@ _TARGET: Final = (
     Flag("-target-feature <name>", "", "target_features"),
     Flag("-O<level>", "0, 1, 2 (the default for BPF), 3, s or z", reader=read.optimization),
     Flag(
-        "-g|-g2|-g3|-ggdb|-ggdb2|-ggdb3|-glldb|-gbtf|-gdwarf|-gdwarf-<n>|-debug-info-kind=<kind>",
+        "-g|-g2|-g3|-ggdb|-ggdb2|-ggdb3|-glldb|-gdwarf|-gdwarf-<n>|-debug-info-kind=<kind>",
         "write debug info and BTF (the default for BPF)",
-        "options.debug_info",
-        True,
+        reader=read.usual_debug_info,
     ),
+    Flag("-g1|-gline-tables-only", "write BTF, and only lines in DWARF", reader=read.line_tables),
+    Flag("-gbtf", "write BTF and no DWARF, whatever -g follows", reader=read.btf_only),
     Flag("-g0", "write no debug info", "options.debug_info", False),
     Flag("--keep-type <name>|--keep-type=<name>", "put a type into BTF", "options.keep_types"),
     Flag(
@@ -133,7 +134,9 @@ _LANGUAGE: Final = (
 _SWITCHES: Final = (
     ("builtin", "builtins", True, "treat memcpy and its kin as built in"),
     ("common", "common_symbols", True, "make tentative definitions common symbols"),
+    ("data-sections", "data_sections", True, "give each variable a section of its own"),
     ("delete-null-pointer-checks", "keep_null_checks", False, "assume that null is never read"),
+    ("function-sections", "function_sections", True, "give each function a section of its own"),
     ("inline", "inline_functions", True, "inline more than always_inline functions"),
     ("inline-functions", "inline_functions", True, ""),
     ("jump-tables", "jump_tables", True, "let a switch use a jump table"),
@@ -215,7 +218,7 @@ _WITHOUT_EFFECT: Final = Flag(
     "-fstack-protector<kind>|-fno-stack-protector|-fno-stack-check|-fno-stack-clash-protection|"
     "-fomit-frame-pointer|-fno-omit-frame-pointer|-fno-exceptions|"
     "-funwind-tables|-fno-unwind-tables|-fasynchronous-unwind-tables|"
-    "-fno-asynchronous-unwind-tables|-fno-function-sections|-fno-data-sections|"
+    "-fno-asynchronous-unwind-tables|"
     "-fno-sanitize=<checks>|-fno-vectorize|-fno-slp-vectorize|-fno-math-errno|-fmath-errno|"
     "-fstrict-overflow|-fno-trigraphs|-fdollars-in-identifiers|-fgnu-keywords|-fasm|"
     "-fno-ms-compatibility|-fno-blocks|-fdouble-square-bracket-attributes|-fno-short-wchar|"
@@ -254,9 +257,9 @@ _HOST_CODE: Final = Flag(
 
 # clang's flags that would change the result. A row keeps a shorter flag from taking them.
 UNSUPPORTED: Final = Flag(
-    "-ffunction-sections|-fdata-sections|-fpack-struct<n>|-fshort-wchar|-fgnu89-inline|"
+    "-fpack-struct<n>|-fshort-wchar|-fgnu89-inline|"
     "-ftrapv|-ffast-math|-flto<kind>|-fsanitize=<checks>|-ftrivial-auto-var-init=<kind>|"
-    "-ftrigraphs|-trigraphs|-fblocks|-m32|-march=<cpu>|-g1|-gline-tables-only|-gsplit-dwarf|"
+    "-ftrigraphs|-trigraphs|-fblocks|-m32|-march=<cpu>|-gsplit-dwarf|"
     "-C|-CC|-dD|-undef|-include-pch|-isystem-after|-I-|-Wa,<flags>|"
     "-fstrict-flex-arrays<n>|-fmerge-all-constants|--analyze|"
     "-pg|-print-<what>|-save-temps<where>"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.basic.invocation import Invocation, UsageError, quote_for_make
+from cfront.basic.options import DWARF_LINES, DWARF_NONE, DWARF_TYPES, Options
 from cfront.basic.target import BPFEB, BPFEL, X86_64
 
 RUNNING_KERNEL_BTF: Final = "/sys/kernel/btf/vmlinux"
@@ -99,6 +100,25 @@ def define(call: Invocation, value: str) -> None:
 
 def undefine(call: Invocation, value: str) -> None:
     call.options.macros.append((value, None))
+
+
+def usual_debug_info(call: Invocation, value: str) -> None:
+    _set_debug_info(call.options, DWARF_TYPES)
+
+
+def line_tables(call: Invocation, value: str) -> None:
+    _set_debug_info(call.options, DWARF_LINES)
+
+
+def btf_only(call: Invocation, value: str) -> None:
+    _set_debug_info(call.options, DWARF_NONE)
+
+
+def _set_debug_info(options: Options, dwarf: int) -> None:
+    """`-gbtf` holds, since tools such as bpf2go put `-g` after the user's flags."""
+    options.debug_info = True
+    if options.dwarf != DWARF_NONE:
+        options.dwarf = dwarf
 
 
 def debug_prefix_map(call: Invocation, value: str) -> None:

@@ -13,8 +13,14 @@ NOT_LANGUAGE: Final = frozenset(
     "target macros quote_paths include_paths system_paths after_paths standard_includes "
     "own_includes system_includes sysroot macro_prefix_map macro_includes forced_includes headers "
     "kernel_btf warnings no_warnings error_limit optimization debug_info full_debug_info "
-    "debug_prefix_map compilation_directory keep_types disable_llvm_passes llvm_arguments".split()
+    "debug_prefix_map compilation_directory keep_types disable_llvm_passes llvm_arguments "
+    "dwarf function_sections data_sections timeout".split()
 )
+
+# What an object's DWARF holds. Its BTF is the same with each.
+DWARF_NONE: Final = 0
+DWARF_LINES: Final = 1
+DWARF_TYPES: Final = 2
 
 
 class Options:
@@ -60,16 +66,20 @@ class Options:
         self.optimization: str | None = None  # what follows `-O`
         self.debug_info: bool | None = None  # None when no `-g` flag was given
         self.full_debug_info = False  # keep in an object's DWARF what BTF does not need
+        self.dwarf = DWARF_TYPES
         self.debug_prefix_map: list[tuple[str, str]] = []
         self.compilation_directory: str | None = None  # recorded in place of the working one
         self.inline_functions = True
         self.unroll_loops = True
         self.jump_tables: bool | None = None  # None when no flag has said
         self.verifier_rules = True
+        self.function_sections = False
+        self.data_sections = False
         self.trap_function = ""  # called in place of a trap instruction
         self.keep_types: list[str] = []
         self.disable_llvm_passes = False
         self.llvm_arguments: list[str] = []
+        self.timeout: float | None = None  # in seconds, for LLVM's work on one output
 
     def language(self) -> list[object]:
         """All that checking a header may depend on: every option but `NOT_LANGUAGE`."""

@@ -3,25 +3,26 @@
 import sys
 
 
-def start_backend() -> None:
+def start_backend(for_one_compile: bool) -> None:
     """Forks before the front end is imported, so that LLVM loads beside it."""
     from cfront.backend.process import Worker
 
     try:
-        worker = Worker.fork()
+        worker = Worker.fork(is_lasting=not for_one_compile)
     except OSError:
         return  # the back end tries again when it is needed, and reports a failure then
     try:
         from cfront.backend.client import default_backend
 
         default_backend().adopt(worker)
+        default_backend().may_fork = True
     except KeyboardInterrupt:
         worker.close()
         raise
 
 
 def end_backend() -> None:
-    """An idle worker ends with its parent, but one that is still loading would outlive it."""
+    """Waits for the workers, so that their CPU time counts as this process's."""
     if "cfront.backend.client" in sys.modules:
         from cfront.backend.client import default_backend
 

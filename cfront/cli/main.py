@@ -47,8 +47,7 @@ def main() -> NoReturn:
         _die_of(interruption.args[0] if interruption.args else _SIGINT)
     except BrokenPipeError:
         _die_of(_SIGPIPE)
-    if status:
-        end_backend()
+    end_backend()
     os._exit(status)
 
 
@@ -59,7 +58,7 @@ def _main(argv: list[str]) -> int:
         gc.disable()
         light_typing.install()
         if _is_one_compile_for_llvm(argv):
-            start_backend()
+            start_backend(for_one_compile=True)
 
     failures.interrupt_on_termination()
     failures.prepare_streams()

@@ -122,7 +122,7 @@ def _serve(
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         failures.hold_interrupts(False)
         if needs_llvm:
-            start_backend()
+            start_backend(for_one_compile=False)
         with os.fdopen(replies, "wb") as pipe:
             while request := os.read(requests, _INDEX_BYTES):
                 marshal.dump(vars(compile_one(int.from_bytes(request))), pipe)

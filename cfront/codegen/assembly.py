@@ -12,7 +12,8 @@ from cfront.ast.statements import Asm, AsmOperand
 from cfront.codegen import access, aggregates, constants, lvalues, messages, scalars, statements
 from cfront.codegen.messages import Refusal
 from cfront.codegen.types import is_aggregate
-from cfront.ir.values import Value, quote
+from cfront.ir.builder import Assembly
+from cfront.ir.values import Value
 
 if TYPE_CHECKING:
     from cfront.codegen.context import FunctionState
@@ -55,21 +56,21 @@ def emit(fn: FunctionState, stmt: Asm) -> None:
     if not has_effects and not writes_memory:
         reads_memory = any([each.allows_memory for each in stmt.inputs])
         words.append("memory(read)" if reads_memory else "memory(none)")
-    call = (
-        f"{type} asm {'sideeffect ' if has_effects else ''}{quote(_template(stmt, len(shared)))}, "
-        f"{quote(','.join(operands.constraints))}({', '.join(operands.arguments)})"
-        f"{fn.module.attributes(words)}"
-    )
+    constraints = ",".join(operands.constraints)
+    site = Assembly(_template(stmt, len(shared)), constraints, has_effects, [stmt.template.loc])
+    attributes = fn.module.attributes(words)
     origin = fn.module.source_location(stmt.template.loc)
     fn.locate(stmt.loc)
     if not stmt.labels:
-        _store_results(fn, operands, ir.compute(type, "call " + call, origin))
+        result = ir.assembly(type, site, operands.arguments, attributes, origin)
+        _store_results(fn, operands, result)
         return
     # Each way out gets a block of its own, for the outputs and for the cleanups on the way.
     onward = ir.new_name("asm")
     exits = [ir.new_name("asm") for _ in stmt.labels]
     listed = ", ".join([f"label %{label}" for label in exits])
-    result = ir.compute(type, f"callbr {call} to label %{onward} [{listed}]", origin)
+    ending = f"{attributes} to label %{onward} [{listed}]"
+    result = ir.assembly(type, site, operands.arguments, ending, origin)
     ir.block = ""
     for index, label in enumerate(stmt.labels):
         ir.start(exits[index])

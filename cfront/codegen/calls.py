@@ -22,6 +22,7 @@ from cfront.codegen import (
 from cfront.codegen.core import copies
 from cfront.codegen.place import Place, alignment_at
 from cfront.codegen.types import is_aggregate
+from cfront.ir.module import Function
 from cfront.ir.values import NOTHING, Value, integer
 
 if TYPE_CHECKING:
@@ -37,6 +38,8 @@ def emit(fn: FunctionState, expr: Call, target: Place | None) -> Value:
     assert isinstance(type, FunctionType)
     decl = nodes.named_callee(expr)
     callee = scalars.emit(fn, expr.callee)
+    if isinstance(decl, FunctionDecl):
+        symbols.note_plain_use(module, decl)
     if isinstance(decl, FunctionDecl) and module.debug is not None:
         module.debug.note_call(decl)
     if type.prototyped and not type.variadic:
@@ -67,10 +70,10 @@ def library(fn: FunctionState, expr: BuiltinCall, name: str) -> Value:
     arguments = _arguments(fn, expr.arguments, signature)
     symbol = symbols.by_name(module, name, None)
     if symbol.decl is None:
-        symbol.is_function = True
-        locality = "dso_local " if module.target.is_bpf else ""
         parameters = signature.type.removeprefix(signature.returns + " ")
-        symbol.library_declaration = f"declare {locality}{signature.returns} @{name}{parameters}"
+        declaration = Function(name, symbol.value, f"{signature.returns} @{name}{parameters}")
+        declaration.visibility = "dso_local " if module.target.is_bpf else ""
+        symbol.library_declaration = declaration
     fn.locate(expr.loc)
     value = _call(fn, symbol.address, None, signature, arguments, expr.type, None)
     if name == "abort":

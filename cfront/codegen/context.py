@@ -20,16 +20,17 @@ from cfront.codegen.core.state import CoreFunction, CoreState
 from cfront.codegen.debug.info import DebugInfo
 from cfront.codegen.place import Place
 from cfront.codegen.scopes import Scopes, Target
+from cfront.codegen.symbols import Symbol, Uses
 from cfront.codegen.types import TypeLowering
 from cfront.ir.builder import Builder
 from cfront.ir.metadata import Metadata
+from cfront.ir.module import Module
 from cfront.ir.values import Value
 
 if TYPE_CHECKING:
     from cfront.codegen.abi import Signature
     from cfront.codegen.debug.function import FunctionScope
     from cfront.codegen.statements import SwitchState
-    from cfront.codegen.symbols import Symbol
 
 
 class ModuleState:
@@ -46,8 +47,9 @@ class ModuleState:
         self.diagnostics: Final = diagnostics
         self.sources: Final = diagnostics.sources
         self.metadata: Final = Metadata()
+        self.ir: Final = Module(self.metadata)
         self.debug: Final = (
-            DebugInfo(self.metadata, self.sources, options, for_object)
+            DebugInfo(self.ir, self.sources, options, plan.unit, for_object)
             if options.emits_debug_info
             else None
         )
@@ -59,22 +61,17 @@ class ModuleState:
         self.symbol_of: Final[dict[Entity, Symbol]] = {}
         self.literals: Final[dict[object, Symbol]] = {}  # strings and static compound literals
         self.name_clashes = 0
+        self.unnamed_symbols = 0
+        self.uses: Final = Uses()
         self.emitted: Final[list[ValueDecl]] = []
-        self.used: Final[list[Value]] = []  # kept from the optimiser
-        self.retained: Final[list[Value]] = []  # kept from the linker too
         self.function: FunctionState | None = None  # the one being emitted
 
-        self.declarations: Final[dict[str, str]] = {}  # of intrinsics, by name
         self.for_object: Final = for_object
-        self.attribute_groups: Final[dict[str, str]] = {}
         self.signatures: Final[dict[object, Signature]] = {}
 
     def attributes(self, words: list[str]) -> str:
         """What follows a function's parameters or a call's arguments."""
-        if not words:
-            return ""
-        text = " ".join(dict.fromkeys(words))
-        return " " + self.attribute_groups.setdefault(text, f"#{len(self.attribute_groups)}")
+        return self.ir.attributes(words)
 
     def source_location(self, loc: int) -> str:
         """The attachment by which the back end says where an instruction came from."""
@@ -86,12 +83,12 @@ class ModuleState:
         self.emitted.append(decl)
         latest = decl.entity.latest
         if not decl.entity.inline_only and (latest.has("used") or latest.has("retain")):
-            (self.retained if latest.has("retain") else self.used).append(symbol.address)
+            (self.ir.retained if latest.has("retain") else self.ir.used).append(symbol.name)
 
     def declare_intrinsic(self, name: str, result: str, parameters: list[str]) -> None:
         """LLVM knows an intrinsic's attributes, so the types are enough."""
-        if name not in self.declarations:
-            self.declarations[name] = f"declare {result} @{name}({', '.join(parameters)})"
+        if name not in self.ir.intrinsics:
+            self.ir.intrinsics[name] = f"declare {result} @{name}({', '.join(parameters)})"
 
 
 class FunctionState:

@@ -12,7 +12,8 @@ from cfront.ast.types import CONST, VOLATILE, ArrayType, RecordType, Type, is_ag
 from cfront.codegen import constants, messages, statements, symbols
 from cfront.codegen.messages import Refusal
 from cfront.codegen.types import pointer_to
-from cfront.ir.values import Value
+from cfront.ir.module import COMMON, INTERNAL, PRIVATE, Variable
+from cfront.ir.values import Value, escape_bytes
 
 if TYPE_CHECKING:
     from cfront.codegen.constants import Constant
@@ -33,28 +34,33 @@ def variable_alignment(module: ModuleState, decl: ValueDecl) -> int:
 
 def define_variable(module: ModuleState, decl: VarDecl) -> None:
     latest = decl.entity.latest
-    value = _initial_value(module, decl.initializer, latest.type)
+    value, uses = _initial_value(module, decl.initializer, latest.type)
     symbol = symbols.reference(module, decl)
     # Here clang replaces the global that earlier references made with a new one.
     if value.reshaped or (symbol.was_unsized and decl.initializer is not None):
         symbols.move_to_end(module, symbol)
-    _define(module, symbol, latest, value, decl)
+    _define(module, symbol, latest, value, uses, decl)
 
 
 def define_static_local(fn: FunctionState, decl: VarDecl) -> None:
     module = fn.module
     name = decl.asm_label or f"{fn.name}.{decl.name}"
     symbol = module.symbol_of[decl.entity] = symbols.unique(module, name, pointer_to(decl.type))
-    _define(module, symbol, decl, _initial_value(module, decl.initializer, decl.type), decl)
+    value, uses = _initial_value(module, decl.initializer, decl.type)
+    _define(module, symbol, decl, value, uses, decl)
 
 
-def declaration(module: ModuleState, symbol: Symbol, decl: ValueDecl) -> str:
+def declaration(module: ModuleState, symbol: Symbol, decl: ValueDecl) -> Variable:
     proper = decl.type.proper
     is_opaque = isinstance(proper, RecordType) and not proper.decl.is_defined
     type = "[0 x i8]" if is_opaque else module.types.memory(decl.type)
-    linkage = symbols.external_linkage(module, symbol, decl, "external ")
-    debug = "" if module.debug is None else module.debug.extern_variable(decl)
-    return _line(module, symbol, decl, linkage, type, debug)
+    variable = _variable(symbol, decl.type, type, None, variable_alignment(module, decl))
+    symbols.describe_declaration(module, variable, symbol, decl)
+    if decl.has("thread_local"):
+        variable.storage = "thread_local " + variable.storage
+    if module.debug is not None:
+        module.debug.extern_variable(variable, decl)
+    return variable
 
 
 def string(module: ModuleState, expr: StringLiteral) -> Symbol:
@@ -68,7 +74,8 @@ def string(module: ModuleState, expr: StringLiteral) -> Symbol:
             module, stem, value, alignment_of(expr.type)
         )
         if module.debug is not None:
-            symbol.definition += ", !dbg " + module.debug.string_literal(expr)
+            assert symbol.definition is not None
+            module.debug.string_literal(symbol.definition, expr)
     return symbol
 
 
@@ -76,10 +83,23 @@ def private(module: ModuleState, stem: str, value: Constant, alignment: int) -> 
     symbol = symbols.unique(module, stem)
     if module.for_object and module.options.cpu >= "v4" and _looks_like_jump_table(value):
         value = constants.Constant(f"{{ {value.type} }}", f"{{ {value.typed} }}", value.size)
-    symbol.definition = (
-        f"{symbol.address.text} = private unnamed_addr constant {value.typed}, align {alignment}"
-    )
+    _define_private(symbol, value.type, value.text, alignment)
     return symbol
+
+
+def unnamed_text(module: ModuleState, text: bytes) -> Value:
+    """The address of a string that ends with a zero."""
+    symbol = symbols.unnamed(module)
+    _define_private(symbol, f"[{len(text) + 1} x i8]", f'c"{escape_bytes(text)}\\00"', 1)
+    return symbol.address
+
+
+def _define_private(symbol: Symbol, type: str, value: str, alignment: int) -> None:
+    variable = symbol.definition = Variable(symbol.name, symbol.value, type, value)
+    variable.linkage = PRIVATE
+    variable.storage = "unnamed_addr "
+    variable.is_constant = True
+    variable.alignment = alignment
 
 
 def _looks_like_jump_table(value: Constant) -> bool:
@@ -90,13 +110,13 @@ def _looks_like_jump_table(value: Constant) -> bool:
 def static_literal(module: ModuleState, expr: CompoundLiteral) -> Symbol:
     symbol = module.literals.get(expr)
     if symbol is None:
-        value = _initial_value(module, expr.initializer, expr.type)
+        value, uses = _initial_value(module, expr.initializer, expr.type)
         symbol = symbols.unique(module, ".compoundliteral", pointer_to(expr.type))
         module.literals[expr] = symbol
-        symbol.definition = (
-            f"{symbol.address.text} = internal {_kind(expr.type)} {value.typed}, "
-            f"align {alignment_of(expr.type)}"
-        )
+        variable = _variable(symbol, expr.type, value.type, value, alignment_of(expr.type))
+        variable.linkage = INTERNAL
+        variable.uses = uses
+        symbol.definition = variable
     return symbol
 
 
@@ -127,27 +147,40 @@ def label_address(module: ModuleState, label: LabelDecl) -> Value:
     return Value("ptr", f"blockaddress({function}, %{target.label})")
 
 
-def _initial_value(module: ModuleState, initializer: Expr | None, type: Type) -> Constant:
+def _initial_value(
+    module: ModuleState, initializer: Expr | None, type: Type
+) -> tuple[Constant, dict[str, int]]:
+    """With the symbols that it uses."""
     if initializer is None:
-        return constants.zero(module, type)
+        return constants.zero(module, type), {}
+    outer_uses = module.uses.begin()
     value = constants.of(module, initializer, type, True)
+    uses = module.uses.end(outer_uses)
     if value is None:
         raise Refusal(messages.UNSUPPORTED, initializer.loc, "static initializer")
-    return value
+    return value, uses
 
 
 def _define(
-    module: ModuleState, symbol: Symbol, decl: ValueDecl, value: Constant, definition: VarDecl
+    module: ModuleState,
+    symbol: Symbol,
+    decl: ValueDecl,
+    value: Constant,
+    uses: dict[str, int],
+    definition: VarDecl,
 ) -> None:
-    debug = ""
-    if module.debug is not None and not decl.has("nodebug"):
-        debug = module.debug.global_variable(definition)
-    linkage = symbols.linkage(module, decl)
+    variable = _variable(symbol, decl.type, value.type, value, variable_alignment(module, decl))
+    symbols.describe_definition(module, variable, decl)
+    variable.uses = uses
+    if decl.has("thread_local"):
+        variable.storage = "thread_local " + variable.storage
     is_common = decl.has("common") or (module.options.common_symbols and not decl.has("nocommon"))
     if is_common and definition.initializer is None and _may_be_common(decl):
-        linkage = "common " + linkage
+        variable.linkage = COMMON
+    if module.debug is not None and not decl.has("nodebug"):
+        module.debug.global_variable(variable, definition)
     symbol.decl = decl
-    symbol.definition = _line(module, symbol, decl, linkage, value.typed, debug)
+    symbol.definition = variable
     module.note_definition(definition, symbol)
 
 
@@ -156,17 +189,13 @@ def _may_be_common(decl: ValueDecl) -> bool:
     return decl.entity.linkage == "external" and not is_special and not decl.type.qualifiers & CONST
 
 
-def _kind(type: Type) -> str:
-    space = f"addrspace({type.address_space}) " if type.address_space else ""
-    return space + ("constant" if type.qualifiers & CONST else "global")
-
-
-def _line(
-    module: ModuleState, symbol: Symbol, decl: ValueDecl, linkage: str, content: str, debug: str
-) -> str:
-    threaded = "thread_local " if decl.has("thread_local") else ""
-    return (
-        f"{symbol.address.text} = {linkage}{threaded}{_kind(decl.type)} {content}"
-        f"{symbols.section_of(decl, ', ')}, align {variable_alignment(module, decl)}"
-        f"{', !dbg ' if debug else ''}{debug}"
-    )
+def _variable(
+    symbol: Symbol, type: Type, ir_type: str, value: Constant | None, alignment: int
+) -> Variable:
+    variable = Variable(symbol.name, symbol.value, ir_type, None if value is None else value.text)
+    variable.storage = f"addrspace({type.address_space}) " if type.address_space else ""
+    variable.is_constant = bool(type.qualifiers & CONST)
+    variable.is_volatile = bool(type.qualifiers & VOLATILE)
+    variable.is_zero = value is not None and value.is_zero
+    variable.alignment = alignment
+    return variable

@@ -15,6 +15,7 @@ from cfront.codegen.context import FunctionState
 from cfront.codegen.core import rooms
 from cfront.codegen.place import Place
 from cfront.codegen.types import is_aggregate
+from cfront.ir.module import Function
 from cfront.ir.values import Value, integer, quote
 
 if TYPE_CHECKING:
@@ -56,21 +57,19 @@ def behaviour(decl: ValueDecl, signature: Signature) -> list[str]:
     return words
 
 
-def declaration(module: ModuleState, symbol: Symbol, decl: FunctionDecl) -> str:
+def declaration(module: ModuleState, symbol: Symbol, decl: FunctionDecl) -> Function:
     signature = abi.declared_signature(module, decl.signature)
-    debug = "" if module.debug is None else module.debug.declared_function(decl)
     parameters = [
         f"{type} {passing.attributes}".rstrip()
         for passing in _incoming(signature)
         for type, _ in passing.pieces
     ]
-    words = behaviour(decl, signature)
-    return (
-        f"declare {f'!dbg {debug} ' if debug else ''}"
-        f"{symbols.external_linkage(module, symbol, decl, '')}"
-        f"{_prototype(symbol, decl, signature, parameters)}"
-        f"{module.attributes(words)}{symbols.section_of(decl, ' ')}"
-    )
+    function = Function(symbol.name, symbol.value, _prototype(symbol, decl, signature, parameters))
+    symbols.describe_declaration(module, function, symbol, decl)
+    function.attribute_group = module.attributes(behaviour(decl, signature))
+    if module.debug is not None:
+        module.debug.declared_function(function, decl)
+    return function
 
 
 def define(module: ModuleState, decl: FunctionDecl, found: Definition) -> None:
@@ -84,22 +83,23 @@ def define(module: ModuleState, decl: FunctionDecl, found: Definition) -> None:
     if module.debug is not None and not latest.has("nodebug"):
         scope = module.debug.begin_function(decl)
     fn = module.function = FunctionState(module, decl, found, symbol.name, scope)
+    outer_uses = module.uses.begin()
     try:
         parameters = _prologue(fn, signature)
         _epilogue(fn, signature, _body(fn, signature, decl.body.items), decl.body.end)
     finally:
         module.function = None
-        if module.debug is not None and scope is not None:
-            module.debug.end_function(scope)
-    alignment = f" align {latest.requested_alignment}" if latest.requested_alignment else ""
-    symbol.is_function = True
-    symbol.definition = (
-        f"define {symbols.linkage(module, latest)}"
-        f"{_prototype(symbol, latest, signature, parameters)}"
-        f"{module.attributes(_attributes(module, decl, signature))}"
-        f"{symbols.section_of(latest, ' ')}{alignment}"
-        f"{'' if scope is None else ' !dbg ' + scope.subprogram} {{\n{fn.ir.text()}\n}}"
-    )
+        uses = module.uses.end(outer_uses)
+    prototype = _prototype(symbol, latest, signature, parameters)
+    function = symbol.definition = Function(symbol.name, symbol.value, prototype)
+    symbols.describe_definition(module, function, latest)
+    function.attributes = _attributes(module, decl, signature)
+    function.attribute_group = module.attributes(function.attributes)
+    function.alignment = latest.requested_alignment
+    function.body = fn.ir
+    function.uses = uses
+    if module.debug is not None and scope is not None:
+        module.debug.end_function(function, scope)
     module.note_definition(decl, symbol)
 
 
@@ -113,7 +113,7 @@ def _prototype(symbol: Symbol, decl: Decl, signature: Signature, parameters: lis
     if signature.returns.startswith("ptr"):
         result += "".join([word for name, word in _RESULT.items() if decl.has(name)])
     listed = ", ".join(parameters + ["..."] * signature.variadic)
-    return f"{result}{signature.returns} {symbol.address.text}({listed})"
+    return f"{result}{signature.returns} {symbol.value.text}({listed})"
 
 
 def _attributes(module: ModuleState, decl: FunctionDecl, signature: Signature) -> list[str]:

@@ -79,6 +79,22 @@ def _variable(fn: FunctionState, expr: Reference, decl: ValueDecl) -> Place:
     return place if is_extern else rooms.note(fn, place)
 
 
+def static_variable_of(expr: Expr) -> VarDecl | None:
+    """The variable with static storage that an lvalue is, or is a member or an element of."""
+    while True:
+        expr = unwrapped(expr)
+        if isinstance(expr, Member) and not expr.arrow:
+            expr = expr.base
+        elif isinstance(expr, Subscript):
+            base = unwrapped(expr.base)
+            if not (isinstance(base, nodes.Cast) and base.kind == nodes.ARRAY_DECAY):
+                return None
+            expr = base.operand
+        else:
+            decl = expr.decl if isinstance(expr, Reference) else None
+            return decl if isinstance(decl, VarDecl) and decl.has_static_storage else None
+
+
 def address_of(fn: FunctionState, operand: Expr) -> Value:
     """The value of `&operand`, or of an array or a function as a pointer."""
     place = emit(fn, operand)

@@ -1,4 +1,4 @@
-"""The entry point: emits what the plan lists, and puts the module's text together."""
+"""The entry point: emits what the plan lists, and puts the module together."""
 
 from __future__ import annotations
 
@@ -16,19 +16,22 @@ from cfront.ast.facts import Access
 from cfront.ast.statements import Asm
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options, remapped
+from cfront.basic.source import decode
 from cfront.codegen import abi, data, functions, symbols
 from cfront.codegen.context import ModuleState
 from cfront.codegen.core import checks
 from cfront.codegen.core.state import CoreState
 from cfront.codegen.messages import Refusal
-from cfront.ir.values import Value, escape_bytes, quote
+from cfront.codegen.symbols import Symbol
+from cfront.ir.module import APPENDING, Alias, Global, Module, Variable
+from cfront.ir.values import Value, quote
 
 _DEFAULT_PRIORITY: Final = 65535
 
 
 class Generated:
-    def __init__(self, text: str, core: CoreState, emitted: list[ValueDecl]) -> None:
-        self.text: Final = text
+    def __init__(self, module: Module, core: CoreState, emitted: list[ValueDecl]) -> None:
+        self.module: Final = module
         self._core: Final = core
         self.emitted: Final = emitted
 
@@ -38,7 +41,7 @@ class Generated:
 
 
 def generate(plan: Plan, options: Options, diagnostics: Diagnostics, for_object: bool) -> Generated:
-    """The text is of no use if errors were reported."""
+    """The module is of no use if errors were reported."""
     module = ModuleState(plan, options, diagnostics, for_object)
     _define_all(module, plan.eager[: plan.first_tentative])
     if module.debug is not None:
@@ -48,7 +51,8 @@ def generate(plan: Plan, options: Options, diagnostics: Diagnostics, for_object:
         symbols.reference(module, decl)
     _define_all(module, plan.deferred)
     checks.check(module)
-    return Generated(_text(module, plan.unit, not for_object), module.core, module.emitted)
+    _finish(module, plan.unit)
+    return Generated(module.ir, module.core, module.emitted)
 
 
 def _define_all(module: ModuleState, definitions: list[Definition]) -> None:
@@ -72,46 +76,39 @@ def _define_alias(module: ModuleState, decl: ValueDecl) -> None:
         type = abi.declared_signature(module, decl.signature).type
     else:
         type = module.types.memory(decl.type)
-    linkage = symbols.linkage(module, decl)
-    symbol.definition = f"{symbol.address.text} = {linkage}alias {type}, {target.address.typed}"
-    symbol.is_function = False
+    symbol.definition = Alias(symbol.name, symbol.value, type, target.address)
+    symbols.describe_definition(module, symbol.definition, decl)
     if decl.has("used"):
-        module.used.append(symbol.address)
+        module.ir.used.append(symbol.name)
 
 
-def _text(module: ModuleState, unit: TranslationUnit, renumber: bool) -> str:
-    variables: list[str] = []
-    code: list[str] = []
+def _finish(module: ModuleState, unit: TranslationUnit) -> None:
+    ir = module.ir
     for symbol in module.symbols.values():
-        line = symbol.definition
-        if not line and isinstance(symbol.decl, FunctionDecl):
-            line = functions.declaration(module, symbol, symbol.decl)
-        elif not line and symbol.decl is not None:
-            line = data.declaration(module, symbol, symbol.decl)
-        (code if symbol.is_function else variables).append(line or symbol.library_declaration)
+        item = symbol.definition or _declaration(module, symbol)
+        if item is not None:  # or an error has been reported
+            item.has_only_plain_uses = symbol.other_uses == 0
+            ir.add(item)
     if module.debug is not None:
-        for name, line in module.debug.finish(unit):
-            variables.append(line)
-            module.used.append(symbols.unique(module, name).address)
-    variables += _structors(module, "constructor", "llvm.global_ctors")
-    variables += _structors(module, "destructor", "llvm.global_dtors")
-    variables += _kept(module.retained, "llvm.used") + _kept(module.used, "llvm.compiler.used")
-    code += module.declarations.values()
-    groups = [f"attributes {ref} = {{ {text} }}" for text, ref in module.attribute_groups.items()]
+        module.debug.finish(unit)
+    _add_structors(module, "constructor", "llvm.global_ctors")
+    _add_structors(module, "destructor", "llvm.global_dtors")
     module.aliasing.finish()
     metadata = module.metadata
     metadata.add_named("llvm.module.flags", metadata.group(["i32 1", '!"wchar_size"', "i32 4"]))
-    head = [
-        _header(module, unit),
-        _file_scope_assembly(unit),
-        module.types.definitions(),
-        variables,
-    ]
-    return metadata.module_text(
-        "".join(["\n".join(lines) + "\n\n" for lines in head if lines]),
-        "\n\n".join([*code, "\n".join(groups)]) + "\n",
-        renumber,
-    )
+    ir.header = _header(module, unit)
+    ir.types = module.types.definitions()
+    for statement in unit.items:
+        if isinstance(statement, Asm):
+            ir.file_assembly += [decode(line) for line in statement.template.data.splitlines()]
+
+
+def _declaration(module: ModuleState, symbol: Symbol) -> Global | None:
+    if isinstance(symbol.decl, FunctionDecl):
+        return functions.declaration(module, symbol, symbol.decl)
+    if symbol.decl is not None:
+        return data.declaration(module, symbol, symbol.decl)
+    return symbol.library_declaration
 
 
 def _header(module: ModuleState, unit: TranslationUnit) -> list[str]:
@@ -123,25 +120,7 @@ def _header(module: ModuleState, unit: TranslationUnit) -> list[str]:
     ]
 
 
-def _file_scope_assembly(unit: TranslationUnit) -> list[str]:
-    return [
-        f'module asm "{escape_bytes(line)}"'
-        for item in unit.items
-        if isinstance(item, Asm)
-        for line in item.template.data.splitlines()
-    ]
-
-
-def _kept(addresses: list[Value], name: str) -> list[str]:
-    items = [
-        address.typed if address.type == "ptr" else f"ptr addrspacecast ({address.typed} to ptr)"
-        for address in addresses
-    ]
-    array = f"[{len(items)} x ptr] [{', '.join(items)}]"
-    return [f'@{name} = appending global {array}, section "llvm.metadata"'] if items else []
-
-
-def _structors(module: ModuleState, attribute_name: str, name: str) -> list[str]:
+def _add_structors(module: ModuleState, attribute_name: str, name: str) -> None:
     entries: list[str] = []
     for decl in module.emitted:
         attribute = decl.entity.latest.attribute(attribute_name)
@@ -149,7 +128,8 @@ def _structors(module: ModuleState, attribute_name: str, name: str) -> list[str]
             priority = attribute.number if attribute.arguments else _DEFAULT_PRIORITY
             function = module.symbol_of[decl.entity].address.typed
             entries.append(f"{{ i32, ptr, ptr }} {{ i32 {priority}, {function}, ptr null }}")
-    if not entries:
-        return []
-    type = f"[{len(entries)} x {{ i32, ptr, ptr }}]"
-    return [f"@{name} = appending global {type} [{', '.join(entries)}]"]
+    if entries:
+        type = f"[{len(entries)} x {{ i32, ptr, ptr }}]"
+        variable = Variable(name, Value("ptr", "@" + name), type, f"[{', '.join(entries)}]")
+        variable.linkage = APPENDING
+        module.ir.add(variable)

@@ -42,6 +42,7 @@ from cfront.codegen import (
     floats,
     lvalues,
     statements,
+    symbols,
     variables,
 )
 from cfront.codegen.types import is_aggregate, is_signed, scalar_type, without_atomic
@@ -153,7 +154,11 @@ def _read(fn: FunctionState, expr: Cast) -> Value:
         return _known(fn, expr, folded)
     value = None if folded is None else constants.scalar(fn.module, expr.type, folded)
     if value is None:
-        return access.load(fn, lvalues.emit(fn, expr.operand))
+        place = lvalues.emit(fn, expr.operand)
+        variable = lvalues.static_variable_of(expr.operand)
+        if variable is not None and variable not in fn.variables and not place.volatile:
+            symbols.note_plain_use(fn.module, variable)
+        return access.load(fn, place)
     base = folded.base if isinstance(folded, Address) else None
     return (
         data.unfoldable(fn, value, base)

@@ -8,35 +8,62 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from cfront.ast.declarations import FunctionDecl, ValueDecl
+from cfront.ast.declarations import ValueDecl
 from cfront.ast.types import ArrayType
 from cfront.codegen import messages
 from cfront.codegen.types import pointer_to
-from cfront.ir.values import Value, identifier, quote
+from cfront.ir import module as ir
+from cfront.ir.values import Value, identifier
 
 if TYPE_CHECKING:
     from cfront.codegen.context import ModuleState
 
 
-class Symbol:
-    """Until it has a `definition`, it is printed as a declaration of `decl`."""
+class Uses:
+    """Counts the symbols that the definition being emitted names."""
 
-    def __init__(self, name: str, pointer_type: str, decl: ValueDecl | None) -> None:
+    def __init__(self) -> None:
+        self.counts: dict[str, int] = {}
+
+    def begin(self) -> dict[str, int]:
+        """Starts on a definition, perhaps inside another. Pass the result to `end`."""
+        outer, self.counts = self.counts, {}
+        return outer
+
+    def end(self, outer: dict[str, int]) -> dict[str, int]:
+        """Gives the counts since `begin`."""
+        counts, self.counts = self.counts, outer
+        return counts
+
+
+class Symbol:
+    """If it gets no `definition`, the module declares `decl`."""
+
+    def __init__(self, name: str, value: Value, decl: ValueDecl | None, uses: Uses) -> None:
         self.name: Final = name
-        self.address: Final = Value(pointer_type, identifier("@", name))
+        self.value: Final = value  # its address, for what is no use of it
         self.decl = decl
-        self.is_function = isinstance(decl, FunctionDecl)
-        self.definition = ""
+        self.definition: ir.Global | None = None
         self.was_unsized = False  # it was first referred to as `[]`
         self.is_weakref = False  # nothing but a `weakref` has named it
-        self.library_declaration = ""  # stands in for `decl` if only a builtin calls the function
+        self.library_declaration: ir.Function | None = None  # if only a builtin calls the function
+        self.other_uses = 0  # those that are neither a plain load of it nor a call of it
+        self._uses: Final = uses
+
+    @property
+    def address(self) -> Value:
+        """Counts as a use by the definition that is being emitted."""
+        counts = self._uses.counts
+        counts[self.name] = counts.get(self.name, 0) + 1
+        self.other_uses += 1
+        return self.value
 
 
 def by_name(module: ModuleState, name: str, decl: ValueDecl | None) -> Symbol:
     symbol = module.symbols.get(name)
     if symbol is None:
         pointer_type = "ptr" if decl is None else pointer_to(decl.type)
-        symbol = module.symbols[name] = Symbol(name, pointer_type, decl)
+        symbol = _add(module, name, Value(pointer_type, identifier("@", name)), decl)
     return symbol
 
 
@@ -46,7 +73,18 @@ def unique(module: ModuleState, stem: str, pointer_type: str = "ptr") -> Symbol:
     while name in module.symbols:
         module.name_clashes += 1
         name = f"{stem}.{module.name_clashes}"
-    symbol = module.symbols[name] = Symbol(name, pointer_type, None)
+    return _add(module, name, Value(pointer_type, identifier("@", name)), None)
+
+
+def unnamed(module: ModuleState) -> Symbol:
+    """A new symbol that spares the counter which numbers other symbols as clang does."""
+    name = f"@{module.unnamed_symbols}"
+    module.unnamed_symbols += 1
+    return _add(module, name, Value("ptr", name), None)
+
+
+def _add(module: ModuleState, name: str, value: Value, decl: ValueDecl | None) -> Symbol:
+    symbol = module.symbols[name] = Symbol(name, value, decl, module.uses)
     return symbol
 
 
@@ -66,7 +104,7 @@ def reference(module: ModuleState, decl: ValueDecl) -> Symbol:
     symbol.is_weakref = bool(target) and (is_new or symbol.is_weakref)
     array = decl.type.proper
     symbol.was_unsized = isinstance(array, ArrayType) and array.count is None
-    if not target and not symbol.definition:
+    if not target and symbol.definition is None:
         symbol.decl = latest
     return symbol
 
@@ -83,20 +121,39 @@ def move_to_end(module: ModuleState, symbol: Symbol) -> None:
     module.symbols[symbol.name] = module.symbols.pop(symbol.name)
 
 
-def linkage(module: ModuleState, decl: ValueDecl) -> str:
-    """The words that open a definition, with a space after them."""
+def note_plain_use(module: ModuleState, decl: ValueDecl) -> None:
+    """Says that the latest use of a symbol was a call of it, or a load from it."""
+    symbol = module.symbol_of.get(decl.entity)
+    if symbol is not None:
+        symbol.other_uses -= 1
+
+
+def describe_definition(module: ModuleState, item: ir.Global, decl: ValueDecl) -> None:
+    """Sets its linkage, visibility, section and location."""
+    _describe_place(item, decl)
     if decl.entity.linkage != "external":
-        return "internal "
+        item.linkage = ir.INTERNAL
+        return
     if decl.entity.inline_only:
-        kind = "available_externally "
-    else:
-        kind = "weak " if decl.has("weak") else ""
-    return kind + _visibility(decl, module.options.visibility, "dso_local ")
+        item.linkage = ir.ELSEWHERE
+    elif decl.has("weak"):
+        item.linkage = ir.WEAK
+    item.visibility = _visibility(decl, module.options.visibility, "dso_local ")
 
 
-def external_linkage(module: ModuleState, symbol: Symbol, decl: ValueDecl, plain: str) -> str:
-    kind = "extern_weak " if symbol.is_weakref or decl.has("weak") else plain
-    return kind + _visibility(decl, "default", "dso_local " if module.target.is_bpf else "")
+def describe_declaration(
+    module: ModuleState, item: ir.Global, symbol: Symbol, decl: ValueDecl
+) -> None:
+    _describe_place(item, decl)
+    if symbol.is_weakref or decl.has("weak"):
+        item.linkage = ir.EXTERN_WEAK
+    item.visibility = _visibility(decl, "default", "dso_local " if module.target.is_bpf else "")
+
+
+def _describe_place(item: ir.Global, decl: ValueDecl) -> None:
+    section = decl.attribute("section")
+    item.section = None if section is None else section.text
+    item.loc = (decl.entity.definition or decl).loc
 
 
 def _visibility(decl: ValueDecl, usual: str, locality: str) -> str:
@@ -105,8 +162,3 @@ def _visibility(decl: ValueDecl, usual: str, locality: str) -> str:
     if visibility == "default":
         return locality
     return "protected " if visibility == "protected" else "hidden "
-
-
-def section_of(decl: ValueDecl, separator: str) -> str:
-    section = decl.attribute("section")
-    return "" if section is None else f"{separator}section {quote(section.text)}"

@@ -4,7 +4,21 @@ from __future__ import annotations
 
 from typing import Final
 
-from cfront.ir.values import NOTHING, Value, integer, width_of
+from cfront.ir.values import NOTHING, Value, integer, quote, width_of
+
+_PRODUCT_OPCODES: Final = ("mul", "mul nsw", "udiv")
+
+
+class Assembly:
+    """An `asm` statement in LLVM's syntax. `locations` has the source's for its first lines."""
+
+    def __init__(
+        self, template: str, constraints: str, has_effects: bool, locations: list[int]
+    ) -> None:
+        self.template: Final = template
+        self.constraints: Final = constraints
+        self.has_effects: Final = has_effects
+        self.locations: Final = locations
 
 
 class Builder:
@@ -19,9 +33,16 @@ class Builder:
         self.lines: Final[list[str]] = []
         self.block = "entry"  # empty after a terminator, where no code is reached
         self.location = ""  # `, !dbg !N`, which ends each instruction
+        self.sites: Final[dict[Assembly, int]] = {}  # with the line of each
+        self._products: Final[list[int]] = []  # lines that multiply or divide 64-bit variables
         self._slots: Final[set[Value]] = set()
         self._results = 0
         self._names = 0
+
+    @property
+    def weight(self) -> int:
+        """A measure of the work that the body gives LLVM."""
+        return len(self.lines)
 
     def new_name(self, stem: str) -> str:
         self._names += 1
@@ -103,7 +124,26 @@ class Builder:
         )
 
     def binary(self, opcode: str, left: Value, right: Value) -> Value:
-        return self.compute(left.type, f"{opcode} {left.type} {left.text}, {right.text}")
+        result = self.compute(left.type, f"{opcode} {left.type} {left.text}, {right.text}")
+        is_product = right.number is None and left.type == "i64" and opcode in _PRODUCT_OPCODES
+        if is_product and (left.number is None or opcode == "udiv"):
+            self._products.append(len(self.lines) - 1)
+        return result
+
+    def assembly(
+        self, type: str, site: Assembly, arguments: list[str], ending: str, attachments: str = ""
+    ) -> Value:
+        """`ending` is the call's attributes and, for `asm goto`, its `to label` clause."""
+        result = self.compute(
+            type,
+            f"{'callbr' if '!i' in site.constraints else 'call'} {type} asm "
+            f"{'sideeffect ' if site.has_effects else ''}{quote(site.template)}, "
+            f"{quote(site.constraints)}({', '.join(arguments)}){ending}",
+            attachments,
+        )
+        if site.template:
+            self.sites[site] = len(self.lines) - 1
+        return result
 
     def with_number(self, opcode: str, left: Value, number: int) -> Value:
         return self.binary(opcode, left, integer(width_of(left), number))
@@ -146,8 +186,19 @@ class Builder:
             return pointer
         return self.element("inbounds nuw ", "i8", pointer, integer(64, count))
 
-    def text(self) -> str:
-        return "\n".join(["entry:", *self.allocas, *[line for line in self.lines if line]])
+    def text(self, templates: dict[Assembly, str], hides_products: bool) -> str:
+        """`templates` replace those of `asm` statements. A hidden product passes through one."""
+        lines = self.lines.copy()
+        for site, line in self.sites.items():
+            if site in templates:
+                lines[line] = lines[line].replace(quote(site.template), quote(templates[site]), 1)
+        for line in self._products if hides_products else []:
+            result, _, product = lines[line].partition(" = ")
+            lines[line] = (
+                f"  %product{line} = {product}\n"
+                f'{result} = call i64 asm "", "=r,0"(i64 %product{line}) nounwind memory(none)'
+            )
+        return "\n".join(["entry:", *self.allocas, *[line for line in lines if line]])
 
 
 class CountedLoop:

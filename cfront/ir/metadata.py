@@ -10,6 +10,8 @@ from __future__ import annotations
 import re
 from typing import Final
 
+from cfront.ir.values import quote
+
 # Strings and comments are matched only so that a `!7` inside one is passed over.
 _REFERENCE: Final = r'"[^"]*"|;.*|(file: )?(![0-9]+)'
 # LLVM numbers a node's operands in the order it stores them. That is the order it prints them in,
@@ -22,6 +24,10 @@ class Metadata:
         self._texts: Final[dict[str, str]] = {}
         self._uniqued: Final[dict[str, str]] = {}
         self._named: Final[dict[str, list[str]]] = {}
+        # LLVM needs these only if it is to write BTF: other texts for some nodes, and the content
+        # of each `DIFile` that it cannot read.
+        self.for_code_generator: Final[dict[str, str]] = {}
+        self.sources: Final[dict[str, str]] = {}
 
     def node(self, text: str) -> str:
         """The one node that has this text."""
@@ -53,20 +59,32 @@ class Metadata:
         """Appends to a list such as `llvm.module.flags`."""
         self._named.setdefault(name, []).append(reference)
 
-    def module_text(self, data: str, code: str, renumber: bool) -> str:
+    def module_text(
+        self, data: str, code: str, left_out: set[str], for_code_generator: bool
+    ) -> str:
         """A whole module: `data` ends with its global variables, and `code` is all that follows."""
-        named = "".join(
-            [f"!{name} = !{{{', '.join(items)}}}\n" for name, items in self._named.items()]
-        )
-        if renumber:
-            numbering = _Numbering(self._texts)
-            data = numbering.rewrite(data)
-            named = numbering.rewrite(named)
-            code = numbering.rewrite(code)
-            nodes = numbering.definitions()
-        else:
-            nodes = [f"{reference} = {text}\n" for reference, text in self._texts.items()]
-        return data + "\n".join([part for part in (code, named, "".join(nodes)) if part])
+        texts = self._texts
+        if for_code_generator:
+            texts = texts | self.for_code_generator
+            for file, content in self.sources.items():
+                texts[file] = f"{texts[file].removesuffix(')')}, source: {quote(content)})"
+        nodes = [f"{node} = {text}\n" for node, text in texts.items() if node not in left_out]
+        return data + _joined(code, self._named_text(), nodes)
+
+    def renumbered_module_text(self, data: str, code: str) -> str:
+        numbering = _Numbering(self._texts)
+        data = numbering.rewrite(data)
+        named = numbering.rewrite(self._named_text())
+        code = numbering.rewrite(code)
+        return data + _joined(code, named, numbering.definitions())
+
+    def _named_text(self) -> str:
+        lines = [f"!{name} = !{{{', '.join(items)}}}\n" for name, items in self._named.items()]
+        return "".join(lines)
+
+
+def _joined(code: str, named: str, nodes: list[str]) -> str:
+    return "\n".join([part for part in (code, named, "".join(nodes)) if part])
 
 
 class _Numbering:

@@ -22,7 +22,7 @@ class Definition:
         listed = split(head[start + 1 : end]) if end > start + 1 else []
         self.parameters: Final = {value_in(each): each for each in listed}
         self.is_static: Final = head.startswith(("define internal ", "define private "))
-        self.is_program: Final = not self.is_static and self.section not in ("", ".text")
+        self.is_program: Final = not self.is_static and not _is_text(self.section)
         self.contexts: Final[set[str]] = set()  # the parameters that may be one
         self.code = Function(text)
         self.is_changed = False
@@ -126,3 +126,8 @@ class Module:
         width = width_of(type) or {"half": 16, "float": 32, "opaque": 8}.get(type, 64)
         size = 1 << (max(width, 8) - 1).bit_length() - 3
         return size, min(size, 16)
+
+
+def _is_text(section: str) -> bool:
+    """Whether it is for subprograms, which may each have one of their own."""
+    return section in ("", ".text") or section.startswith(".text.")

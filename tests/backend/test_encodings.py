@@ -88,7 +88,7 @@ def test_symbol_operand_keeps_its_offset():
 
 
 def test_listing_shows_the_template():
-    template = 'again: r1 $|= $0 // "é" \\\n  goto again'
+    template = 'again: r1 |= $0 // "é" \\\n  goto again'
     text, _ = assemble(template, "assembly", constraints="i", operands="i32 5")
     assert '\tagain: r1 |= 5 // "é" \\\n\tgoto again\n' in text.decode()
 

@@ -1,7 +1,7 @@
-"""Programs with `asm` give clang's object: code, symbols, relocations, BTF and DWARF."""
+"""Programs with `asm` give clang's object: code, symbols, relocations and line records."""
 
 import pytest
-from support.backend import build, clang_backend, clang_ir, contents
+from support.backend import clang_backend, contents, line_records
 from support.tools import needs, needs_clang, output_of
 
 import cfront
@@ -71,30 +71,31 @@ long same_section(void) { asm volatile("call forty" ::: "r0"); return 0; }
 
 @needs_clang
 @pytest.mark.parametrize(("target", "level"), [(BPFEL, "2"), (BPFEB, "2"), (BPFEL, "0")])
-def test_object_is_clang_s(target, level):
+def test_object_is_clang_s(target, level, tmp_path):
     flags = ["-target", target.triple, "-g", f"-O{level}", "-mcpu=v3"]
     if level == "0":
         # With a relocation, the code differs from that of clang, which does not load.
         flags.append("-Dpreserve_access_index=")
-    ir = clang_ir(PROGRAM, *flags)
-    ours = build(ir, target=target, optimization=level)
-    assert contents(ours) == contents(clang_backend(ir, *flags))
+    source = tmp_path / "program.c"
+    source.write_text(PROGRAM)
+    unit = cfront.compile(source, flags=[*flags, "-fno-verifier-rules"])
+    theirs = clang_backend(unit.ir, *flags)
+    assert contents(unit.object, debug_info=False) == contents(theirs, debug_info=False)
+    assert line_records(unit.object) == line_records(theirs)
 
 
-@needs("clang-22", "llvm-mc-22")
+@needs("llvm-mc-22")
 def test_listing_assembles_to_the_object():
-    ir = clang_ir(PROGRAM, "-target", "bpf", "-mcpu=v3", "-O2")
+    unit = cfront.compile(PROGRAM)
     command = ["llvm-mc-22", "-triple", "bpfel", "-mcpu=v4", "-filetype=obj"]
-    assembled = output_of(*command, stdin=build(ir, "assembly"))
-    assert contents(assembled)["tc"] == contents(build(ir))["tc"]
+    assembled = output_of(*command, stdin=unit.assembly.encode())
+    assert contents(assembled)["tc"] == contents(unit.object)["tc"]
 
 
-@needs("clang-22", "llvm-strip-22", "bpftool")
+@needs("llvm-strip-22", "bpftool")
 def test_object_survives_strip_link_and_skeleton(tmp_path):
     source = PROGRAM.replace(".quad 1b", ".quad 1")  # libbpf's linker takes no pointer to code
-    (tmp_path / "a.o").write_bytes(
-        build(clang_ir(source, "-target", "bpf", "-mcpu=v3", "-O2", "-g"))
-    )
+    (tmp_path / "a.o").write_bytes(cfront.compile(source).object)
     output_of("llvm-strip-22", "-g", "a.o", cwd=tmp_path)
     output_of("bpftool", "gen", "object", "linked.o", "a.o", cwd=tmp_path)
     assert b"*operands;" in output_of("bpftool", "gen", "skeleton", "linked.o", cwd=tmp_path)

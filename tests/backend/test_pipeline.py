@@ -4,7 +4,7 @@ import pytest
 from support.backend import RETURNS_SEVEN, build, clang_backend, clang_ir, contents, run_backend
 from support.tools import needs_clang
 
-from cfront.backend.client import default_backend
+import cfront
 from cfront.basic.target import BPFEB, X86_64
 from cfront.btf.reader import Btf
 from cfront.elf.file import ElfFile
@@ -49,7 +49,7 @@ def test_object_is_clang_s(level, cpu):
 @needs_clang
 def test_big_endian_without_unrolling():
     flags = ["-target", "bpfeb", "-g", "-O2", "-fno-unroll-loops"]
-    ir = clang_ir(LOOPS + POINTER_MEMBERS, *flags).replace("llvm.loop.unroll.disable", "unused")
+    ir = clang_ir(LOOPS, *flags).replace("llvm.loop.unroll.disable", "unused")
     ours = build(ir, target=BPFEB, unroll_loops=False)
     assert contents(ours) == contents(clang_backend(ir, *flags))
     assert ours != build(ir, target=BPFEB)
@@ -69,16 +69,8 @@ def test_passes_can_be_switched_off():
     assert b"add i32 3, 4" in build(ir, "ir", disable_llvm_passes=True)
 
 
-@needs_clang
-def test_btf_does_not_depend_on_llvm_s_heap():
-    ir = clang_ir(POINTER_MEMBERS, "-target", "bpf", "-O2", "-g")
-    objects = set()
-    for size in range(0, 3000, 500):
-        if size % 1000:
-            default_backend().prepare()
-        objects.add(build(f"; {'x' * size}\n{ir}"))
-    (only,) = objects
-
+def test_records_behind_members_pointers_are_only_declared():
+    only = cfront.compile(POINTER_MEMBERS).object
     btf = Btf(ElfFile(only).section_data(".BTF"))
 
     def chain(type_id):

@@ -127,11 +127,11 @@ def test_worker_that_cannot_start_is_an_internal_error(backend, monkeypatch):
 
 
 def test_without_fork_each_job_has_a_worker(backend, monkeypatch):
-    monkeypatch.setattr(process, "_CAN_FORK", False)
+    monkeypatch.setattr(process, "CAN_FORK", False)
     monkeypatch.setattr(
         process, "_BOOTSTRAP", "import os, posix; del os.fork, posix.fork; " + process._BOOTSTRAP
     )
-    backend.adopt(process.Worker.fork())
+    backend.adopt(process.Worker.fork(True))
     assert build(RETURNS_SEVEN, backend=backend) == build(RETURNS_SEVEN, backend=backend)
     _, [error] = run_backend("define void @f(...) {\n ret void\n}", backend=backend)
     assert "variadic" in error.message
@@ -151,13 +151,13 @@ def test_forked_worker_is_reused_and_a_forked_host_gets_its_own():
 import os, sys
 from cfront.backend.process import Worker
 assert not {"re", "typing", "ctypes", "subprocess"} & set(sys.modules) - set(sys.argv)
-worker = Worker.fork()
+worker = Worker.fork(True)
 from support.backend import RETURNS_SEVEN, build, default_backend
 default_backend().adopt(worker)
 expected = build(RETURNS_SEVEN)
 if os.fork() == 0:
-    sys.exit(worker.is_running or build(RETURNS_SEVEN) != expected)
-print(os.wait()[1], build(RETURNS_SEVEN) == expected, worker.is_running, "llvmlite" in sys.modules)
+    sys.exit(worker.is_usable or build(RETURNS_SEVEN) != expected)
+print(os.wait()[1], build(RETURNS_SEVEN) == expected, worker.is_usable, "llvmlite" in sys.modules)
 """, *start_host("import sys; print(*sys.modules)").communicate()[0].split())  # fmt: skip
     assert host.communicate()[0] == "0 True True False\n"
 

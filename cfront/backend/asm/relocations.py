@@ -6,17 +6,15 @@ mark and `.quad X`; `call X` as its first four bytes and `.long X`. Nothing move
 
 from __future__ import annotations
 
+from struct import pack_into, unpack_from
 from typing import Final
 
-from cfront.backend.object_file import ObjectFile, Relocation, Section
+from cfront.backend.writer import elf
+from cfront.backend.writer.elf import ObjectFile, Relocation, Section
 from cfront.bpf.instructions import CALL, LOAD_64, LOCAL_CALL
 
 # Fills the offset and the immediate. The offset of a real wide load is always zero.
 WIDE_MARK: Final = bytes.fromhex("d1c5a9f38e97")
-
-_R_BPF_64_64: Final = 1
-_R_BPF_64_32: Final = 10
-_WORD_RELOCATIONS: Final = (3, 4)  # R_BPF_64_ABS32 and R_BPF_64_NODYLD32
 
 
 def finish_instructions(file: ObjectFile) -> None:
@@ -25,43 +23,41 @@ def finish_instructions(file: ObjectFile) -> None:
         if not wide_loads and not section.is_code:
             continue
         kept = []
-        for relocation in file.relocations(section):
+        for relocation in section.relocations:
             if relocation.offset - 8 in wide_loads:
                 relocation.offset -= 8
-                relocation.type = _R_BPF_64_64
-            elif _is_call(file, section, relocation) and _finish_call(file, section, relocation):
+                relocation.type = elf.R_WIDE_LOAD
+            elif _is_call(section, relocation) and _finish_call(file, section, relocation):
                 continue
             kept.append(relocation)
-        file.replace_relocations(section, kept)
+        section.relocations = kept
 
 
 def _finish_wide_loads(file: ObjectFile, section: Section) -> set[int]:
     """Gives their offsets in the section."""
     offsets = set()
-    mark = section.start
-    while (mark := file.data.find(WIDE_MARK, mark + 2, section.end)) >= 0:
+    data = section.data
+    mark = 0
+    while (mark := data.find(WIDE_MARK, mark + 2)) >= 0:
         start = mark - 2
-        if file.data[start] == LOAD_64 and start + 16 <= section.end:
-            (value,) = file.read("Q", start + 8)
-            file.write("HIII", mark, 0, value & 0xFFFFFFFF, 0, value >> 32)
-            offsets.add(start - section.start)
+        if data[start] == LOAD_64 and start + 16 <= len(data):
+            (value,) = unpack_from(file.order + "Q", data, start + 8)
+            pack_into(file.order + "HIII", data, mark, 0, value & 0xFFFFFFFF, 0, value >> 32)
+            offsets.add(start)
     return offsets
 
 
-def _is_call(file: ObjectFile, section: Section, relocation: Relocation) -> bool:
-    start = section.start + relocation.offset - 4
-    return relocation.type in _WORD_RELOCATIONS and file.read("4B", start) == (CALL, 0, 0, 0)
+def _is_call(section: Section, relocation: Relocation) -> bool:
+    head = section.data[max(relocation.offset - 4, 0) : relocation.offset]
+    return relocation.type in (elf.R_WORD, elf.R_UNLOADED_WORD) and head == bytes([CALL, 0, 0, 0])
 
 
 def _finish_call(file: ObjectFile, section: Section, relocation: Relocation) -> bool:
     """Whether the call is complete without its relocation, as a local one in its section is."""
+    target = file.addend(section, relocation)
     relocation.offset -= 4
-    relocation.type = _R_BPF_64_32
-    start = section.start + relocation.offset
-    (target,) = file.read("i", start + 4)
-    is_complete = file.stands_for(relocation.symbol, section)
-    if is_complete:
-        target -= relocation.offset
-    registers = LOCAL_CALL if file.big_endian else LOCAL_CALL << 4
-    file.write("BHi", start + 1, registers, 0, target // 8 - 1)
+    relocation.type = elf.R_CALL
+    is_complete = relocation.symbol is section.symbol
+    section.data[relocation.offset + 1] = LOCAL_CALL if file.big_endian else LOCAL_CALL << 4
+    file.set_addend(section, relocation, target - relocation.offset if is_complete else target)
     return is_complete

@@ -18,12 +18,12 @@ from cfront.ast.types import (
     as_integer,
 )
 from cfront.basic.source import encode
-from cfront.codegen import aggregates, lvalues, scalars, symbols
+from cfront.codegen import aggregates, data, lvalues, scalars
 from cfront.codegen.core import bit_fields, chains, members, messages
 from cfront.codegen.core.chains import Step
 from cfront.codegen.messages import Refusal
 from cfront.codegen.place import Place
-from cfront.ir.values import Value, escape_bytes, integer
+from cfront.ir.values import Value, integer
 
 if TYPE_CHECKING:
     from cfront.codegen.context import FunctionState
@@ -100,7 +100,7 @@ def enum_value(fn: FunctionState, call: BuiltinCall) -> Value:
     # libbpf sign-extends the values of a 32-bit enum, and checks the local one against that.
     bits = max(underlying.bits, 32)
     seen_by_loader = integer(bits, enumerator.value).number
-    text = _text(fn, f"{enumerator.name}:{seen_by_loader}")
+    text = data.unnamed_text(fn.module, encode(f"{enumerator.name}:{seen_by_loader}"))
     intrinsic = "llvm.bpf.preserve.enum.value"
     answer = chains.type_query(fn, intrinsic, "i64", type, [text, integer(64, kind)])
     if kind == _ENUMERATOR_VALUE and bits == 32 and seen_by_loader != enumerator.value:
@@ -112,19 +112,6 @@ def _open_region(fn: FunctionState, call: BuiltinCall) -> None:
     if fn.module.debug is None:
         raise Refusal(messages.REGION_WITHOUT_DEBUG_INFO, call.loc)
     fn.core.regions += 1
-
-
-def _text(fn: FunctionState, text: str) -> Value:
-    """A global with no name, which spares the counter that numbers other symbols as clang does."""
-    core = fn.module.core
-    address = Value("ptr", f"@{core.enumerator_texts}")
-    core.enumerator_texts += 1
-    content = encode(text) + b"\0"
-    symbols.by_name(fn.module, address.text, None).definition = (
-        f"{address.text} = private unnamed_addr constant "
-        f'[{len(content)} x i8] c"{escape_bytes(content)}", align 1'
-    )
-    return address
 
 
 def _kind(fn: FunctionState, call: BuiltinCall, known: tuple[str, ...]) -> int:

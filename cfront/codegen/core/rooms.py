@@ -19,6 +19,7 @@ from cfront.codegen.core.chains import Step
 from cfront.codegen.core.messages import NO_SUCH_HELPER
 from cfront.codegen.messages import HUGE_ON_STACK, Refusal
 from cfront.codegen.place import Place
+from cfront.ir.builder import Assembly
 from cfront.ir.values import Value, integer
 
 if TYPE_CHECKING:
@@ -188,5 +189,5 @@ def _refuse_if(fn: FunctionState, condition: Value) -> None:
     ir.start(outgrown)
     # It never runs, so it need spill no register, and the check should not count against inlining.
     attributes = fn.module.attributes(["nounwind", f'"call-inline-cost"="-{_INLINING_COST}"'])
-    ir.emit(f'call void asm sideeffect "call {NO_SUCH_HELPER}", ""(){attributes}')
+    ir.assembly("void", Assembly(f"call {NO_SUCH_HELPER}", "", True, [fn.loc]), [], attributes)
     ir.start(roomy)

@@ -50,7 +50,6 @@ class CoreState:
         self.holders: Final = Holders()
         self.relocations: Final[list[Relocation]] = []
         self.queries = 0
-        self.enumerator_texts = 0
         self._indices: Final[dict[FieldDecl, int]] = {}
 
     @property

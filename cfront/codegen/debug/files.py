@@ -7,6 +7,7 @@ from typing import Final
 
 from cfront.basic.options import Options, remapped
 from cfront.basic.source import NOWHERE, SourceFile, Sources
+from cfront.ir.debug import DebugFile
 from cfront.ir.metadata import Metadata
 from cfront.ir.values import quote
 
@@ -35,16 +36,18 @@ class Place:
 
 class Files:
     def __init__(
-        self, metadata: Metadata, sources: Sources, options: Options, for_object: bool
+        self, metadata: Metadata, sources: Sources, options: Options, for_object: bool, pruned: bool
     ) -> None:
         self._metadata: Final = metadata
         self._sources: Final = sources
         self._prefix_map: Final = options.debug_prefix_map
         self._for_object: Final = for_object
+        self._pruned: Final = pruned
         self._last_column: Final = _LAST_BTF_COLUMN if options.target.is_bpf else _LAST_COLUMN
         self._directory: Final = self._remap(options.compilation_directory or os.getcwd())
         self._moved: Final = options.compilation_directory not in (None, "", ".")
         self._nodes: Final[dict[str, str]] = {}
+        self.described: Final[dict[str, DebugFile]] = {}  # by node
 
     def place(self, loc: int) -> Place:
         """Code from a macro stands where the macro was used."""
@@ -70,12 +73,18 @@ class Files:
 
     def _make(self, file: SourceFile, name: str, path: str, directory: str) -> str:
         text = f"!DIFile(filename: {quote(path)}, directory: {quote(directory)}"
-        if name == file.name:  # otherwise `#line` chose the name, and the text is unknown
-            if not self._for_object:
-                text += f', checksumkind: CSK_MD5, checksum: "{_checksum(file.data)}"'
-            elif self._llvm_cannot_read(file):
-                text += f", source: {quote(file.text)}"
-        return self._metadata.node(text + ")")
+        is_read = name == file.name  # otherwise `#line` chose the name, and the text is unknown
+        if self._pruned:  # cfront adds the text to line records, so LLVM must not read any
+            text += ', source: ""'
+        elif is_read and not self._for_object:
+            text += f', checksumkind: CSK_MD5, checksum: "{_checksum(file.data)}"'
+        node = self._metadata.node(text + ")")
+        if is_read and not self._pruned and self._llvm_cannot_read(file):
+            self._metadata.sources[node] = file.text
+        data = file.data.removeprefix(_BYTE_ORDER_MARK) if is_read else None
+        if node not in self.described:
+            self.described[node] = DebugFile(path, directory, data)
+        return node
 
     def _llvm_cannot_read(self, file: SourceFile) -> bool:
         """LLVM opens each file itself, to copy the text of its lines into BTF."""

@@ -26,11 +26,12 @@ class FunctionScope:
         self.decl: Final = decl
         self.subprogram: Final = debug.metadata.reserve()
         self._scopes: Final = [_Scope(self.subprogram, debug.files.place(decl.loc).file)]
+        self.nodes: Final = [self.subprogram]  # those that only this function refers to
         self._parameters: Final = {
             parameter: debug.local_variable(parameter, self.subprogram, number)
-            for number, parameter in enumerate(decl.parameters, 1)
+            for number, parameter in enumerate([] if debug.pruned else decl.parameters, 1)
         }
-        # What outlives optimisation. BTF takes the names and tags of parameters from here.
+        # What outlives optimisation. LLVM's BTF takes the names and tags of parameters from here.
         self.retained: Final = list(self._parameters.values())
 
     @property
@@ -38,6 +39,8 @@ class FunctionScope:
         return self._scopes[-1].node
 
     def push_block(self, loc: int) -> None:
+        if self._debug.pruned:
+            return
         place = self._debug.files.place(loc)
         node = self._debug.metadata.distinct(
             f"!DILexicalBlock(scope: {self.innermost}{place.file_and_line}{place.column_field})"
@@ -45,7 +48,8 @@ class FunctionScope:
         self._scopes.append(_Scope(node, place.file))
 
     def pop_block(self) -> None:
-        self._scopes.pop()
+        if not self._debug.pruned:
+            self._scopes.pop()
 
     def location(self, loc: int) -> str:
         known = self._scopes[-1].locations
@@ -58,6 +62,7 @@ class FunctionScope:
                 place = self._debug.files.place(offset)
                 fields = f"line: {place.line}{place.column_field}, scope: {self._scope_in(place)}"
             node = known[offset] = self._debug.metadata.node(f"!DILocation({fields})")
+            self.nodes.append(node)
         return node
 
     def variable(self, decl: VarDecl, address: str) -> str:
@@ -88,6 +93,8 @@ class FunctionScope:
         scope = self._scopes[-1]
         if place.file == scope.file:
             return scope.node
-        return self._debug.metadata.node(
+        node = self._debug.metadata.node(
             f"!DILexicalBlockFile(scope: {scope.node}, file: {place.file}, discriminator: 0)"
         )
+        self.nodes.append(node)
+        return node

@@ -1,4 +1,4 @@
-"""The metadata nodes of C types."""
+"""C types as debug information describes them."""
 
 from __future__ import annotations
 
@@ -34,46 +34,31 @@ from cfront.ast.types import (
 )
 from cfront.basic.options import Options
 from cfront.codegen.debug.files import Files
-from cfront.codegen.debug.reach import (
-    CONTAINER,
-    NAMED_RECORD,
-    POINTER,
-    UNNAMED_RECORD,
-    WRAPPER,
-    Reach,
-    Shape,
-)
-from cfront.ir.metadata import Metadata
-from cfront.ir.values import quote
-
-NULL: Final = "null"  # stands for `void`, and for the `...` of a function type
+from cfront.ir import debug
+from cfront.ir.debug import DebugType, Enumerator, Member, RecordSource
 
 # Innermost first.
-_QUALIFIER_TAGS: Final = ((RESTRICT, "restrict"), (VOLATILE, "volatile"), (CONST, "const"))
+_QUALIFIERS: Final = ((RESTRICT, debug.RESTRICT), (VOLATILE, debug.VOLATILE), (CONST, debug.CONST))
 
 
-class TypeNodes:
-    """A record's node is only reserved at first, so a long chain of records never recurses.
+class TypeNodes(RecordSource):
+    """Of a record, nothing is read but its name and keyword until something needs its body.
 
-    When `pruned`, types have no place, scope or alignment, and only the records that BTF may define
-    get a body. Of any other record nothing is read but its name and keyword.
+    When `pruned`, types have no place, scope or alignment.
     """
 
-    def __init__(
-        self, metadata: Metadata, files: Files, options: Options, for_object: bool
-    ) -> None:
-        self._metadata: Final = metadata
+    def __init__(self, files: Files, options: Options, pruned: bool) -> None:
         self._files: Final = files
-        self._for_object: Final = for_object
-        self.pruned: Final = for_object and not options.full_debug_info
+        self._pruned: Final = pruned
         self._bool_name: Final = "bool" if options.standard >= 2023 else "_Bool"
-        self._reach: Final = Reach()
-        self._nodes: Final[dict[Type, str]] = {VOID: NULL}
-        self._unfinished: Final[dict[str, RecordDecl]] = {}
-        self.enums: Final[list[str]] = []
+        self._nodes: Final[dict[Type, DebugType | None]] = {VOID: None}
+        self._uniqued: Final[dict[object, DebugType]] = {}
+        self._records: Final[dict[DebugType, RecordDecl]] = {}
+        self.enums: Final[list[DebugType]] = []
         self.subprograms: Final[dict[FunctionDecl, str]] = {}
 
-    def node(self, type: Type) -> str:
+    def node(self, type: Type) -> DebugType | None:
+        """None for `void`."""
         qualifiers = 0
         while isinstance(type, Sugar) and not isinstance(type, TypedefType):
             if isinstance(type, QualifiedType):
@@ -81,64 +66,39 @@ class TypeNodes:
             type = type.inner
         node = self._nodes.get(type) or self._build_with_operands(type)
         if qualifiers:
-            for bit, word in _QUALIFIER_TAGS:
+            for bit, kind in _QUALIFIERS:
                 if qualifiers & bit:
-                    node = self._derived(f"DW_TAG_{word}_type", node, "", WRAPPER)
+                    node = self._wrapper(kind, node)
         return node
-
-    def root(self, type: Type) -> str:
-        """The node of a type that BTF will hold, because a symbol or a relocation has it."""
-        node = self.node(type)
-        self._reach.add_root(node)
-        return node
-
-    def map_root(self, type: Type) -> str:
-        """In a map definition, and in those nested in it, BTF defines what members point to."""
-        pending = [type]
-        seen: set[RecordDecl] = set()
-        while pending:
-            proper = pending.pop().proper
-            if isinstance(proper, (PointerType, ArrayType)):
-                pending += _operands(proper)
-            elif isinstance(proper, RecordType) and proper.decl.is_defined:
-                if proper.decl in seen:
-                    continue
-                seen.add(proper.decl)
-                for field in described_fields(proper.decl):
-                    self.root(field.type)
-                    if not isinstance(field.type.proper, PointerType):
-                        pending.append(field.type)
-        return self.root(type)
-
-    def name_field(self, name: str) -> str:
-        return f", name: {quote(name)}" if name else ""
 
     def place_fields(self, decl: Decl) -> str:
-        return "" if self.pruned else self._files.place(decl.loc).file_and_line
+        return "" if self._pruned else self._files.place(decl.loc).file_and_line
 
-    def alignment_field(self, alignment: int) -> str:
-        return "" if self.pruned else _number_field("align", alignment * 8)
+    def fill(self, record: DebugType) -> None:
+        decl = self._records[record]
+        if not self._pruned:
+            decl.load()
+            self._place_tag(record, decl)
+        if not record.is_defined:
+            return
+        record.size = decl.body.size
+        record.tags = tags_of(decl)
+        record.alignment = 0 if self._pruned else _required_alignment(decl.type)
+        unit_start = -1
+        for field in described_fields(decl):
+            type = self.node(field.type)
+            assert type is not None
+            size = field.bit_width if field.is_bit_field else size_of(field.type) * 8
+            member = Member(field.name, type, field.bit_offset, size)
+            member.unit_start = unit_start = _storage_unit(field, unit_start)
+            if field.attributes:
+                member.tags = tags_of(field)
+            if not self._pruned:
+                member.place = self.place_fields(field)
+                member.alignment = field.requested_alignment or _required_alignment(field.type)
+            record.members.append(member)
 
-    def tags_field(self, decl: Decl) -> str:
-        if not decl.attributes:
-            return ""
-        return self._annotations("btf_decl_tag", [tag for tag in decl.tags if tag])
-
-    def finish(self) -> None:
-        """Fills in the node of every record that has been mentioned."""
-        reach = self._reach
-        while reach.new_records:
-            node = reach.new_records.pop()
-            record = self._unfinished.pop(node)
-            self._define(node, record, record.is_defined)
-            if record.is_defined:
-                for field in described_fields(record):
-                    reach.add_member(self.node(field.type))
-        while self._unfinished:
-            node, record = self._unfinished.popitem()
-            self._define(node, record, record.is_defined and not self.pruned)
-
-    def _build_with_operands(self, wanted: Type) -> str:
+    def _build_with_operands(self, wanted: Type) -> DebugType | None:
         """Builds from the inside out, since a chain of typedefs can be long."""
         nodes = self._nodes
         pending = [wanted]
@@ -154,149 +114,97 @@ class TypeNodes:
                 nodes[type] = self._build(type)
         return nodes[wanted]
 
-    def _build(self, type: Type) -> str:
+    def _build(self, type: Type) -> DebugType:
         if isinstance(type, PointerType):
-            return self._pointer(type)
+            node = DebugType(debug.POINTER, "", self.node(type.pointee), 8)
+            node.tags = _usable([tagged.tag for tagged in type_tags(type.pointee)])
+            return self._unique(node, tuple(node.tags))
         if isinstance(type, TypedefType):
-            decl = type.decl
-            tag = f"DW_TAG_typedef{self.name_field(decl.name)}{self.place_fields(decl)}"
-            rest = self.alignment_field(type.forced_alignment) + self.tags_field(decl)
-            base = self.node(type.inner)
-            if base == NULL and self._for_object:  # llvmlite's BTF writer asserts against that
-                base = self._derived("DW_TAG_volatile_type", NULL, "", WRAPPER)
-            return self._derived(tag, base, rest, WRAPPER)
+            node = DebugType(debug.TYPEDEF, type.decl.name, self.node(type.inner), 0)
+            node.tags = tags_of(type.decl)
+            node.place = self.place_fields(type.decl)
+            node.alignment = 0 if self._pruned else type.forced_alignment
+            return self._unique(node, (node.name, node.place, node.alignment, tuple(node.tags)))
         if isinstance(type, RecordType):
-            node = self._metadata.reserve()
-            self._unfinished[node] = type.decl
-            self._reach.shapes[node] = Shape(NAMED_RECORD if type.decl.name else UNNAMED_RECORD, [])
+            decl = type.decl
+            node = DebugType(debug.UNION if decl.is_union else debug.STRUCT, decl.name, None, 0)
+            node.is_defined = decl.is_defined
+            node.source = self
+            self._records[node] = decl
             return node
         if isinstance(type, ArrayType):
             counts, element = _dimensions(type)
-            return self._array(type, element, counts, "")
+            return self._array(type, element, counts)
         if isinstance(type, FunctionType):
             return self._function(type)
         if isinstance(type, EnumType):
             return self._enum(type.decl)
         if isinstance(type, AtomicType):
-            return self._derived("DW_TAG_atomic_type", self.node(type.value), "", WRAPPER)
+            return self._wrapper(debug.ATOMIC, self.node(type.value))
         if isinstance(type, VectorType):
-            return self._array(type, type.element, [type.count], ", flags: DIFlagVector")
+            return self._array(type, type.element, [type.count])
         if isinstance(type, ComplexType):  # BTF has no such kind, but C gives it this layout
-            return self._array(type, type.element, [2], "")
+            return self._array(type, type.element, [2])
         assert isinstance(type, (IntType, FloatType))
-        name = self._bool_name if type is BOOL else type.name
-        return self._metadata.node(
-            f'!DIBasicType(name: "{name}", size: {type.size * 8}, encoding: {_encoding(type)})'
-        )
+        kind = debug.FLOAT if isinstance(type, FloatType) else debug.INTEGER
+        node = DebugType(kind, self._bool_name if type is BOOL else type.name, None, type.size)
+        node.encoding = _encoding(type)
+        return self._unique(node, (node.name, node.size, node.encoding))
 
-    def _derived(self, tag: str, base: str, rest: str, kind: int) -> str:
-        node = self._metadata.node(f"!DIDerivedType(tag: {tag}, baseType: {base}{rest})")
-        self._reach.shapes[node] = Shape(kind, [base])
-        return node
+    def _unique(self, node: DebugType, details: object) -> DebugType:
+        return self._uniqued.setdefault((node.kind, node.base, details), node)
 
-    def _pointer(self, type: PointerType) -> str:
-        tags = [tagged.tag for tagged in type_tags(type.pointee) if tagged.tag]
-        rest = ", size: 64" + self._annotations("btf_type_tag", tags)
-        kind = WRAPPER if tags else POINTER
-        return self._derived("DW_TAG_pointer_type", self.node(type.pointee), rest, kind)
+    def _wrapper(self, kind: int, base: DebugType | None) -> DebugType:
+        known = self._uniqued.get((kind, base, None))
+        return known or self._unique(DebugType(kind, "", base, 0), None)
 
-    def _array(self, type: Type, element: Type, counts: list[int], flags: str) -> str:
-        metadata = self._metadata
-        base = self.node(element)
-        ranges = metadata.group([metadata.node(f"!DISubrange(count: {n})") for n in counts])
-        node = metadata.node(
-            f"!DICompositeType(tag: DW_TAG_array_type, baseType: {base}"
-            f"{_number_field('size', size_of(type) * 8)}{flags}, elements: {ranges})"
-        )
-        self._reach.shapes[node] = Shape(CONTAINER, [base])
-        return node
+    def _array(self, type: Type, element: Type, counts: list[int]) -> DebugType:
+        node = DebugType(debug.ARRAY, "", self.node(element), size_of(type))
+        node.counts = counts
+        node.is_vector = isinstance(type, VectorType)
+        return self._unique(node, (tuple(counts), node.is_vector))
 
-    def _function(self, type: FunctionType) -> str:
-        operands = [self.node(type.result)]
+    def _function(self, type: FunctionType) -> DebugType:
+        node = DebugType(debug.FUNCTION, "", self.node(type.result), 0)
         if type.prototyped:
-            operands += [self.node(parameter) for parameter in type.parameters]
+            node.parameters = [self.node(parameter) for parameter in type.parameters]
         if type.variadic or not type.prototyped:
-            operands.append(NULL)
-        node = self._metadata.node(f"!DISubroutineType(types: {self._metadata.group(operands)})")
-        self._reach.shapes[node] = Shape(CONTAINER, operands)
-        return node
+            node.parameters.append(None)
+        return self._unique(node, tuple(node.parameters))
 
-    def _enum(self, decl: EnumDecl) -> str:
-        metadata = self._metadata
-        head = self._composite_head("enumeration", decl)
+    def _enum(self, decl: EnumDecl) -> DebugType:
         integer = decl.integer_type
         if integer is None:
-            return metadata.node(f"{head}, flags: DIFlagFwdDecl)")
-        # BTF has no wider values, and LLVM stops at a wider type.
-        base = integer if integer.size <= 8 else LONG if integer.signed else UNSIGNED_LONG
-        values: list[str] = []
-        for enumerator in decl.enumerators:
-            signed = (as_integer(enumerator.type) or integer).signed
-            value = f"{base.wrap(enumerator.value)}{'' if signed else ', isUnsigned: true'}"
-            name = quote(enumerator.name)
-            values.append(metadata.node(f"!DIEnumerator(name: {name}, value: {value})"))
-        node = metadata.node(
-            f"{head}, baseType: {self.node(base)}, size: {integer.size * 8}"
-            f"{self.alignment_field(decl.requested_alignment)}"
-            f", elements: {metadata.group(values)})"
-        )
-        self.enums.append(node)
+            node = DebugType(debug.ENUM, decl.name, None, 0)
+            node.is_defined = False
+        else:
+            # BTF has no wider values, and LLVM stops at a wider type.
+            base = integer if integer.size <= 8 else LONG if integer.signed else UNSIGNED_LONG
+            node = DebugType(debug.ENUM, decl.name, self.node(base), integer.size)
+            for each in decl.enumerators:
+                is_signed = (as_integer(each.type) or integer).signed
+                node.enumerators.append(Enumerator(each.name, base.wrap(each.value), is_signed))
+            self.enums.append(node)
+        if not self._pruned:
+            node.alignment = decl.requested_alignment
+            self._place_tag(node, decl)
         return node
 
-    def _define(self, node: str, record: RecordDecl, with_body: bool) -> None:
-        keyword = "union" if record.is_union else "structure"
-        if not with_body:
-            head = self._composite_head(keyword, record)
-            self._metadata.define(node, f"{head}, flags: DIFlagFwdDecl)")
-            return
-        members: list[str] = []
-        unit_start = -1
-        for field in described_fields(record):
-            unit_start = _storage_unit(field, unit_start)
-            members.append(self._member(node, field, unit_start))
-        self._metadata.define(
-            node,
-            f"distinct {self._composite_head(keyword, record)}"
-            f"{_number_field('size', record.body.size * 8)}"
-            f"{self.alignment_field(_required_alignment(record.type))}"
-            f", elements: {self._metadata.group(members)}{self.tags_field(record)})",
-        )
-
-    def _member(self, parent: str, field: FieldDecl, unit_start: int) -> str:
-        text = f"!DIDerivedType(tag: DW_TAG_member{self.name_field(field.name)}"
-        if not self.pruned:
-            text += f", scope: {parent}{self.place_fields(field)}"
-        text += f", baseType: {self.node(field.type)}"
-        offset = _number_field("offset", field.bit_offset)
-        if field.is_bit_field:
-            text += f", size: {field.bit_width}{offset}"
-            text += f", flags: DIFlagBitField, extraData: i64 {unit_start}"
-        else:
-            text += _number_field("size", size_of(field.type) * 8)
-            if not self.pruned:
-                alignment = field.requested_alignment or _required_alignment(field.type)
-                text += self.alignment_field(alignment)
-            text += offset
-        return self._metadata.node(f"{text}{self.tags_field(field)})")
-
-    def _composite_head(self, keyword: str, decl: TagDecl) -> str:
-        head = f"!DICompositeType(tag: DW_TAG_{keyword}_type{self.name_field(decl.name)}"
-        if self.pruned:
-            return head
-        if isinstance(decl, RecordDecl):
-            decl.load()
+    def _place_tag(self, node: DebugType, decl: TagDecl) -> None:
         if decl.enclosing is not None and not decl.name:
-            head += f", scope: {self.node(decl.enclosing.type)}"
+            node.enclosing = self.node(decl.enclosing.type)
         elif decl.function in self.subprograms:
-            head += f", scope: {self.subprograms[decl.function]}"
-        return head + self.place_fields(decl)
+            node.place = f", scope: {self.subprograms[decl.function]}"
+        node.place += self.place_fields(decl)
 
-    def _annotations(self, kind: str, tags: list[str]) -> str:
-        if not tags:
-            return ""
-        metadata = self._metadata
-        pairs = [metadata.group([f'!"{kind}"', "!" + quote(tag)]) for tag in tags]
-        return f", annotations: {metadata.group(pairs)}"
+
+def tags_of(decl: Decl) -> list[str]:
+    return _usable(list(decl.tags)) if decl.attributes else []
+
+
+def _usable(tags: list[str]) -> list[str]:
+    """A BTF string ends at a zero, and the kernel refuses an empty tag."""
+    return [text for text in [tag.partition("\0")[0] for tag in tags] if text]
 
 
 def described_fields(record: RecordDecl) -> list[FieldDecl]:
@@ -351,12 +259,8 @@ def _required_alignment(type: Type) -> int:
 
 def _encoding(type: IntType | FloatType) -> str:
     if isinstance(type, FloatType):
-        return "DW_ATE_float"
+        return "float"
     if type is BOOL:
-        return "DW_ATE_boolean"
-    sign = "DW_ATE_signed" if type.signed else "DW_ATE_unsigned"
+        return "boolean"
+    sign = "signed" if type.signed else "unsigned"
     return sign + "_char" if type.name.endswith("char") else sign
-
-
-def _number_field(name: str, number: int) -> str:
-    return f", {name}: {number}" if number else ""

@@ -183,7 +183,7 @@ def test_a_static_with_the_local_layout_has_btf_that_the_kernel_accepts(runner):
     outcome = runner.load(unit.object, btf=target_btf("struct quota { long soft, hard; }"))
     assert outcome.loaded
     assert "Error loading .BTF" not in outcome.log
-    assert "run.kept" in outcome.globals
+    assert "run.kept.1" in outcome.globals
 
 
 def test_a_copy_relocates_only_what_is_read():

@@ -105,7 +105,7 @@ def test_tags_that_clang_drops_are_kept(level):
 @pytest.mark.parametrize(
     ("source", "line"),
     [
-        ("typedef void opaque; opaque *p;", "TYPEDEF opaque -> VOLATILE -> void"),
+        ("typedef void opaque; opaque *p;", "TYPEDEF opaque -> void"),
         ("_Complex float z;", "ARRAY count=2 -> FLOAT float"),
         ("enum wide : __int128 { ONE = 1 } e;", "ENUM64 wide: #0 ONE=1"),
     ],

@@ -1,0 +1,272 @@
+"""Splits a large module into parts that LLVM can compile at the same time.
+
+The *roots* are what the object must have. Each goes to one part, with a copy of everything that the
+optimiser might look into on its behalf. The split depends on the module alone.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from cfront.ir import module as ir
+from cfront.ir.module import Function, Global, Module, Variable
+
+# Costs are lines of IR after inlining. LLVM takes about 25 ms for 1,000.
+_SMALLEST_PART: Final = 1_500
+_USUAL_PART: Final = 12_000  # beyond two parts, fewer and larger ones repeat less work
+_MOST_PARTS: Final = 16
+_USUALLY_INLINED: Final = 250
+_NEVER_INLINED: Final = 1_500
+_HIGHEST_COST: Final = 1 << 24
+# In percent of the whole module's cost.
+_MOST_REPEATED: Final = 20
+_LARGEST_PART: Final = 85
+# Any other directive can leave a state behind that another function's template reads.
+_PLAIN_DIRECTIVES: Final = ("byte", "short", "long", "quad")
+
+
+class Part:
+    """After the optimiser has run, the symbols of `linkages` get those linkages."""
+
+    def __init__(self, module: Module) -> None:
+        self.module: Final = module
+        self.linkages: Final[dict[str, str]] = {}
+        self.shares_functions = False  # so it may fail where the whole module would not
+
+
+class Split:
+    def __init__(self, parts: list[Part], homes: dict[str, str], shared: set[str]) -> None:
+        self.parts: Final = parts
+        self.homes: Final = homes  # the true name of each section of code, in the module's order
+        self.shared: Final = shared  # static functions that no part may fit to its own callers
+
+
+def split(module: Module) -> Split | None:
+    """None if the module is best compiled whole."""
+    graph = _Graph(module)
+    roots = [item for item in graph.roots if isinstance(item, Function)]
+    if len(roots) < 2:
+        return None
+    work = {root.name: graph.work(root) for root in roots}
+    whole = sum({name: graph.cost(name) for names in work.values() for name in names}.values())
+    if whole < 2 * _SMALLEST_PART or not _can_split(module):
+        return None
+    count = 2
+    while count < _MOST_PARTS and whole >= 2 * count * _USUAL_PART:
+        count *= 2
+    while count >= 2:
+        shares, loads = _deal(graph, work, count)
+        is_thrifty = sum(loads) * 100 <= whole * (100 + _MOST_REPEATED)
+        if is_thrifty and max(loads) * 100 <= whole * _LARGEST_PART:
+            shares[0] += [item.name for item in graph.roots if not isinstance(item, Function)]
+            return _make_parts(graph, [share for share in shares if share])
+        count //= 2
+    return None
+
+
+def _can_split(module: Module) -> bool:
+    for item in module.globals.values():
+        if not isinstance(item, (Function, Variable)) or item.linkage == ir.APPENDING:
+            return False
+    for site in module.assembly():
+        for after_dot in site.template.split(".")[1:]:
+            if not after_dot.startswith(_PLAIN_DIRECTIVES):
+                return False
+    return not module.file_assembly
+
+
+class _Graph:
+    def __init__(self, module: Module) -> None:
+        self.module: Final = module
+        self.globals: Final = module.globals
+        self.kept: Final = set(module.used + module.retained)
+        self.roots: Final = [item for item in self.globals.values() if self.is_root(item)]
+        self.users: Final[dict[str, list[Global]]] = {}
+        self._use_counts: Final[dict[str, int]] = {}
+        self._costs: Final[dict[str, int]] = {}
+        for item in self.globals.values():
+            for name, count in item.uses.items():
+                self.users.setdefault(name, []).append(item)
+                self._use_counts[name] = self._use_counts.get(name, 0) + count
+
+    def is_root(self, item: Global) -> bool:
+        is_visible = not item.is_local and item.linkage != ir.ELSEWHERE
+        return item.is_defined and (is_visible or item.name in self.kept)
+
+    def is_copied(self, item: Global) -> bool:
+        """Whether each part that uses it needs its definition. Otherwise one part has that."""
+        if not item.is_defined or item.linkage == ir.WEAK or item.linkage == ir.COMMON:
+            return False
+        if isinstance(item, Variable):
+            is_unwritten = item.is_local and item.has_only_plain_uses and not self.is_root(item)
+            return (item.is_constant or is_unwritten) and not item.is_volatile
+        assert isinstance(item, Function)
+        if item.linkage != ir.EXTERNAL or "alwaysinline" in item.attributes:
+            return True
+        return "noinline" not in item.attributes and self.cost(item.name) < _NEVER_INLINED
+
+    def dissolves(self, item: Global) -> bool:
+        """Whether it is inlined into all its users before LLVM weighs anything."""
+        is_inlined = isinstance(item, Function) and "alwaysinline" in item.attributes
+        return is_inlined and item.has_only_plain_uses and not self.is_root(item)
+
+    def cost(self, name: str) -> int:
+        """Of a function, with those that are likely to be inlined into it."""
+        cost = self._costs.get(name)
+        if cost is None:
+            item = self.globals[name]
+            body = item.body if isinstance(item, Function) else None
+            cost = self._costs[name] = 0 if body is None else body.weight  # ends a recursion
+            for callee, count in item.uses.items() if body is not None else []:
+                cost += count * self.cost(callee) if self._is_inlined(callee) else 0
+            cost = self._costs[name] = min(cost, _HIGHEST_COST)
+        return cost
+
+    def work(self, root: Function) -> list[str]:
+        """The root, and the other functions that its part will compile on their own."""
+        copies = self.contents([root.name])
+        return [name for name in copies if name == root.name or not self._is_inlined(name)]
+
+    def contents(self, names: list[str]) -> dict[str, None]:
+        """These, and the copies that they need."""
+        found = dict.fromkeys(names)
+        pending = list(names)
+        while pending:
+            for name in self.globals[pending.pop()].uses:
+                if name not in found and self.is_copied(self.globals[name]):
+                    found[name] = None
+                    pending.append(name)
+        return found
+
+    def _is_inlined(self, name: str) -> bool:
+        item = self.globals[name]
+        if not isinstance(item, Function) or not item.has_only_plain_uses:
+            return False
+        if item.linkage == ir.WEAK or "noinline" in item.attributes:
+            return False
+        is_called_once = item.is_local and self._use_counts.get(name) == 1
+        is_bound = is_called_once or "alwaysinline" in item.attributes
+        return is_bound or self.cost(name) <= _USUALLY_INLINED
+
+
+def _deal(
+    graph: _Graph, work: dict[str, list[str]], count: int
+) -> tuple[list[list[str]], list[int]]:
+    """Gives each root, the costliest first, to the part that is then the lightest."""
+    shares: list[list[str]] = [[] for _ in range(count)]
+    compiled: list[set[str]] = [set() for _ in range(count)]
+    loads = [0] * count
+    totals = [(-sum([graph.cost(name) for name in names]), root) for root, names in work.items()]
+    for _, root in sorted(totals):
+        outcomes: list[tuple[int, int]] = []
+        for index in range(count):
+            added = sum([graph.cost(name) for name in work[root] if name not in compiled[index]])
+            outcomes.append((loads[index] + added, index))
+        load, best = min(outcomes)
+        loads[best] = load
+        shares[best].append(root)
+        compiled[best].update(work[root])
+    return shares, loads
+
+
+def _make_parts(graph: _Graph, shares: list[list[str]]) -> Split:
+    owners = {name: index for index, share in enumerate(shares) for name in share}
+    contents = [graph.contents(share) for share in shares]
+    # A static variable that cannot be copied belongs to the first part that uses it.
+    for index, content in enumerate(contents):
+        pending = list(content)
+        while pending:
+            for name in graph.globals[pending.pop()].uses:
+                item = graph.globals[name]
+                if item.is_defined and name not in owners and name not in content:
+                    owners[name] = index
+                    added = [each for each in graph.contents([name]) if each not in content]
+                    content.update(dict.fromkeys(added))
+                    pending += added
+    named = [
+        {*content, *[name for user in content for name in graph.globals[user].uses]}
+        for content in contents
+    ]
+    parts_naming: dict[str, list[int]] = {}
+    for index, names in enumerate(named):
+        for name in names:
+            parts_naming.setdefault(name, []).append(index)
+    sections = _code_sections(graph)
+    shared = {
+        name
+        for name in sections
+        if graph.globals[name].is_local
+        and len(parts_naming.get(name, [])) > 1
+        and _has_unseen_users(graph, name, [contents[index] for index in parts_naming[name]])
+    }
+    parts: list[Part] = []
+    for index, content in enumerate(contents):
+        items: list[Global] = []
+        linkages: dict[str, str] = {}
+        for name, item in graph.globals.items():
+            if name not in named[index]:
+                continue
+            if not item.is_defined:
+                items.append(item)
+                continue
+            is_foreign = owners.get(name, index) != index
+            before, after = _linkages(item, is_foreign, len(parts_naming[name]) > 1, name in shared)
+            copy = item.variant(before if name in content else ir.EXTERNAL, name in content)
+            copy.section = sections.get(name, item.section)
+            items.append(copy)
+            if name in content and after != before:
+                linkages[name] = after
+            if isinstance(item, Variable) and name in owners and not is_foreign and item.is_local:
+                copy.linkage = after  # other parts may write it
+        part = Part(graph.module.with_globals(items))
+        for kept in (part.module.used, part.module.retained):
+            kept[:] = [name for name in kept if owners[name] == index]
+        part.linkages.update(linkages)
+        part.shares_functions = not shared.isdisjoint(content)
+        parts.append(part)
+    homes = {
+        temporary: graph.globals[name].section or ".text" for name, temporary in sections.items()
+    }
+    return Split(parts, homes, shared)
+
+
+def _linkages(
+    item: Global, is_foreign: bool, is_in_others: bool, is_shared: bool
+) -> tuple[str, str]:
+    """For a part's definition: the linkage while LLVM optimises, and while it generates code."""
+    if not item.is_local:
+        return item.linkage, ir.ELSEWHERE if is_foreign else item.linkage
+    if isinstance(item, Function):
+        return ir.EXTERNAL if is_shared else item.linkage, item.linkage
+    # With a symbol that other parts can name, every copy but one can be cut out.
+    is_named = is_in_others and item.linkage != ir.PRIVATE
+    return item.linkage, ir.EXTERNAL if is_named else item.linkage
+
+
+def _code_sections(graph: _Graph) -> dict[str, str]:
+    """Each function's section in its part. A program keeps its own, which says what kind it is."""
+    return {
+        each.name: each.section if each.section and not each.is_local else f".text.part.{number}"
+        for number, each in enumerate(graph.module.functions())
+        if each.is_defined
+    }
+
+
+def _has_unseen_users(graph: _Graph, name: str, contents: list[dict[str, None]]) -> bool:
+    """Whether one of the parts that have a static function lacks one of its callers.
+
+    LLVM would then take the calls that it sees for all that there are.
+    """
+    if graph.dissolves(graph.globals[name]):
+        return False
+    seen = {name}
+    pending = [name]
+    while pending:
+        for user in graph.users.get(pending.pop(), []):
+            if user.name not in seen:
+                seen.add(user.name)
+                if not all([user.name in content for content in contents]):
+                    return True
+                if graph.dissolves(user):
+                    pending.append(user.name)
+    return name in graph.kept

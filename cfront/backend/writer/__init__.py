@@ -1,0 +1,1 @@
+"""Puts the object together: joins what LLVM made of each part, and adds BTF and DWARF."""
