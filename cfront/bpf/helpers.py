@@ -183,6 +183,14 @@ _LATER_BASE: Final = """
     task_storage_get task_storage_delete copy_from_user copy_from_user_task perf_event_read
     perf_event_read_value send_signal send_signal_thread get_task_stack get_branch_snapshot find_vma
 """.split()
+# What single program types have gained since. Sources: ebpf-docs of July 2026, and the patches.
+_LATER: Final = {
+    "socket_filter": "get_netns_cookie",
+    "sched_cls": "get_netns_cookie",
+    "sched_act": "get_netns_cookie",
+    "cgroup_skb": "get_netns_cookie",
+    "cgroup_sock": "setsockopt getsockopt",
+}
 
 # These write to no memory that an argument points to.
 ONLY_READ: Final = """
@@ -241,7 +249,8 @@ def is_gpl_only(helper: str, program_type: str) -> bool:
 
 def is_refused(helper: str, program_type: str) -> bool:
     """Whether every known kernel keeps the helper from every program of this type."""
-    return is_refused_in_6_12(helper, program_type) and helper not in _LATER_BASE
+    came_later = helper in _LATER_BASE or helper in _LATER.get(program_type, "").split()
+    return is_refused_in_6_12(helper, program_type) and not came_later
 
 
 def is_refused_in_6_12(helper: str, program_type: str) -> bool:

@@ -18,7 +18,7 @@ def check(plan: Plan, options: Options, diagnostics: Diagnostics) -> None:
 
         btf_types = BtfTypes(plan)
     survey = Survey(plan, btf_types, options, diagnostics)
-    sections = {section_of(decl) for decl in survey.variables}
+    sections = {section_of(decl) for decl in [*survey.variables, *survey.plan.externs]}
     called = survey.called
     has_own_names = any([program.kind is None for program in survey.programs])
     if has_own_names or not all([is_data_section(name) for name in sections if name]):

@@ -105,7 +105,9 @@ class _Rules:
                 self.kptrs[field.decl] = field.kind
             for tagged in [] if field.kind else type_tags(_pointer(field).pointee):
                 meant = _meant_tag(tagged.tag)
-                if meant is not None:
+                if tagged.tag == FORMER_KPTR:
+                    self._warn(field, messages.FORMER_TAG, tagged.loc, tagged.tag)
+                elif meant is not None:
                     hint = f"; did you mean '{meant}'?"
                     self._warn(field, messages.UNKNOWN_TAG, tagged.loc, tagged.tag, hint)
 

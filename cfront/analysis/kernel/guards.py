@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from cfront.analysis.kernel.survey import Survey, assigned_values
+from cfront.analysis.kernel.survey import HelperCall, Survey, assigned_values
 from cfront.analysis.plan import Definition
 from cfront.ast import builtins
 from cfront.ast.declarations import FunctionDecl, VarDecl
@@ -33,61 +33,98 @@ from cfront.ast.types import CONST
 _DEPTH: Final = 16  # of calls, and of the expressions that a condition is traced through
 
 
-def is_surely_verified(survey: Survey, program: Definition, call: Call) -> bool:
-    decl = program.decl
-    assert isinstance(decl, FunctionDecl)
-    return _Search(survey, call).reaches(program, frozenset(decl.parameters), _DEPTH)
+class Guards:
+    def __init__(self, survey: Survey) -> None:
+        self.survey: Final = survey
+        self.callers: Final[dict[Definition | None, list[Definition]]] = {}
+        self._functions: Final[dict[tuple[Definition, frozenset[Decl]], _Function]] = {}
+        self._searches: Final[dict[str, _Search]] = {}
+        for caller in survey.functions.values():
+            for call in caller.calls:
+                self.callers.setdefault(survey.callee_of(call), []).append(caller)
+
+    def sure_call(self, program: Definition, helper: str) -> HelperCall | None:
+        """One of the program's calls of the helper, if the verifier is sure to meet some."""
+        decl = program.decl
+        assert isinstance(decl, FunctionDecl)
+        if helper not in self._searches:
+            self._searches[helper] = _Search(self, helper)
+        return self._searches[helper].found_in(self.function(program, decl.parameters), _DEPTH)
+
+    def function(self, definition: Definition, open_parameters: list[VarDecl]) -> _Function:
+        key = (definition, frozenset[Decl](open_parameters))
+        if key not in self._functions:
+            self._functions[key] = _Function(self.survey, definition, key[1])
+        return self._functions[key]
 
 
 class _Search:
-    def __init__(self, survey: Survey, goal: Call) -> None:
-        self._survey: Final = survey
-        self._goal: Final = goal
-        self._leads_there: Final = survey.callers_of(survey.helper_calls[goal].function.decl)
-        self._answers: Final[dict[tuple[Definition, frozenset[Decl]], bool]] = {}
-
-    def reaches(self, function: Definition, open_parameters: frozenset[Decl], depth: int) -> bool:
-        """Of the function's parameters, only the open ones are unknown until the program runs."""
-        key = (function, open_parameters)
-        decl = function.decl
-        if key in self._answers or not depth or decl.entity not in self._leads_there:
-            return self._answers.get(key, False)
-        self._answers[key] = False
-        assert isinstance(decl, FunctionDecl) and decl.body is not None
-        values = _Values(self._survey, function, open_parameters)
-        graph = FlowGraph(decl.body)
-        sure = {each for each in graph.live if self._has_goal(each, values, depth)}
-        pending = list(sure)
+    def __init__(self, guards: Guards, helper: str) -> None:
+        self._guards: Final = guards
+        calls = guards.survey.helper_calls
+        self._goals: Final = {call: calls[call] for call in calls if calls[call].name == helper}
+        self._answers: Final[dict[_Function, HelperCall | None]] = {}
+        self._leads_there: Final = {goal.function for goal in self._goals.values()}
+        pending = list(self._leads_there)
         while pending:
-            for before in pending.pop().entries:
-                if before not in sure and (
-                    values.is_open_fork(before) or all([way.target in sure for way in before.ways])
-                ):
-                    sure.add(before)
-                    pending.append(before)
-        self._answers[key] = graph.start in sure
-        return self._answers[key]
+            for caller in guards.callers.get(pending.pop(), []):
+                if caller not in self._leads_there:
+                    self._leads_there.add(caller)
+                    pending.append(caller)
 
-    def _has_goal(self, stretch: Stretch, values: _Values, depth: int) -> bool:
-        for node in stretch.nodes:
-            if node is self._goal:
-                return True
-            callee = self._survey.callee_of(node) if isinstance(node, Call) else None
-            if isinstance(node, Call) and callee and isinstance(callee.decl, FunctionDecl):
-                pairs = zip(callee.decl.parameters, node.arguments, strict=False)
-                given = [name for name, value in pairs if values.is_open(value, _DEPTH)]
-                if self.reaches(callee, frozenset(given), depth - 1):
-                    return True
-        return False
+    def found_in(self, function: _Function, depth: int) -> HelperCall | None:
+        if function in self._answers or not depth:
+            return self._answers.get(function)
+        self._answers[function] = None
+        sure: dict[Stretch, HelperCall] = {}
+        for call, stretch in function.calls.items():
+            goal = self._goals.get(call) or self._found_behind(call, function, depth)
+            if goal is not None:
+                sure.setdefault(stretch, goal)
+        pending = list(sure)
+        for stretch in pending:
+            for before in stretch.entries:
+                if before in sure:
+                    continue
+                if all([way.target in sure for way in before.ways]):
+                    sure[before] = sure[before.ways[-1].target]  # the way round an `if`
+                elif function.is_open_fork(before):
+                    sure[before] = sure[stretch]
+                else:
+                    continue
+                pending.append(before)
+        self._answers[function] = sure.get(function.graph.start)
+        return self._answers[function]
+
+    def _found_behind(self, call: Call, caller: _Function, depth: int) -> HelperCall | None:
+        callee = self._guards.survey.callee_of(call)
+        if callee is None or callee not in self._leads_there:
+            return None
+        assert isinstance(callee.decl, FunctionDecl)
+        pairs = zip(callee.decl.parameters, call.arguments, strict=False)
+        given = [parameter for parameter, value in pairs if caller.is_open(value, _DEPTH)]
+        return self.found_in(self._guards.function(callee, given), depth - 1)
 
 
-class _Values:
-    """A value is open if it is plain that only a run of the program decides it."""
+class _Function:
+    """A function of which the given parameters are open.
+
+    A value is open if it is plain that only a run of the program decides it.
+    """
 
     def __init__(self, survey: Survey, function: Definition, parameters: frozenset[Decl]) -> None:
         self._survey: Final = survey
         self._known: Final[dict[Decl, bool]] = dict.fromkeys(parameters, True)
         self._sources: Final = assigned_values(function)
+        decl = function.decl
+        assert isinstance(decl, FunctionDecl) and decl.body is not None
+        self.graph: Final = FlowGraph(decl.body)
+        self.calls: Final = {
+            node: stretch
+            for stretch in self.graph.live
+            for node in stretch.nodes
+            if isinstance(node, Call)
+        }
 
     def is_open_fork(self, stretch: Stretch) -> bool:
         way = stretch.ways[0]

@@ -20,10 +20,8 @@ def check(survey: Survey) -> None:
     suspects = {
         name for name in survey.called for kind in kinds if kind and _is_ruled_out(name, kind)
     }
-    for each in survey.helper_calls.values() if suspects else []:
-        if each.name in suspects:
-            for program in survey.programs_reaching(each.function.decl):
-                _check_program(survey, each, program)
+    if suspects:
+        _check_programs(survey, suspects)
 
 
 def _license_text(holder: VarDecl) -> str | None:
@@ -54,14 +52,28 @@ def _is_ruled_out(helper: str, kind: ProgramSection) -> bool:
     return helpers.is_refused(helper, kind.program_type)
 
 
-def _check_program(survey: Survey, helper: HelperCall, program: Program) -> None:
-    kind, name, call = program.kind, helper.name, helper.call
-    if kind is None or not _is_ruled_out(name, kind):
+def _check_programs(survey: Survey, suspects: set[str]) -> None:
+    """Reports one call for each program and each helper that it may not call."""
+    doubtful = {
+        (program, program.kind, each.name): None
+        for each in survey.helper_calls.values()
+        if each.name in suspects
+        for program in survey.programs_reaching(each.function.decl)
+        if program.kind is not None and _is_ruled_out(each.name, program.kind)
+    }
+    if not doubtful:
         return
-    from cfront.analysis.kernel import guards
+    from cfront.analysis.kernel.guards import Guards
 
-    if not guards.is_surely_verified(survey, program.definition, call):
-        return
+    guards = Guards(survey)
+    for program, kind, name in doubtful:
+        helper = guards.sure_call(program.definition, name)
+        if helper is not None:
+            _report(survey, helper, program, kind)
+
+
+def _report(survey: Survey, helper: HelperCall, program: Program, kind: ProgramSection) -> None:
+    name, call = helper.name, helper.call
     if helpers.is_refused(name, kind.program_type):
         finding = survey.warn(call.warnings, messages.WRONG_PROGRAM_TYPE, call.loc, name, kind.name)
     else:

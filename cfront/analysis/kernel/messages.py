@@ -108,6 +108,7 @@ ROOT_WITHOUT_LOCK: Final = _in("bpf-field", "{0} needs a 'struct bpf_spin_lock' 
 
 # Tags.
 UNKNOWN_TAG: Final = _in("bpf-tag", "the kernel knows no tag '{0}'{1}")
+FORMER_TAG: Final = _in("bpf-tag", "since Linux 6.4, tag '{0}' is refused and must be 'kptr'")
 MISPLACED_TAG: Final = _in("bpf-tag", "tag '{0}' belongs on {1}")
 TAG_ON_STATIC: Final = _in(
     "bpf-tag",

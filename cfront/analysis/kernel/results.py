@@ -73,12 +73,15 @@ def check(survey: Survey) -> None:
 def _may_be_untested(helper: HelperCall) -> bool:
     """A quick look, which spares most functions the flow graph."""
     nodes = helper.function.nodes
-    user = _user_of(nodes, helper.index)
+    index = _user_of(nodes, helper.index)
+    user = nodes[index]
     variable = _assigned_variable(user)
     if variable is None:
         return isinstance(user, (Member, Subscript, BuiltinCall)) or (
             isinstance(user, Unary) and user.operator == "*"
         )
+    if isinstance(user, Assignment) and _is_tested(nodes, index):
+        return False
     target = unwrapped(user.target) if isinstance(user, Assignment) else None
     return not first_use_is_test(nodes, helper.index, variable, target)
 
@@ -88,21 +91,25 @@ def first_use_is_test(nodes: list[Node], start: int, pointer: Decl, skip: Node |
     for index in range(start, len(nodes)):
         node = nodes[index]
         if isinstance(node, Reference) and node.decl is pointer and node is not skip:
-            user = _user_of(nodes, index)
-            if isinstance(user, (If, Conditional)):
-                return without_casts(user.condition) is node
-            if isinstance(user, Binary) and user.operator in ("&&", "||"):
-                return True
-            return isinstance(user, Expr) and _tested(user)[0] is node
+            return _is_tested(nodes, index)
     return False
 
 
-def _user_of(nodes: list[Node], index: int) -> Node:
-    """Of a first operand, the node that it is one of. Casts do not count."""
+def _is_tested(nodes: list[Node], index: int) -> bool:
+    user = nodes[_user_of(nodes, index)]
+    if isinstance(user, (If, Conditional)):
+        return without_casts(user.condition) is nodes[index]
+    if isinstance(user, Binary) and user.operator in ("&&", "||"):
+        return True
+    return isinstance(user, Expr) and _tested(user)[0] is nodes[index]
+
+
+def _user_of(nodes: list[Node], index: int) -> int:
+    """For a first operand, the index of the node that it belongs to. Casts do not count."""
     index -= 1
     while isinstance(nodes[index], Cast):
         index -= 1
-    return nodes[index]
+    return index
 
 
 def _assigned_variable(node: Node) -> VarDecl | None:
@@ -161,6 +168,7 @@ class _Flow:
         self._read: Final[set[Node]] = set()
         self._reservations: Final[dict[Decl, int]] = {}  # each has a bit of its own
         self._aliased: Final[set[Decl]] = set()
+        self._accessed: Final[set[Decl]] = set()
         nodes = [node for stretch in self._graph.live for node in stretch.nodes]
         for node in nodes:
             self._note_uses(node)
@@ -171,6 +179,8 @@ class _Flow:
         for node in nodes:
             if isinstance(node, Reference) and node not in self._read:
                 self._aliased.add(node.decl)
+            elif isinstance(node, Reference) and self._uses.get(node) == _ACCESSES:
+                self._accessed.add(node.decl)
 
     def _note_uses(self, node: Node) -> None:
         if isinstance(node, Cast) and node.kind == LOAD:
@@ -260,12 +270,15 @@ class _Flow:
         source = node.initializer if isinstance(node, VarDecl) else node.source
         helper = None if source is None else self._nullable_call(without_casts(source))
         is_plain = not variable.has("cleanup") and not variable.type.qualifiers & VOLATILE
-        if helper is not None and is_plain and variable not in self._aliased:
-            # An assignment's own value may make a copy.
-            if isinstance(node, VarDecl) or self._uses.get(node, _ESCAPES) in (_TESTS, _LENDS):
-                facts[variable] = (helper, False)
-            if helper.name == "ringbuf_reserve":
-                self._reservations.setdefault(variable, 1 << len(self._reservations))
+        if helper is None or not is_plain or variable in self._aliased:
+            return
+        if helper.name == "ringbuf_reserve":
+            self._reservations.setdefault(variable, 1 << len(self._reservations))
+        elif variable not in self._accessed:
+            return
+        # An assignment's own value may make a copy.
+        if isinstance(node, VarDecl) or self._uses.get(node, _ESCAPES) in (_TESTS, _LENDS):
+            facts[variable] = (helper, False)
 
     def _nullable_call(self, expr: Expr) -> HelperCall | None:
         helper = self._survey.helper_calls.get(expr) if isinstance(expr, Call) else None

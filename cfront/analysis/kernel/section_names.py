@@ -6,7 +6,7 @@ from typing import Final
 
 from cfront.analysis.kernel import messages
 from cfront.analysis.kernel.survey import Survey, section_of
-from cfront.ast.declarations import ValueDecl, VarDecl
+from cfront.ast.declarations import ValueDecl
 from cfront.ast.types import as_record, pointee_of
 from cfront.basic.suggest import nearest
 from cfront.bpf.sections import is_data_section, program_section, program_sections
@@ -19,7 +19,7 @@ def check(survey: Survey) -> None:
     _check_programs(survey)
     for decl in [*survey.variables, *survey.plan.externs]:
         name = section_of(decl)
-        if name and isinstance(decl, VarDecl) and not is_data_section(name):
+        if name and not is_data_section(name):
             meant = _near_miss(name, _SPECIAL)
             if meant and (name != "maps" or _has_map_attributes(decl)):
                 survey.warn(decl.warnings, messages.UNKNOWN_DATA_SECTION, _loc(decl), name, meant)
@@ -76,7 +76,7 @@ def _near_miss(name: str, known: list[str]) -> str:
     return "" if meant is None or name.startswith(meant + ".") else meant
 
 
-def _has_map_attributes(decl: VarDecl) -> bool:
+def _has_map_attributes(decl: ValueDecl) -> bool:
     """Legacy definitions, which `maps` is for, have plain numbers."""
     record = as_record(decl.type)
     member = record.body.by_name.get("type") if record is not None and record.is_defined else None

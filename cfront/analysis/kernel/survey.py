@@ -124,21 +124,6 @@ class Survey:
                         pending.extend([each for each in named if each is not None])
         return self._reached_by.get(function.entity, [])
 
-    def callers_of(self, function: ValueDecl) -> set[Entity]:
-        """The function, and those that call it through any chain of functions."""
-        callers: dict[Definition | None, list[Definition]] = {}
-        for caller in self.functions.values():
-            for call in caller.calls:
-                callers.setdefault(self.callee_of(call), []).append(caller)
-        found = {function.entity}
-        pending = [self.functions[function.entity]]
-        while pending:
-            for caller in callers.get(pending.pop(), []):
-                if caller.decl.entity not in found:
-                    found.add(caller.decl.entity)
-                    pending.append(caller)
-        return found
-
     def is_visible(self, decl: ValueDecl) -> bool:
         """Whether libbpf treats it as global; a hidden symbol counts as static."""
         attribute = decl.entity.latest.attribute("visibility")

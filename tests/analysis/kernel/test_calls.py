@@ -164,3 +164,14 @@ def test_groups_answer_to_flags_and_pragmas():
     assert warnings(source, "-Wno-bpf") == warnings(source, "-Wno-bpf-null") == []
     push = '#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored "-Wbpf-null"\n'
     assert warnings(push + source + "#pragma GCC diagnostic pop\n") == []
+
+
+def test_helper_that_a_later_kernel_allows_is_quiet():
+    source = 'SEC("tc") int f(void *skb) { return ((long (*)(void *))122)(skb); }'
+    assert warnings(source) == []
+    assert "'bpf_get_netns_cookie'" in warnings(edited(source, "tc", "xdp"))[0].message
+
+
+def test_the_unguarded_call_is_the_one_reported():
+    (warning,) = warnings(edited(HELPERS, "return 1", "return xdp_adjust_head(skb, 2)"))
+    assert "(skb, 2)" in warning.source_line

@@ -108,7 +108,7 @@ CASES = [
         KPTR,
         "bpf-tag",
         ('"kptr") *owned', '"kpt") *owned', "no tag 'kpt'; did you mean 'kptr'?"),
-        ('"kptr") *owned', '"kptr_ref") *owned', "did you mean 'kptr'?"),
+        ('"kptr") *owned', '"kptr_ref") *owned', "since Linux 6.4"),
         ("*owned", 'TYPE_TAG("percpu_kptr") *owned', "cannot be combined with 'kptr'"),
         ("*owned", 'TYPE_TAG("mine") *owned', "type tag 'mine' makes Linux 6.12 refuse"),
         ("u64 uses", 'char TYPE_TAG("user") *name', "type tag 'user' makes Linux 6.12 refuse"),
