@@ -1,13 +1,20 @@
 """A declaration that waits loses nothing, even an effect that nobody told the cache of."""
 
+import contextlib
 import re
 
 import pytest
+from support.tools import ROOT
 
 import cfront
 from cfront.api.pipeline import Compilation
+from cfront.ast.declarations import Entity
+from cfront.basic.diagnostics import FatalError
+from cfront.basic.fields import field_names
 from cfront.basic.options import Options
 from cfront.headers.effects import SemaState, Watch
+from cfront.lex.tokens import END
+from cfront.parser.file_scope import new_parser, parse_item
 
 BOTH = '#include "a.h"\n#include "b.h"\n'
 
@@ -88,3 +95,53 @@ def test_the_library_lists_the_tags_of_unused_declarations(project):
     project.agreed('#include "a.h"')
     assert len(cfront.parse('#include "a.h"').tags) == 3
     assert len(project.entries()) == 1
+
+
+def reachable(sema):
+    """Every object of the tree that a name leads to, each with a copy of its fields."""
+    found, pending = {}, [sema.scopes.file, sema.scopes.local_externs]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, (dict, list, tuple, set)):
+            pending += value.values() if isinstance(value, dict) else value
+        elif type(value).__module__.startswith("cfront.") and id(value) not in found:
+            names = [name for name in field_names(value) if name != "referenced"]
+            found[id(value)] = value, [copy_of(getattr(value, name, None)) for name in names]
+            pending += [getattr(value, name, None) for name in names]
+    del found[id(sema.scopes.file)]
+    return found
+
+
+def copy_of(value):
+    return value.copy() if isinstance(value, (dict, list, set)) else value
+
+
+def name_of(changed):
+    return changed.first.name if isinstance(changed, Entity) else getattr(changed, "name", None)
+
+
+def test_sema_keeps_no_effect_where_the_watch_does_not_look():
+    """The watch compares what is looked up by name. This compares all that can be reached."""
+    paths = [path for name in ("codegen", "sema") for path in (ROOT / "tests" / name).rglob("*.c")]
+    texts = [path.read_bytes() for path in sorted(paths)]
+    waiting = 0
+    for text in [text for text in texts if b"#include" not in text and len(text) < 5000]:
+        compilation = Compilation(Options(), "main.c", text)
+        sema, read = compilation.sema, compilation.preprocessor.read
+        state, parser = SemaState(sema), new_parser(sema, read)
+        before = reachable(sema)
+        while not compilation.failed:
+            parser.resume(parser.tokens[parser.index :] or read())
+            if parser.token.kind == END:
+                break
+            watch = sema.scopes.journal = Watch(state)
+            with contextlib.suppress(FatalError):
+                parse_item(parser)
+            after = reachable(sema)
+            if watch.only_declares() and not watch.has_other_effects:
+                waiting += 1
+                changed = [old[0] for key, old in before.items() if after.get(key, old) != old]
+                own = {*watch.names, *watch.local_externs, *[t.name for t in watch.shaped_tags]}
+                assert {name_of(each) for each in changed} <= own, text
+            before = after
+    assert waiting > 200
