@@ -7,7 +7,6 @@ Lines with "-" are only in clang's object, and lines with "+" only in cfront's. 
 
 import argparse
 import contextlib
-import itertools
 import re
 import subprocess
 import sys
@@ -19,7 +18,10 @@ from database import Program, add_compiler_options, first_error, read_database
 from loading import Verifier
 from object_facts import ObjectFacts, Relocation
 
+from cfront.bpf.fixed_records import is_listed
+
 LINE_WIDTH = 220
+QUESTIONS = ("byte_sz", "field_exists", "lshift_u64", "rshift_u64", "type_size")
 WARNING = re.compile(r"^.*?:(\d+):\d+: warning: .*?(\[-W[^]]+\])?$", re.MULTILINE)
 
 
@@ -47,28 +49,19 @@ def false_alarms(clang: list[str], program: Program, messages: bytes) -> list[st
     return [match[0] for match in ours if match.groups() not in theirs]
 
 
-def bit_field_relocations(clang: ObjectFacts, cfront: ObjectFacts) -> set[Relocation]:
-    """clang relocates only a bit-field's byte offset."""
-    fields = [
-        {(r.function, r.access) for r in facts.relocations if r.is_bit_field}
-        for facts in (clang, cfront)
-    ]
-    in_both = fields[0] & fields[1]
+def planned_relocations(clang: ObjectFacts, cfront: ObjectFacts) -> set[Relocation]:
+    """cfront also asks for shifts, sizes and existence, and a copy then relocates each member."""
+    extra = cfront.relocations.keys() - clang.relocations.keys()
+    questions = {r for r in extra if r.kind in QUESTIONS}
+    copying = {r.function for r in questions if r.kind == "field_exists"}
     changed = cfront.relocations.keys() ^ clang.relocations.keys()
-    return {r for r in changed if r.is_bit_field and (r.function, r.access) in in_both}
+    return questions | {r for r in changed if r.kind == "byte_off" and r.function in copying}
 
 
-def copy_relocations(clang: ObjectFacts, cfront: ObjectFacts) -> set[Relocation]:
-    """For `copy = p->a; copy.b`, clang relocates `a` and `b` apart, and cfront `a.b`."""
-    theirs = [r for r in clang.relocations if r.kind == "byte_off"]
-    intended = set()
-    for whole in cfront.relocations.keys() - clang.relocations.keys():
-        nearby = [r for r in theirs if r.function == whole.function]
-        for outer, inner in itertools.product(nearby, repeat=2):
-            joined = f"{outer.path}.{inner.path.partition('::')[2]}"
-            if whole.path == joined and whole.kind == outer.kind:
-                intended |= {whole, outer, inner}
-    return intended
+def fixed_relocations(clang: ObjectFacts, cfront: ObjectFacts) -> set[Relocation]:
+    """A bit-field of a record that a wire format fixes needs none."""
+    missing = clang.relocations.keys() - cfront.relocations.keys()
+    return {r for r in missing if r.is_bit_field and is_listed(re.split(r"[ :]", r.path)[1])}
 
 
 def private_variable_relocations(clang: ObjectFacts, cfront: ObjectFacts) -> set[Relocation]:
@@ -76,17 +69,6 @@ def private_variable_relocations(clang: ObjectFacts, cfront: ObjectFacts) -> set
     missing = clang.relocations.keys() - cfront.relocations.keys() - clang.not_on_stack
     functions = {r.function for r in missing & clang.stored_on_stack}
     return {r for r in missing if r.function in functions}
-
-
-def room_relocations(clang: ObjectFacts, cfront: ObjectFacts) -> set[Relocation]:
-    """cfront asks whether a member still fits its variable, or has shrunk before it is written."""
-    extra = cfront.relocations.keys() - clang.relocations.keys()
-    return {
-        r
-        for r in extra
-        if (r.kind == "byte_sz" and r._replace(kind="byte_off") in clang.relocations)
-        or (r._replace(kind="field_exists") in extra and r.function in cfront.with_room_checks)
-    }
 
 
 def kept_tags(clang: ObjectFacts, cfront: ObjectFacts) -> set[str]:
@@ -103,8 +85,8 @@ def kept_tags(clang: ObjectFacts, cfront: ObjectFacts) -> set[str]:
 
 def differences(clang: ObjectFacts, cfront: ObjectFacts) -> dict[str, list[str]]:
     """The unintended differences, by topic."""
-    intended = bit_field_relocations(clang, cfront) | copy_relocations(clang, cfront)
-    intended |= private_variable_relocations(clang, cfront) | room_relocations(clang, cfront)
+    intended = planned_relocations(clang, cfront) | fixed_relocations(clang, cfront)
+    intended |= private_variable_relocations(clang, cfront)
     topics = {
         "symbols": (clang.symbols, cfront.symbols),
         "values": (clang.values, cfront.values),

@@ -6,13 +6,11 @@ from typing import NamedTuple
 from cfront.btf import ext, types
 from cfront.btf.access import describe, parse_access
 from cfront.btf.reader import Btf
-from cfront.codegen.core.messages import NO_SUCH_HELPER
 from cfront.elf.file import ElfFile, Symbol
 
 LOAD, STORE_IMMEDIATE, STORE, JUMPS = 1, 2, 3, (5, 6)  # classes of instruction
-ADD_NUMBER, MOVE_REGISTER, CALL = 0x07, 0xBF, 0x85
+ADD_NUMBER, MOVE_REGISTER = 0x07, 0xBF
 FRAME_POINTER = 10
-ROOM_CHECK = bytes([CALL, 0, 0, 0]) + NO_SUCH_HELPER.to_bytes(4, "little")
 
 
 class Relocation(NamedTuple):
@@ -43,7 +41,7 @@ class ObjectFacts:
         self.relocations: Counter[Relocation] = Counter()
         self.stored_on_stack: set[Relocation] = set()
         self.not_on_stack: set[Relocation] = set()
-        self.with_room_checks = {s.name for s in symbols if _has_room_check(elf, s)}
+
         if btf_data := elf.section_data(".BTF"):
             btf = Btf(btf_data)
             self.types = TypeText(btf).all_lines()
@@ -60,13 +58,6 @@ class ObjectFacts:
                 self.stored_on_stack.add(relocation)
             if kind is None:
                 self.not_on_stack.add(relocation)
-
-
-def _has_room_check(elf: ElfFile, symbol: Symbol) -> bool:
-    if symbol.type != "FUNC" or not symbol.section:
-        return False
-    code = elf.data(symbol.section)[symbol.value : symbol.value + symbol.size]
-    return ROOM_CHECK in bytes(code)
 
 
 def _stack_access(code: bytes, offset: int) -> int | None:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from cfront.api.entry import compile, parse
     from cfront.api.errors import CompileError
     from cfront.api.unit import Unit
-    from cfront.ast.facts import Access, Frozen
+    from cfront.ast.facts import Access, Decision, Frozen
     from cfront.basic.diagnostics import Diagnostic
     from cfront.basic.invocation import UsageError
     from cfront.basic.source import Position
@@ -32,6 +32,7 @@ __all__ = [
     "BpfError",
     "BtfError",
     "CompileError",
+    "Decision",
     "Diagnostic",
     "ElfError",
     "Explanation",
@@ -63,7 +64,7 @@ _HOMES = {
     "api.entry": ("compile", "parse"),
     "api.errors": ("CompileError",),
     "api.unit": ("Unit",),
-    "ast.facts": ("Access", "Frozen"),
+    "ast.facts": ("Access", "Decision", "Frozen"),
     "basic.diagnostics": ("Diagnostic",),
     "basic.invocation": ("UsageError",),
     "basic.source": ("Position",),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from cfront.analysis.relocations.plan import Relocations
 from cfront.ast.declarations import Entity, FunctionDecl, TranslationUnit, ValueDecl, VarDecl
 from cfront.ast.expressions import BuiltinCall, Call, CompoundLiteral
 from cfront.ast.node import Node, Stmt
@@ -51,6 +52,7 @@ class Plan:
         self.first_tentative = 0  # the index in `eager` from which the whole file has been read
         self.named: Final[dict[Entity, None]] = {}  # all that has linkage and gets a symbol
         self.externs: Final[list[ValueDecl]] = []  # used and not emitted, as last declared
+        self.relocations = Relocations()
 
     @property
     def definitions(self) -> list[Definition]:

@@ -66,7 +66,7 @@ def compile(source: Source, **settings: Unpack[Settings]) -> Unit:
 def parse(source: Source, **settings: Unpack[Settings]) -> Unit:
     """Checks as `-fsyntax-only` does. Errors in the C are only listed in `diagnostics`."""
     compilation = _parsed(source, settings)
-    compilation.check()
+    compilation.analyze()
     return Unit(compilation)
 
 

@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from cfront.ir.module import Module
 
 _Result = TypeVar("_Result")
-_GIVEN_AHEAD: Final = ("core-static-initializer",)
 
 
 class Compilation:
@@ -104,26 +103,6 @@ class Compilation:
             self._plan = self._run(lambda: analyze(unit, self.options, self.diagnostics))
             self._is_valid = self._plan is not None
         return self._plan if self._is_valid else None
-
-    def check(self) -> None:
-        """Parses, and adds the warnings that depend on what is emitted."""
-        plan = self.analyze()
-        if plan is None or not self.options.target.is_bpf:
-            return
-        if plan.unit.has_relocatable_data:
-            self._run(lambda: self._warn_ahead(plan))
-            self._is_valid = not self.failed
-
-    def _warn_ahead(self, plan: Plan) -> None:
-        from cfront.codegen.module import generate
-
-        trial = Diagnostics(self.sources, self.diagnostics.state, 0)
-        generate(plan, self.options, trial, True)
-        for diagnostic in trial.reported:
-            if diagnostic.group in _GIVEN_AHEAD:
-                self.diagnostics.reported.append(diagnostic)
-                self.diagnostics.error_count += diagnostic.is_error
-        self.diagnostics.finished_groups = _GIVEN_AHEAD
 
     @property
     def has_headers(self) -> bool:

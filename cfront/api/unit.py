@@ -7,11 +7,12 @@ from _thread import RLock
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from cfront.analysis.relocations.plan import Relocations
 from cfront.api.errors import CompileError
 from cfront.api.interpreter import TunedInterpreter
 from cfront.api.pipeline import Compilation
 from cfront.ast import types
-from cfront.ast.facts import Access, Frozen
+from cfront.ast.facts import Access, Decision, Frozen
 from cfront.basic.diagnostics import Diagnostic
 from cfront.sema.warnings.core_portability import frozen_constants
 
@@ -98,7 +99,27 @@ class Unit:
         sema = self._compilation.sema
         with self._guard:
             emitted = self._generate().emitted
-            return [each for decl in emitted for _, each in frozen_constants(sema, decl)]
+            constants = [each for decl in emitted for _, each in frozen_constants(sema, decl)]
+            return constants + [
+                each for each in self._relocations().assumptions if each.kind == "stride"
+            ]
+
+    @property
+    def assumptions(self) -> list[Frozen]:
+        """What copies and accesses take on trust about a layout, where a use is out of sight."""
+        return [each for each in self._relocations().assumptions if each.kind != "stride"]
+
+    @property
+    def decisions(self) -> list[Decision]:
+        """The layout of each variable that holds a relocatable record, and each copy's plan."""
+        decisions = self._relocations().decisions
+        return sorted(
+            decisions,
+            key=lambda each: (each.location.file, each.location.line, each.location.column),
+        )
+
+    def _relocations(self) -> Relocations:
+        return self._output("plan", self._compilation.analyze).relocations
 
     @property
     def tags(self) -> list[Tag]:

@@ -309,7 +309,6 @@ class TranslationUnit(Node):
         # By the text of a `contains:` or `exception_callback:` tag, what its name stands for.
         self.named_by_tags: Final[dict[str, Decl | None]] = {}
         self.has_btf_tags = False
-        self.has_relocatable_data = False  # a static initialiser fills a relocatable record
 
     def children(self) -> list[Node]:
         return list(self.items)

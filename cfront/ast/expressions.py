@@ -490,6 +490,14 @@ def is_null_pointer(expr: Expr) -> bool:
     )
 
 
+def literal_braces(expr: Expr) -> Initializer | None:
+    """The braces of `(struct s){...}`, if the expression is the value of one."""
+    expr = unwrapped(expr)
+    literal = unwrapped(expr.operand) if isinstance(expr, Cast) and expr.kind == LOAD else expr
+    braces = literal.initializer if isinstance(literal, CompoundLiteral) else None
+    return braces if isinstance(braces, Initializer) else None
+
+
 def union_initializer(cast: Cast) -> Initializer:
     """The braces that a cast to a union stands for; empty if no member has the operand's type."""
     union = as_record(cast.type)

@@ -85,3 +85,24 @@ class Frozen(_Fact):
 
     def __repr__(self) -> str:
         return f"<Frozen {self.kind} {self.root} {self.member} = {self.value} at {self.location}>"
+
+
+class Decision(_Fact):
+    """What the compiler does about an `object` or a `copy` that holds a relocatable record."""
+
+    def __init__(self, location: Position, kind: str, subject: str, plan: str) -> None:
+        self.location: Final = location
+        self.kind: Final = kind
+        self.subject: Final = subject  # a variable's name, or the value that is copied
+        self.plan: Final = plan
+
+    def as_dict(self) -> dict[str, object]:
+        return {
+            "location": self.location,
+            "kind": self.kind,
+            "subject": self.subject,
+            "plan": self.plan,
+        }
+
+    def __repr__(self) -> str:
+        return f"<Decision {self.kind} {self.subject}: {self.plan} at {self.location}>"

@@ -106,14 +106,12 @@ class Diagnostics:
         self.error_count = 0
         # Set while a declaration that has been checked before is read again.
         self.muted = False
-        self.finished_groups: tuple[str, ...] = ()  # all their warnings have been given
         self.working_on = NOWHERE  # set by the stages after the parser, to place a bug in cfront
         self._last: Diagnostic | None = None
 
     def enabled(self, message: Message) -> bool:
         """Lets a check that costs time skip its work."""
-        is_silent = self.muted or message.group in self.finished_groups
-        return not is_silent and self.state.severity(message) != IGNORED
+        return not self.muted and self.state.severity(message) != IGNORED
 
     def report(self, message: Message, loc: int, *values: object) -> None:
         """A note attaches to the last diagnostic, and is dropped if that one was."""

@@ -23,7 +23,6 @@ OWN_GROUPS: Final = (
     "btf-type-tag-conversion",
     "btf-type-tag-dropped",
     "core-portability",
-    "core-static-initializer",
     "gpl-only-helper",
     "long-character",
     "missing-license",

@@ -145,7 +145,7 @@ class Job:
             with TunedInterpreter():
                 text = _preprocess(call, compilation)
         elif action == invocation.SYNTAX_ONLY:
-            compilation.check()
+            compilation.analyze()
         elif action == invocation.AST_DUMP:
             text = compilation.ast_dump()
         elif call.emit_llvm and action == invocation.OBJECT:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from cfront.ast.layout import size_of
 from cfront.ast.types import BOOL, AtomicType, Type
 from cfront.codegen import atomics, bit_fields
+from cfront.codegen.relocations import places
 from cfront.codegen.types import is_signed, scalar_type
 from cfront.ir.values import Value
 
@@ -17,10 +18,12 @@ if TYPE_CHECKING:
 
 def load(fn: FunctionState, place: Place) -> Value:
     if place.bit_field is not None:
-        return bit_fields.load(fn, place)
-    if isinstance(place.type.proper, AtomicType):
-        return atomics.load(fn, place, atomics.SEQUENTIAL)
-    return plain_load(fn, place)
+        value = bit_fields.load(fn, place)
+    elif isinstance(place.type.proper, AtomicType):
+        value = atomics.load(fn, place, atomics.SEQUENTIAL)
+    else:
+        value = plain_load(fn, place)
+    return value if place.witness is None else places.witnessed(fn, value, place.witness)
 
 
 def plain_load(fn: FunctionState, place: Place) -> Value:

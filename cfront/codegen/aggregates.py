@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast import expressions as nodes
+from cfront.ast.builtins import ACCESS_INDEX
 from cfront.ast.declarations import RecordDecl
 from cfront.ast.expressions import (
     Assignment,
@@ -12,11 +13,11 @@ from cfront.ast.expressions import (
     BuiltinCall,
     Call,
     Cast,
-    CompoundLiteral,
     Conditional,
     Initializer,
     Member,
     StatementExpr,
+    literal_braces,
     unwrapped,
 )
 from cfront.ast.layout import alignment_of, size_of
@@ -37,9 +38,9 @@ from cfront.codegen import (
     statements,
     variables,
 )
-from cfront.codegen.core import copies, rooms
 from cfront.codegen.messages import Refusal
 from cfront.codegen.place import Place
+from cfront.codegen.relocations import copies
 from cfront.codegen.types import is_aggregate, without_atomic
 from cfront.ir.values import integer
 
@@ -56,16 +57,24 @@ def emit(fn: FunctionState, expr: Expr) -> Place:
     expr = unwrapped(expr)
     if isinstance(expr, Cast) and expr.kind in (nodes.LOAD, nodes.NO_OP):
         source = emit(fn, expr.operand)
-        if expr.kind != nodes.LOAD:
-            return source
-        if not isinstance(source.type.proper, AtomicType):
-            return copies.loaded(fn, expr, source)
-        return atomics.load_object(fn, source)
+        is_atomic = expr.kind == nodes.LOAD and isinstance(source.type.proper, AtomicType)
+        return atomics.load_object(fn, source) if is_atomic else source
+    if isinstance(expr, BuiltinCall) and expr.builtin.family == ACCESS_INDEX:
+        return emit(fn, expr.arguments[0])
     if isinstance(expr, Assignment):
         return _assign(fn, expr)
     if isinstance(expr, Binary):
         return emit(fn, scalars.after_commas(fn, expr))
     return lvalues.emit(fn, expr)
+
+
+def argument(fn: FunctionState, expr: Expr) -> Place:
+    """As `emit`, but in the layout of the parameter."""
+    if unwrapped(expr) not in fn.module.plan.relocations.copies:
+        return emit(fn, expr)
+    place = variables.temporary(fn, expr.type)
+    initialize(fn, place, expr)
+    return place
 
 
 class _Overwritten(Place):
@@ -89,28 +98,21 @@ def _assign(fn: FunctionState, expr: Assignment) -> Place:
 
 def _overwrite(fn: FunctionState, target: Place, expr: Expr) -> None:
     """A large value gets no temporary where it can do without, to spare the BPF stack."""
-    is_large = size_of(target.type) > _LARGE_VALUE
+    plan = fn.module.plan.relocations
     braces = literal_braces(expr)
     expr = unwrapped(expr)
-    if is_large and braces is not None:
-        _evaluate_elements(fn, braces)
+    is_large = size_of(target.type) > _LARGE_VALUE and expr not in plan.copies
+    in_place = is_large or expr in plan.in_place
+    if in_place and braces is not None:
+        if braces not in plan.copies:
+            _evaluate_elements(fn, braces)
         initialize(fn, target, braces)
-    elif is_large and isinstance(expr, Conditional):
+    elif in_place and isinstance(expr, Conditional):
         conditions.conditional(fn, expr, _Overwritten(target))
-    elif is_large and isinstance(expr, StatementExpr):
+    elif in_place and isinstance(expr, StatementExpr):
         statements.statement_expression(fn, expr, _Overwritten(target))
     else:
         copies.copy(fn, target, emit(fn, expr), expr)
-
-
-def literal_braces(expr: Expr) -> Initializer | None:
-    """The braces of `(struct s){...}`, if the expression is the value of one."""
-    expr = unwrapped(expr)
-    literal = (
-        unwrapped(expr.operand) if isinstance(expr, Cast) and expr.kind == nodes.LOAD else expr
-    )
-    braces = literal.initializer if isinstance(literal, CompoundLiteral) else None
-    return braces if isinstance(braces, Initializer) else None
 
 
 def _evaluate_elements(fn: FunctionState, braces: Initializer) -> None:
@@ -141,12 +143,24 @@ def initialize(fn: FunctionState, place: Place, expr: Expr, cleared: bool = Fals
         _overwrite(fn, place.target, expr)
         return
     earlier = fn.copied.get(expr)
-    expr = literal_braces(expr) or unwrapped(expr)
+    is_planned = unwrapped(expr) in fn.module.plan.relocations.copies
     if earlier is not None:
-        copies.copy(fn, place, earlier, expr)
-    elif isinstance(expr, Initializer):
-        if not copies.initialize(fn, place, expr, cleared):
+        copies.copy(fn, place, earlier, None)
+    elif is_planned and not isinstance(expr, Initializer):
+        copies.copy(fn, place, emit(fn, expr), expr)
+    else:
+        construct(fn, place, expr, cleared)
+
+
+def construct(fn: FunctionState, place: Place, expr: Expr, cleared: bool = False) -> None:
+    """Evaluates a record or an array into a place that has the value's own layout."""
+    expr = literal_braces(expr) or unwrapped(expr)
+    if isinstance(expr, Initializer):
+        plan = fn.module.plan.relocations.copies.get(expr)
+        if plan is None:
             _braces(fn, place, expr, cleared)
+        else:
+            copies.initialize(fn, place, expr, plan)
     elif cleared and isinstance(expr, nodes.StringLiteral):
         whole_words = (len(expr.data) + 7) // 8 * 8
         size = min(whole_words, size_of(place.type), size_of(expr.type))
@@ -157,12 +171,12 @@ def initialize(fn: FunctionState, place: Place, expr: Expr, cleared: bool = Fals
         conditions.conditional(fn, expr, place)
     elif isinstance(expr, StatementExpr):
         statements.statement_expression(fn, expr, place)
-    elif isinstance(expr, BuiltinCall):
+    elif isinstance(expr, BuiltinCall) and expr.builtin.family != ACCESS_INDEX:
         builtins.initialize(fn, place, expr)
     elif isinstance(expr, Cast) and expr.kind == nodes.TO_UNION:
         _braces(fn, place, nodes.union_initializer(expr), cleared)
-    elif expr.is_lvalue or isinstance(expr, (Cast, Assignment, Binary, Member)):
-        copies.copy(fn, place, emit(fn, expr), expr)
+    elif expr.is_lvalue or isinstance(expr, (Cast, Assignment, Binary, Member, BuiltinCall)):
+        copies.copy(fn, place, emit(fn, expr), None)
     else:
         raise Refusal(messages.UNSUPPORTED, expr.loc, "aggregate expression")
 
@@ -201,7 +215,7 @@ def _braces(fn: FunctionState, place: Place, expr: Initializer, cleared: bool) -
 def _copy_table(fn: FunctionState, place: Place, expr: Initializer) -> bool:
     """Copies a constant array from read-only data, where the optimiser can then read it instead."""
     given = (max(expr.elements) + 1) * size_of(element_of(place.type))
-    if given <= _SMALL_OBJECT or fn.module.core.holders.holds(place.type):
+    if given <= _SMALL_OBJECT:
         return False
     value = constants.of(fn.module, expr, place.type, False)
     if value is not None:
@@ -251,6 +265,6 @@ def _elements(
         end = (index + 1) * stride
         if not (cleared and _is_zero(item)):
             element = lvalues.element(fn, first, integer(64, index), "inbounds ")
-            initialize(fn, rooms.note(fn, element), item, cleared)
+            initialize(fn, element, item, cleared)
     if not filled:
         memory.clear_range(fn, place, end, size_of(place.type))

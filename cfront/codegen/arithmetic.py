@@ -8,6 +8,7 @@ from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
 from cfront.ast.types import ArrayType, IntType, RecordType, Type, has_variable_size, pointee_of
 from cfront.codegen import scalars, variables, wide
+from cfront.codegen.relocations import places
 from cfront.codegen.types import byte_array, is_signed, without_atomic
 from cfront.ir.values import Value, integer, width_of
 
@@ -45,6 +46,28 @@ def compare(fn: FunctionState, operator: str, left: Value, right: Value, type: T
     if left.type != right.type:
         right = fn.ir.cast("addrspacecast", right, left.type)
     return fn.ir.compare(COMPARISONS[operator][_column(left, type)], left, right)
+
+
+def apply_at(
+    fn: FunctionState,
+    expr: Expr,
+    operator: str,
+    left: Value,
+    left_type: Type,
+    right: Value,
+    right_type: Type,
+) -> Value:
+    """As `apply`, for an expression that may count in elements of the kernel's size."""
+    stride = fn.module.plan.relocations.strides.get(expr)
+    if stride is None:
+        return apply(fn, operator, left, left_type, right, right_type)
+    if left.type[0] != "p":
+        left, right, right_type = right, left, left_type
+    if right.type[0] == "p":
+        size = places.stride_size(fn, expr, stride)
+        return _signed_division(fn, "sdiv", _distance(fn, left, right), size)
+    count = fn.ir.resize(right, 64, is_signed(right_type))
+    return places.advance(fn, expr, stride, left, negated(fn, count) if operator == "-" else count)
 
 
 def apply(
@@ -185,9 +208,14 @@ def _pointer_operation(
     return advance(fn, pointer, element, negated(fn, count) if backwards else count, flags)
 
 
+def _distance(fn: FunctionState, left: Value, right: Value) -> Value:
+    ir = fn.ir
+    return ir.binary("sub", ir.cast("ptrtoint", left, "i64"), ir.cast("ptrtoint", right, "i64"))
+
+
 def _difference(fn: FunctionState, left: Value, right: Value, element: Type) -> Value:
     ir = fn.ir
-    distance = ir.binary("sub", ir.cast("ptrtoint", left, "i64"), ir.cast("ptrtoint", right, "i64"))
+    distance = _distance(fn, left, right)
     stride = variables.variable_size(fn, element)
     size = stride.number
     if size is None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from cfront.codegen.core import bit_fields as relocated
+from cfront.codegen.relocations import bit_fields as relocated
 from cfront.codegen.types import is_signed, scalar_type
 from cfront.ir.values import Value, width_of
 
@@ -25,9 +25,8 @@ def _geometry(fn: FunctionState, place: Place) -> tuple[int, int, int]:
 
 
 def load(fn: FunctionState, place: Place) -> Value:
-    step = fn.core.steps.get(place.pointer)
-    if step is not None and relocated.applies(fn, place, step):
-        return relocated.load(fn, place, step)
+    if place.origin is not None and place.origin[2].window is not None:
+        return relocated.load(fn, place, place.origin[2])
     ir = fn.ir
     bits, below, width = _geometry(fn, place)
     above = bits - below - width
@@ -48,9 +47,8 @@ def load(fn: FunctionState, place: Place) -> Value:
 
 def store(fn: FunctionState, place: Place, value: Value) -> Value:
     """Gives the value that the field then has."""
-    step = fn.core.steps.get(place.pointer)
-    if step is not None and relocated.applies(fn, place, step):
-        return relocated.store(fn, place, step, value)
+    if place.origin is not None and place.origin[2].window is not None:
+        return relocated.store(fn, place, place.origin[2], value)
     ir = fn.ir
     bits, below, width = _geometry(fn, place)
     mask = (1 << width) - 1

@@ -23,9 +23,8 @@ from cfront.codegen import (
     variadic,
     wide,
 )
-from cfront.codegen.core import builtins as core
-from cfront.codegen.core import copies
 from cfront.codegen.messages import Refusal
+from cfront.codegen.relocations import chains, copies
 from cfront.codegen.types import pointer_suffix, scalar_type
 from cfront.ir.values import FALSE, NOTHING, TRUE, Value, integer, quote, width_of
 
@@ -54,15 +53,11 @@ def emit(fn: FunctionState, expr: BuiltinCall) -> Value:
     fn.locate(expr.loc)
     row = expr.builtin.row
     if row[0] == table.ACCESS_INDEX:
-        return core.access_index(fn, expr)
-    if row[0] == table.FIELD_INFO:
-        return core.field_info(fn, expr)
-    if row[0] == table.TYPE_INFO:
-        return core.type_info(fn, expr)
-    if row[0] == table.TYPE_ID:
-        return core.type_id(fn, expr)
-    if row[0] == table.ENUM_VALUE:
-        return core.enum_value(fn, expr)
+        return scalars.emit(fn, expr.arguments[0])
+    if row[0] == table.FIELD_INFO or row[0] == table.TYPE_INFO:
+        return chains.builtin(fn, expr)
+    if row[0] == table.TYPE_ID or row[0] == table.ENUM_VALUE:
+        return chains.builtin(fn, expr)
     if row[0] == table.MEMORY:
         return memory.builtin(fn, expr, row[1])
     if row[0] == table.HINT:
@@ -116,9 +111,6 @@ def emit(fn: FunctionState, expr: BuiltinCall) -> Value:
 
 def initialize(fn: FunctionState, place: Place, expr: BuiltinCall) -> None:
     """For a builtin whose value is an aggregate."""
-    if expr.builtin.family == table.ACCESS_INDEX:
-        core.initialize_in_region(fn, place, expr)
-        return
     if expr.builtin.family != table.VARIADIC:
         raise Refusal(messages.UNSUPPORTED, expr.loc, "builtin function on a record")
     copies.copy(fn, place, variadic.next_argument(fn, expr), None)

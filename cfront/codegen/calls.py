@@ -19,8 +19,8 @@ from cfront.codegen import (
     symbols,
     variables,
 )
-from cfront.codegen.core import copies
 from cfront.codegen.place import Place, alignment_at
+from cfront.codegen.relocations import copies
 from cfront.codegen.types import is_aggregate
 from cfront.ir.module import Function
 from cfront.ir.values import NOTHING, Value, integer
@@ -88,9 +88,9 @@ def _arguments(fn: FunctionState, exprs: list[Expr], signature: Signature) -> li
         if passing.kind == abi.SCALAR:
             values = [scalars.emit(fn, expr)]
         elif passing.kind == abi.IN_MEMORY:
-            values = [_aligned(fn, aggregates.emit(fn, expr), passing.alignment).pointer]
+            values = [_aligned(fn, aggregates.argument(fn, expr), passing.alignment).pointer]
         elif is_aggregate(expr.type):
-            values = load_pieces(fn, aggregates.emit(fn, expr), passing)
+            values = load_pieces(fn, aggregates.argument(fn, expr), passing)
         else:
             values = [scalars.emit(fn, expr)]
         for value in values:

@@ -13,10 +13,10 @@ from cfront.ast.declarations import (
     VarDecl,
 )
 from cfront.ast.node import Expr
+from cfront.ast.types import VOID, Type
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options
 from cfront.codegen.aliasing import Aliasing
-from cfront.codegen.core.state import CoreFunction, CoreState
 from cfront.codegen.debug.info import DebugInfo
 from cfront.codegen.place import Place
 from cfront.codegen.scopes import Scopes, Target
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from cfront.codegen.abi import Signature
     from cfront.codegen.debug.function import FunctionScope
     from cfront.codegen.statements import SwitchState
+
+Relocated = tuple[str, Expr, Type, str, str, int | None]
 
 
 class ModuleState:
@@ -53,7 +55,9 @@ class ModuleState:
             if options.emits_debug_info
             else None
         )
-        self.core: Final = CoreState(plan.unit, self.sources)
+        # Each relocation's function, expression, root, indices, kind and local offset.
+        self.accesses: Final[dict[Relocated, None]] = {}
+        self.type_questions = 0
         self.types: Final = TypeLowering(self.target)
         self.aliasing: Final = Aliasing(self.metadata, self.optimizing and options.strict_aliasing)
 
@@ -108,7 +112,8 @@ class FunctionState:
         self.name: Final = name  # of its symbol
         self.debug: Final = scope
         self.loc = decl.loc  # of the code being emitted
-        self.core: Final = CoreFunction(module.core, decl.name)
+        self.relocating = Expr(decl.loc, VOID)  # what the next relocation is for
+        self.chain_ends: Final[set[Value]] = set()  # the addresses that relocations have given
         self.ir: Final = Builder()
         self.scopes: Final = Scopes(self.ir)
         self.variables: Final[dict[VarDecl, Place]] = {}

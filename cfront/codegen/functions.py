@@ -5,14 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast.declarations import FunctionDecl, ValueDecl, VarDecl
-from cfront.ast.expressions import Reference, as_written
+from cfront.ast.expressions import Reference, as_written, unwrapped
 from cfront.ast.layout import alignment_of, declared_alignment
 from cfront.ast.node import Decl, Node, Stmt, descendants
 from cfront.ast.statements import Label, Return
 from cfront.ast.types import INT, RESTRICT, VOLATILE, PointerType, Type
 from cfront.codegen import abi, access, calls, conversions, scalars, statements, symbols, variables
 from cfront.codegen.context import FunctionState
-from cfront.codegen.core import rooms
 from cfront.codegen.place import Place
 from cfront.codegen.types import is_aggregate
 from cfront.ir.module import Function
@@ -160,7 +159,6 @@ def _prologue(fn: FunctionState, signature: Signature) -> list[str]:
     if signature.result.kind == abi.IN_MEMORY:
         listed.append(f"ptr noalias {signature.result.attributes}%result")
         fn.result = Place(Value("ptr", "%result"), type.result, alignment_of(type.result))
-        rooms.note(fn, fn.result)
         fn.result_variable = _result_variable(fn)
     elif signature.result.kind != abi.IGNORED or is_aggregate(type.result):
         fn.result = variables.temporary(fn, type.result)
@@ -203,8 +201,13 @@ def _result_variable(fn: FunctionState) -> VarDecl | None:
             in_returns.update(descendants(node))
             named = None if node.result is None else as_written(node.result)
             returned = named.decl if isinstance(named, Reference) else None
+            if (
+                node.result is not None
+                and unwrapped(node.result) in fn.module.plan.relocations.copies
+            ):
+                returned = None  # the result has another layout
             candidates = [each for each in candidates if each is returned]
-    return candidates[0] if candidates and not rooms.can_outgrow(fn, result) else None
+    return candidates[0] if candidates else None
 
 
 def _pointer_promises(fn: FunctionState, parameter: VarDecl, index: int) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from cfront.ast import expressions as nodes
-from cfront.ast.declarations import FieldDecl, ValueDecl, VarDecl
+from cfront.ast.declarations import FieldDecl, RecordDecl, ValueDecl, VarDecl
 from cfront.ast.expressions import (
     Binary,
     Cast,
@@ -24,14 +24,16 @@ from cfront.ast.types import (
     ArrayType,
     PointerType,
     Type,
+    as_record,
     has_variable_size,
+    is_aggregate,
     pointee_of,
     qualified,
 )
 from cfront.codegen import aggregates, arithmetic, conversions, data, scalars, symbols, variables
 from cfront.codegen.aliasing import is_may_alias
-from cfront.codegen.core import members, rooms
 from cfront.codegen.place import Place, alignment_at
+from cfront.codegen.relocations import chains, copies, places
 from cfront.codegen.types import pointer_to
 from cfront.ir.values import Value
 
@@ -44,10 +46,8 @@ def emit(fn: FunctionState, expr: Expr) -> Place:
     expr = unwrapped(expr)
     if isinstance(expr, Reference) and isinstance(expr.decl, ValueDecl):
         return _variable(fn, expr, expr.decl)
-    if isinstance(expr, Member):
-        return _member_expr(fn, expr)
-    if isinstance(expr, Subscript):
-        return _subscript(fn, expr)
+    if isinstance(expr, (Member, Subscript)):
+        return _part(fn, expr)
     if isinstance(expr, Unary) and expr.operator == "*":
         return pointee(fn, expr.operand)
     if isinstance(expr, StringLiteral):
@@ -57,11 +57,15 @@ def emit(fn: FunctionState, expr: Expr) -> Place:
         return Place(address, expr.type, alignment_of(expr.type))
     if isinstance(expr, CompoundLiteral):
         variables.bind_lengths(fn, expr.type)
-    place = rooms.allocate(fn, expr.type, alignment_of(expr.type), expr)
+    place = variables.slot(fn, expr.type, alignment_of(expr.type), expr.loc)
     if isinstance(expr, nodes.Call):
         variables.begin_call_result(fn, place)
-    source = expr.initializer if isinstance(expr, CompoundLiteral) else expr
-    aggregates.initialize(fn, place, source)
+    if isinstance(expr, CompoundLiteral):
+        aggregates.initialize(fn, place, expr.initializer)
+    elif is_aggregate(expr.type):
+        aggregates.construct(fn, place, expr)
+    else:
+        aggregates.initialize(fn, place, expr)
     return place
 
 
@@ -74,9 +78,7 @@ def _variable(fn: FunctionState, expr: Reference, decl: ValueDecl) -> Place:
     address = data.unfoldable(fn, address, decl)
     if decl.has("thread_local"):
         address = fn.intrinsic("llvm.threadlocal.address.p0", "ptr", [address])
-    place = Place(address, expr.type, data.variable_alignment(fn.module, decl))
-    is_extern = decl.entity.linkage and decl.entity.definition is None
-    return place if is_extern else rooms.note(fn, place)
+    return Place(address, expr.type, data.variable_alignment(fn.module, decl))
 
 
 def static_variable_of(expr: Expr) -> VarDecl | None:
@@ -98,19 +100,44 @@ def static_variable_of(expr: Expr) -> VarDecl | None:
 def address_of(fn: FunctionState, operand: Expr) -> Value:
     """The value of `&operand`, or of an array or a function as a pointer."""
     place = emit(fn, operand)
-    rooms.check_escape(fn, operand, place)
+    if place.witness is not None:
+        chains.keep(fn, place.witness)
+    checks = fn.module.plan.relocations.escapes.get(unwrapped(operand))
+    if checks is not None:
+        fn.relocating = operand
+        copies.check(fn, checks)
     return place.pointer
+
+
+def _part(fn: FunctionState, expr: Member | Subscript) -> Place:
+    plan = fn.module.plan.relocations
+    access = plan.accesses.get(expr)
+    if access is not None:
+        return places.access(fn, expr, access[0], access[1])
+    place = _member_expr(fn, expr) if isinstance(expr, Member) else _subscript(fn, expr)
+    step = plan.witnesses.get(expr)
+    if step is not None:
+        places.witness(fn, expr, step, place)
+    return place
+
+
+def _with_static_offset(fn: FunctionState, place: Place, record: RecordDecl | None) -> Place:
+    """Asks LLVM to keep offsets inside loads and stores, if the record has the attribute."""
+    if record is None or not record.has("preserve_static_offset") or place.pointer.type != "ptr":
+        return place
+    marked = fn.intrinsic("llvm.preserve.static.offset", "ptr", [place.pointer])
+    return Place(marked, place.type, place.alignment, place.declared)
 
 
 def _member_expr(fn: FunctionState, expr: Member) -> Place:
     base = pointee(fn, expr.base) if expr.arrow else emit(fn, expr.base)
     fn.locate(expr.loc)
-    return members.member(fn, expr, base)
+    return member(fn, _with_static_offset(fn, base, expr.field.parent), expr.field)
 
 
 def member(fn: FunctionState, base: Place, field: FieldDecl) -> Place:
     offset = fn.types.unit(field).offset if field.is_bit_field else field.bit_offset // 8
-    return rooms.note(fn, member_at(base, field, fn.ir.offset(base.pointer, offset), offset))
+    return member_at(base, field, fn.ir.offset(base.pointer, offset), offset)
 
 
 def member_at(base: Place, field: FieldDecl, pointer: Value, offset: int) -> Place:
@@ -135,7 +162,12 @@ def _subscript(fn: FunctionState, expr: Subscript) -> Place:
         base = pointee(fn, expr.base)
         index = arithmetic.index(fn, expr.index)
     fn.locate(expr.loc)
-    return members.element(fn, expr, base, index)
+    stride = fn.module.plan.relocations.strides.get(expr)
+    if stride is not None:
+        pointer = places.advance(fn, expr, stride, base.pointer, index)
+        return element_at(base, index, pointer)
+    base = _with_static_offset(fn, base, as_record(expr.type))
+    return element(fn, base, index, arithmetic.index_flags(fn, expr.index.type, False))
 
 
 def element(fn: FunctionState, first: Place, index: Value, flags: str) -> Place:
@@ -160,14 +192,14 @@ def pointee(fn: FunctionState, expr: Expr) -> Place:
     if isinstance(expr, Cast):
         if expr.kind == nodes.ARRAY_DECAY:
             array = emit(fn, expr.operand)
-            return _retyped(array, array.pointer, type)
+            return retyped(array, array.pointer, type)
         if expr.kind in (nodes.POINTER, nodes.NO_OP, nodes.ADDRESS_SPACE):
             inner = pointee_of(expr.operand.type)
             if inner is not None and inner.proper is not VOID:
                 return _cast_pointee(fn, expr, type)
     elif isinstance(expr, Unary) and expr.operator == "&":
         return emit(fn, expr.operand)
-    elif isinstance(expr, Binary) and expr.operator != "," and _is_short_sum(expr):
+    elif isinstance(expr, Binary) and expr.operator != "," and _is_short_sum(fn, expr):
         base = pointee(fn, expr.left)
         index = arithmetic.index(fn, expr.right)
         backwards = expr.operator == "-"
@@ -177,8 +209,10 @@ def pointee(fn: FunctionState, expr: Expr) -> Place:
     return Place(scalars.emit(fn, expr), type, alignment_of(type), False)
 
 
-def _is_short_sum(expr: Binary) -> bool:
+def _is_short_sum(fn: FunctionState, expr: Binary) -> bool:
     """A long sum is left to the loop in `arithmetic`, since this one recurses."""
+    if expr in fn.module.plan.relocations.strides:
+        return False
     left: Expr = expr
     for _ in range(16):
         if not isinstance(left, Binary):
@@ -192,13 +226,13 @@ def _cast_pointee(fn: FunctionState, expr: Cast, type: Type) -> Place:
     conversions.note_written_type(fn, expr)
     pointer = conversions.to_pointer_type(fn, source.pointer, pointer_to(type))
     if expr.written is None or source.declared:
-        return _retyped(source, pointer, type)
+        return retyped(source, pointer, type)
     place = Place(pointer, type, alignment_of(type), False)
     place.may_alias = source.may_alias
     return place
 
 
-def _retyped(source: Place, pointer: Value, type: Type) -> Place:
+def retyped(source: Place, pointer: Value, type: Type) -> Place:
     place = Place(pointer, type, source.alignment, source.declared)
     place.may_alias = source.may_alias
     return place

@@ -19,25 +19,30 @@ from cfront.basic.options import Options, remapped
 from cfront.basic.source import decode
 from cfront.codegen import abi, data, functions, symbols
 from cfront.codegen.context import ModuleState
-from cfront.codegen.core import checks
-from cfront.codegen.core.state import CoreState
 from cfront.codegen.messages import Refusal
 from cfront.codegen.symbols import Symbol
-from cfront.ir.module import APPENDING, Alias, Global, Module, Variable
+from cfront.ir.module import APPENDING, Alias, Global, Variable
 from cfront.ir.values import Value, quote
 
 _DEFAULT_PRIORITY: Final = 65535
 
 
 class Generated:
-    def __init__(self, module: Module, core: CoreState, emitted: list[ValueDecl]) -> None:
-        self.module: Final = module
-        self._core: Final = core
-        self.emitted: Final = emitted
+    def __init__(self, state: ModuleState) -> None:
+        self.module: Final = state.ir
+        self.emitted: Final = state.emitted
+        self._relocated: Final = state.accesses
+        self._sources: Final = state.sources
 
     @property
     def accesses(self) -> list[Access]:
-        return self._core.accesses()
+        from cfront.ast.expression_text import expression_text
+
+        position = self._sources.position
+        return [
+            Access(position(expr.loc), function, expression_text(expr), str(root), access, kind, at)
+            for function, expr, root, access, kind, at in self._relocated
+        ]
 
 
 def generate(plan: Plan, options: Options, diagnostics: Diagnostics, for_object: bool) -> Generated:
@@ -50,9 +55,8 @@ def generate(plan: Plan, options: Options, diagnostics: Diagnostics, for_object:
     for decl in plan.announced:
         symbols.reference(module, decl)
     _define_all(module, plan.deferred)
-    checks.check(module)
     _finish(module, plan.unit)
-    return Generated(module.ir, module.core, module.emitted)
+    return Generated(module)
 
 
 def _define_all(module: ModuleState, definitions: list[Definition]) -> None:

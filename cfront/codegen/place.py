@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from cfront.analysis.relocations.plan import Route
 from cfront.ast.declarations import FieldDecl
 from cfront.ast.types import VOLATILE, Type
 from cfront.ir.values import Value
@@ -22,6 +23,9 @@ class Place:
         # For alias analysis: the members that lead here, and whether a union is on the way.
         self.path: tuple[FieldDecl, ...] = ()
         self.may_alias = False
+        # Of a relocated member: the object that its chain starts at, that address, and the way.
+        self.origin: tuple[Place, Value, Route] | None = None
+        self.witness: Value | None = None  # a relocation that must stay while a loaded value does
 
     @property
     def volatile(self) -> bool:

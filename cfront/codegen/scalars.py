@@ -202,8 +202,8 @@ def _binary(fn: FunctionState, expr: Binary) -> Value:
             value = fn.ir.resize(conditions.comparison(fn, outer, value), 32, False)
         else:
             right = emit(fn, outer.right)
-            value = arithmetic.apply(
-                fn, outer.operator, value, outer.left.type, right, outer.right.type
+            value = arithmetic.apply_at(
+                fn, outer, outer.operator, value, outer.left.type, right, outer.right.type
             )
     return value
 
@@ -228,7 +228,7 @@ def _assignment(fn: FunctionState, expr: Assignment) -> Value:
     fn.locate(expr.loc)
     if not expr.operator:
         return access.store(fn, place, source)
-    change = Change(expr.operator, expr.computation, source, expr.source.type)
+    change = Change(expr, expr.operator, expr.computation, source, expr.source.type)
     return _modify(fn, place, change, is_used)[1]
 
 
@@ -240,13 +240,13 @@ def _increment(fn: FunctionState, expr: Increment) -> Value:
     lowered = scalar_type(type)
     step = 1 if expr.operator == "++" else -1
     if lowered[0] == "p":
-        change = Change("+", type, integer(32, step), INT)
+        change = Change(expr, "+", type, integer(32, step), INT)
     elif lowered[0] != "i":
-        change = Change("+", type, floats.constant(lowered, step), type)
+        change = Change(expr, "+", type, floats.constant(lowered, step), type)
     elif lowered == "i1":
-        change = Change("+", INT, integer(32, step), INT)
+        change = Change(expr, "+", INT, integer(32, step), INT)
     else:
-        change = Change("+", type, integer(int(lowered[1:]), step), type)
+        change = Change(expr, "+", type, integer(int(lowered[1:]), step), type)
         change.wraps = int(lowered[1:]) < 32 or not is_signed(type)
     old, new = _modify(fn, place, change, is_used)
     return new if expr.prefix else old
@@ -255,7 +255,10 @@ def _increment(fn: FunctionState, expr: Increment) -> Value:
 class Change:
     """What a compound assignment or an increment does to its target."""
 
-    def __init__(self, operator: str, computation: Type, operand: Value, type: Type) -> None:
+    def __init__(
+        self, expr: Expr, operator: str, computation: Type, operand: Value, type: Type
+    ) -> None:
+        self.expr = expr
         self.operator = operator
         self.computation = computation
         self.operand = operand
@@ -266,8 +269,8 @@ class Change:
         if self.wraps:
             return fn.ir.binary("add", old, self.operand)
         left = conversions.convert(fn, old, type, self.computation)
-        result = arithmetic.apply(
-            fn, self.operator, left, self.computation, self.operand, self.operand_type
+        result = arithmetic.apply_at(
+            fn, self.expr, self.operator, left, self.computation, self.operand, self.operand_type
         )
         return conversions.convert(fn, result, self.computation, type)
 

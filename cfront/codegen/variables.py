@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast.declarations import Declaration, FunctionDecl, TypedefDecl, VarDecl
+from cfront.ast.expressions import literal_braces
 from cfront.ast.layout import alignment_of, size_of
 from cfront.ast.types import (
     ArrayType,
@@ -17,8 +18,9 @@ from cfront.ast.types import (
     has_variable_size,
     is_variably_modified,
 )
+from cfront.basic import limits
 from cfront.codegen import aggregates, calls, constants, data, memory, scalars, symbols
-from cfront.codegen.core import copies, rooms
+from cfront.codegen.messages import HUGE_ON_STACK, Refusal
 from cfront.codegen.place import Place, alignment_at
 from cfront.codegen.scopes import Cleanup
 from cfront.codegen.types import is_aggregate, is_signed
@@ -67,8 +69,14 @@ class _CallCleanup(Cleanup):
         calls.call_with_pointer(self.fn, self.function, self.pointer)
 
 
+def slot(fn: FunctionState, type: Type, alignment: int, loc: int) -> Place:
+    if fn.module.target.is_bpf and size_of(type) > limits.STACK_OBJECT_BYTES:
+        raise Refusal(HUGE_ON_STACK, loc, type, size_of(type))
+    return Place(fn.ir.alloca(fn.types.memory(type), alignment), type, alignment)
+
+
 def temporary(fn: FunctionState, type: Type) -> Place:
-    return rooms.allocate(fn, type, alignment_of(type), None)
+    return slot(fn, type, alignment_of(type), fn.loc)
 
 
 def begin_call_result(fn: FunctionState, place: Place) -> None:
@@ -87,11 +95,11 @@ def end_call_results(fn: FunctionState, kept: int) -> None:
 
 def allocate(fn: FunctionState, decl: VarDecl) -> Place:
     alignment = data.variable_alignment(fn.module, decl)
-    return rooms.allocate(fn, decl.type, alignment, None if decl.is_parameter else decl)
+    return slot(fn, decl.type, alignment, decl.loc)
 
 
 def bind(fn: FunctionState, decl: VarDecl, place: Place) -> None:
-    fn.variables[decl] = rooms.note(fn, place)
+    fn.variables[decl] = place
     if fn.debug is not None:
         record = fn.debug.variable(decl, place.pointer.text)
         if fn.ir.block:
@@ -165,7 +173,6 @@ def _automatic(fn: FunctionState, decl: VarDecl, is_reached: bool) -> None:
             fn.scopes.push(_Lifetime(fn, place.pointer))
     bind(fn, decl, place)
     if is_reached:
-        rooms.check_variable(fn, decl, place)
         _initialize(fn, decl, place)
     cleanup = decl.attribute("cleanup") if decl.own_attributes else None
     if cleanup is not None:
@@ -207,8 +214,8 @@ def _initialize(fn: FunctionState, decl: VarDecl, place: Place) -> None:
         memory.clear(fn, place, variable_size(fn, decl.type))
     else:
         value = None
-        if is_aggregate(decl.type) and not copies.needs_stores(fn, decl, place):
-            braces = aggregates.literal_braces(initializer) or initializer
+        if is_aggregate(decl.type) and decl not in fn.module.plan.relocations.stored:
+            braces = literal_braces(initializer) or initializer
             value = constants.of(fn.module, braces, decl.type, False)
         if value is None:
             aggregates.initialize(fn, place, initializer)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Unpack
 from cfront.api.entry import Settings, Source, compile
 from cfront.api.unit import Unit
 from cfront.ast.expression_text import string_literal
-from cfront.ast.facts import Access
+from cfront.ast.facts import Access, Decision
 from cfront.basic.source import Position
 from cfront.tools.output import counted, escape, table, to_json
 from cfront.views.layout import Hole, Layout, Member
@@ -25,6 +25,7 @@ class Explanation(NamedTuple):
     pointers: list[TaggedPointer]
     accesses: list[Access]
     layouts: list[Layout]
+    decisions: list[Decision]
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints, as dictionaries and lists."""
@@ -37,6 +38,7 @@ class Explanation(NamedTuple):
             _section("Tagged pointers", self._pointer_lines()),
             *self._meaning_section(),
             _section("CO-RE accesses", self._access_lines()),
+            *([_section("CO-RE objects and copies", self._plan_lines())] if self.decisions else []),
             *[list(_layout_lines(layout)) for layout in self.layouts],
         ]
         return "\n\n".join("\n".join(lines) for lines in sections)
@@ -91,6 +93,13 @@ class Explanation(NamedTuple):
         heading = ("where", "function", "root", "access", "kind", "offset", "expression")
         return table([heading, *rows] if rows else [], _INDENT)
 
+    def _plan_lines(self) -> Iterator[str]:
+        rows = [
+            (self._place(each.location), each.kind, each.subject, each.plan)
+            for each in self.decisions
+        ]
+        return table(rows, _INDENT)
+
 
 def explain(
     source: Source | Unit, *, layouts: Sequence[str] = (), **settings: Unpack[Settings]
@@ -102,7 +111,9 @@ def explain(
         raise TypeError(f"a unit is compiled already, so '{next(iter(settings))}' has no effect")
     unit = source if isinstance(source, Unit) else compile(source, **settings)
     drawn = [unit.type(name).layout for name in layouts]
-    return Explanation(unit.name, unit.tags, unit.tagged_pointers, unit.accesses, drawn)
+    return Explanation(
+        unit.name, unit.tags, unit.tagged_pointers, unit.accesses, drawn, unit.decisions
+    )
 
 
 def _section(title: str, lines: Iterator[str]) -> list[str]:

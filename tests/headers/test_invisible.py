@@ -94,7 +94,7 @@ def test_section_pragma_holds_where_the_declaration_stands(project):
     assert "@outside = internal global i32 2" in text
 
 
-def test_static_initializer_of_a_header_is_checked_without_output(project):
+def test_static_initializer_of_a_header_is_planned_alike(project):
     project.header(
         "quota.h",
         """struct quota { long soft, hard; } __attribute__((preserve_access_index));
@@ -102,7 +102,7 @@ def test_static_initializer_of_a_header_is_checked_without_output(project):
         static inline struct quota *fallback(void) { return &defaults; }""",
     )
     source = '#include "quota.h"\nlong f(void) { return fallback()->hard; }'
-    assert "-Wcore-static-initializer" in project.agreed(source, "-fsyntax-only")[2]
+    assert "preserve.struct" not in str(project.agreed(source))
 
 
 def test_a_warm_compile_parses_only_what_it_needs(project):

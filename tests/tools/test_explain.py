@@ -134,7 +134,7 @@ def test_json_is_the_librarys(explain):
     _, text, _ = explain("--json", "a.c", "--layout=task")
     report = json.loads(text)
     assert report == cfront.explain(PROGRAM, layouts=["task"], name="a.c").to_json()
-    assert list(report) == ["file", "tags", "pointers", "accesses", "layouts"]
+    assert list(report) == ["file", "tags", "pointers", "accesses", "layouts", "decisions"]
     assert report["accesses"][0]["location"] == {"file": "a.c", "line": 5, "column": 70}
     assert report["layouts"][0]["holes"][0] == {"bit_offset": 1, "bit_width": 31}
 

@@ -42,12 +42,7 @@ def integer_constant(sema: Sema, expr: Expr, message: Message | None = None) -> 
 def static_value(sema: Sema, expr: Expr) -> Expr:
     """Checks a static initialiser, and puts braces or strings in place of copied aggregates."""
     culprits: list[Expr] = []
-    aggregates: set[Expr] = set()
-    result = _resolved(expr, culprits, aggregates)
-    for aggregate in aggregates:
-        record = as_record(aggregate.type)
-        if record is not None and record.is_relocatable:
-            sema.unit.has_relocatable_data = True
+    result = _resolved(expr, culprits, set())
     if culprits and not _involves(expr, ERROR):
         is_wide = _involves(culprits[0], LONG_DOUBLE_80)
         message = messages.INEXACT_LONG_DOUBLE if is_wide else messages.NOT_CONSTANT_ELEMENT

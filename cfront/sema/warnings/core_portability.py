@@ -8,22 +8,18 @@ from cfront.ast import builtins
 from cfront.ast.declarations import EnumeratorDecl, TagDecl, TypeName, ValueDecl
 from cfront.ast.expression_text import designator_text
 from cfront.ast.expressions import (
-    Assignment,
-    Binary,
     BuiltinCall,
-    Increment,
     Member,
     OffsetOf,
     Reference,
     Subscript,
     TypeQuery,
     as_written,
-    unwrapped,
 )
 from cfront.ast.facts import Frozen
 from cfront.ast.layout import size_of
 from cfront.ast.node import Expr, Node
-from cfront.ast.types import Type, as_record, base_element, pointee_of
+from cfront.ast.types import Type, as_record, base_element
 from cfront.basic.source import EXPANSION_SHIFT
 from cfront.sema.expr import messages
 
@@ -64,13 +60,8 @@ def _frozen(expr: Expr, is_index: bool) -> tuple[str, str, str, int] | None:
         root = _relocatable(expr.record.type)
         if root:
             return "offsetof", root, designator_text(expr.path).removeprefix("."), expr.fixed
-    elif isinstance(expr, TypeQuery):
-        if expr.operator == "sizeof" and expr.value is not None:
-            return _frozen_size(expr.operand, expr.value)
-    else:
-        stepped = _stepped_type(expr)
-        if stepped is not None and _relocatable(stepped):
-            return "stride", _relocatable(stepped), "", size_of(base_element(stepped))
+    elif isinstance(expr, TypeQuery) and expr.operator == "sizeof" and expr.value is not None:
+        return _frozen_size(expr.operand, expr.value)
     return None
 
 
@@ -85,17 +76,6 @@ def _frozen_size(operand: Expr | TypeName, size: int) -> tuple[str, str, str, in
 def _relocated_member(expr: Expr) -> Member | None:
     member = as_written(expr)
     return member if isinstance(member, Member) and _relocatable(member.field.parent.type) else None
-
-
-def _stepped_type(expr: Expr) -> Type | None:
-    """What a pointer is moved in units of. A constant index is relocated along with the member."""
-    if isinstance(expr, Subscript):
-        return expr.type if unwrapped(expr.index).value is None else None
-    if isinstance(expr, Binary) and expr.operator in ("+", "-") and expr.right.value != 0:
-        return pointee_of(expr.left.type) or pointee_of(expr.right.type)
-    if isinstance(expr, Increment) or (isinstance(expr, Assignment) and expr.operator):
-        return pointee_of(expr.type)
-    return None
 
 
 def _relocatable(type: Type) -> str:
@@ -132,5 +112,4 @@ def _advice(kind: str, root: str, member: str) -> tuple[str, str]:
         return f"the offset of '{member}' in '{root}'", f"bpf_core_field_offset({root}, {member})"
     if member:
         return f"the size of '{member}' in '{root}'", f"bpf_core_field_size({root}, {member})"
-    noun = "size" if kind == "sizeof" else "array stride"
-    return f"the {noun} of '{root}'", f"bpf_core_type_size({root})"
+    return f"the size of '{root}'", f"bpf_core_type_size({root})"

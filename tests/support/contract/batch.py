@@ -57,7 +57,14 @@ long memory[{SIZE}][MEMORY_BYTES / 8] = {{{{1}}}};
         return self._link([cfront.compile(text, flags=self.flags).object for text in sources])
 
     def clang_object(self, chosen=None):
-        return self._link([clang_object(text, "-w", *self.flags) for text in self.sources(chosen)])
+        """None where clang's back end gives up, as it does on some bit-fields."""
+        try:
+            objects = [clang_object(text, "-w", *self.flags) for text in self.sources(chosen)]
+        except AssertionError as failure:
+            if "error in backend" not in str(failure):
+                raise
+            return None
+        return self._link(objects)
 
     def _link(self, objects):
         if len(objects) == 1:

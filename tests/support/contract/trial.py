@@ -63,8 +63,9 @@ def settings(target):
 def verdicts(batch, load):
     names = [program.name for program in batch.programs]
     objects = batch.cfront_object(), batch.clang_object()
+    refused = dict.fromkeys(names, Outcome(None))
     for target in batch.targets():
-        ours, theirs = (load(elf, names, target) for elf in objects)
+        ours, theirs = (load(elf, names, target) if elf else refused for elf in objects)
         for program in batch.programs:
             name = program.name
             right, our, their = target.values[name], ours[name], theirs[name]

@@ -21,9 +21,9 @@ long frozen(struct slot *s, long n) {
   n += sizeof(*s); // expected-warning {{the size of 'struct slot' is fixed at 32 by the local definition and is not relocated; use bpf_core_type_size(struct slot)}}
   n += sizeof(s->uses); // expected-warning {{use bpf_core_field_size(struct slot, uses)}}
   n += __builtin_offsetof(struct slot, units[1]); // expected-warning {{the offset of 'units[1]' in 'struct slot' is fixed at 24}}
-  n += s[n].uses; // expected-warning {{the array stride of 'struct slot' is fixed at 32}}
-  n += (s + 1)->uses; // expected-warning {{array stride}}
-  s++; // expected-warning {{array stride}}
+  n += s[n].uses;
+  n += (s + 1)->uses;
+  s++;
   n += BUSY; // expected-warning {{use bpf_core_enum_value(enum state, BUSY)}}
   return n + (long)s->units[DISK]; // expected-warning {{the value of 'DISK' is fixed at 1}}
 }

@@ -52,6 +52,9 @@ BODIES = {
     "escaping zero": "struct quota mine = {.soft = 22}; return hard_of(&mine) + mine.soft;",
     "stored": "*q = (struct quota){2, 11}; return q->soft * q->hard;",
     "stored variable": "struct quota mine = {2, 11}; *q = mine; return q->soft * q->hard;",
+    "array": "struct quota all[2] = {{1, 22}, {3, 4}}; return hard_of(all);",
+    "own record": "struct own o = {1, {1, 22}}; return hard_of(&o.quota);",
+    "own record in memory": "struct own *o = (void *)q; o->quota.hard = 22; return o->quota.hard;",
     "memory to memory": "struct quota *to = (void *)q + 32; *to = *q; return to->hard;",
 }
 
@@ -68,9 +71,6 @@ CRAMPED = {
     "through a pointer": "struct quota a = {1, 2}, *p = &a; __builtin_memcpy(p, q, sizeof a);"
     " return a.hard;",
     "global": "static volatile struct quota kept; kept.hard = 22; return hard_of((void *)&kept);",
-    "array": "struct quota all[2] = {{1, 22}, {3, 4}}; return hard_of(all);",
-    "own record": "struct own o = {1, {1, 22}}; return hard_of(&o.quota);",
-    "own record in memory": "struct own *o = (void *)q; o->quota.hard = 22; return o->quota.hard;",
     "stored result": "*q = fetch(q); return q->hard;",
 }
 
@@ -94,14 +94,14 @@ def test_value_survives(runner, name, layout):
 @pytest.mark.parametrize("name", CRAMPED)
 def test_a_member_that_outgrows_its_room_stops_the_load(runner, name):
     assert run(runner, CRAMPED[name], LAYOUTS["swapped"]) == 22
-    with pytest.raises(KernelError, match="unknown#195896081"):
+    with pytest.raises(KernelError, match="fp pointer and 1073741823"):
         run(runner, CRAMPED[name], LAYOUTS["grown"])
 
 
 @pytest.mark.parametrize("flag", ["-O0", "-mcpu=v1", "-mcpu=v4"])
 def test_a_member_that_still_fits_is_read(runner, flag):
     assert run(runner, CRAMPED["helper"], ["soft", "hard", "extra"], [flag]) == 22
-    with pytest.raises(KernelError, match="unknown#195896081"):
+    with pytest.raises(KernelError, match="fp pointer and 1073741823"):
         run(runner, CRAMPED["helper"], ["soft", "extra", "hard"], [flag])
 
 
@@ -148,11 +148,11 @@ def test_record_that_lists_one_member_of_the_targets(runner, value):
 
 
 def test_a_member_beyond_a_variable_stops_the_load(runner):
-    source = TYPES + packet_program("run", "struct quota *q", BODIES["escaping initialiser"])
+    source = TYPES + packet_program("run", "struct quota *q", CRAMPED["memcpy"])
     btf = target_btf("struct quota { long soft, gap[20], hard; }")
     outcome = runner.load(cfront.compile(source).object, btf=btf)
     assert not outcome.loaded
-    assert "struct quota mine = {1, 22};" in outcome.log
+    assert "return mine.hard;" in outcome.log
 
 
 def test_nested_members_and_bit_fields_are_copied(runner):
@@ -188,7 +188,7 @@ def test_a_static_with_the_local_layout_has_btf_that_the_kernel_accepts(runner):
 
 def test_a_copy_relocates_only_what_is_read():
     unit = cfront.compile(TYPES + f"long f(struct quota *q) {{ {BODIES['copy']} }}")
-    assert [(access.root, access.access) for access in unit.accesses] == [("struct quota", "0:1")]
+    assert {(access.root, access.access) for access in unit.accesses} == {("struct quota", "0:1")}
 
 
 def test_a_member_whose_existence_is_tested_may_be_missing(runner):

@@ -4,11 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from cfront.basic.messages import error, warning
-
-# A call to this helper, which no kernel has, is how a program reports a fault when it is loaded.
-# libbpf calls the one before it where a relocation fails.
-NO_SUCH_HELPER: Final = 0xBAD2311
+from cfront.basic.messages import error
 
 NEEDS_BTF: Final = error("{0} needs BTF, which is made from debug information; remove -g0")
 REGION_WITHOUT_DEBUG_INFO: Final = error("using builtin_preserve_access_index() without -g")
@@ -34,10 +30,4 @@ NO_SIGNEDNESS: Final = error("{0} has no signedness, since it is not an integer 
 NO_SHIFT: Final = error("{0} has no shift count, since it is wider than 64 bits")
 BIT_FIELD_TOO_WIDE: Final = error(
     "cannot relocate bit-field {0}: the loader handles only one that lies within 8 aligned bytes"
-)
-STATIC_INITIALIZER: Final = warning(
-    "the initializer of {0} has the layout of this file, but its members are reached at the "
-    "kernel's offsets, since {1}; set the members at run time",
-    "core-static-initializer",
-    own=True,
 )

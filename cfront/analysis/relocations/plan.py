@@ -1,0 +1,138 @@
+"""The decisions about relocations, as data. docs/attributes.md has the rule that they follow."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from cfront.ast.declarations import FieldDecl, VarDecl
+from cfront.ast.facts import Decision, Frozen
+from cfront.ast.layout import size_of
+from cfront.ast.node import Expr
+from cfront.ast.types import Type
+
+# The kinds of `__builtin_preserve_field_info`.
+BYTE_OFFSET: Final = 0
+BYTE_SIZE: Final = 1
+EXISTS: Final = 2
+SIGNEDNESS: Final = 3
+LEFT_SHIFT: Final = 4
+RIGHT_SHIFT: Final = 5
+
+# The members and array indices that lead from an object to a part of it.
+Path = tuple[FieldDecl | int, ...]
+
+
+class Step:
+    """A member or an element of `container`. With the steps before it, it is one relocation."""
+
+    def __init__(self, parent: Step | None, container: Type, selected: Type, index: int) -> None:
+        self.parent: Final = parent
+        self.container: Final = container  # a record, an array or a pointer, as written
+        self.selected: Final = selected
+        self.size: Final = size_of(selected)
+        self.index: Final = index
+        self.field: FieldDecl | None = None
+        self.bit_field: FieldDecl | None = None
+        # The relocation, if the chain ends here. With no root it is plain arithmetic.
+        self.root: Type | None = None
+        self.indices: list[int] = []
+        self.bit_offset = 0
+        # Where an unnamed record is reached as a member of a named one: that member.
+        self.lead: Step | None = None
+
+
+class Window:
+    """How a bit-field is touched.
+
+    With a `piece` size: that many bytes at a time, and `count` of them if that is enough.
+    Without: by one access of just enough bytes, from a multiple of `alignment` in its unit; if
+    that is 0, with no arithmetic on the pointer.
+    """
+
+    def __init__(self, piece: int, count: int, alignment: int) -> None:
+        self.piece: Final = piece
+        self.count: Final = count
+        self.alignment: Final = alignment
+
+
+class Route:
+    """A chain of steps, and what its use needs."""
+
+    def __init__(self, step: Step) -> None:
+        self.step: Final = step
+        self.window: Window | None = None
+        self.may_resize = False  # it is a record or an array that is copied, and may have
+        self.hides_base = False  # LLVM must not move a constant from the base into the access
+        self.room = 0  # the bytes that this file has from the chain's start on; 0 if unknown
+        self.reach = 0  # the load stops unless this many of the member's bytes are in the room
+        self.may_widen = False  # the loader gives the store the member's size in the kernel
+        # If not 0, the load stops unless the member is where a static initialiser put it. One
+        # that `is_zero` may also lie on other zeros: this has a bit for each that is not.
+        self.initial_bits = 0
+        self.is_zero = False
+
+
+class Part:
+    """A part of an object that a copy or an initialiser handles by itself, if the kernel has it."""
+
+    def __init__(self, path: Path, prefix: Path, probe: Step | None) -> None:
+        self.path: Final = path
+        self.prefix: Final = prefix  # the start of `path` that the kernel has no say in
+        self.probe: Final = probe  # the rest, to ask the loader whether it exists
+        # None where the object has this file's layout. With no prefix, a chain that led to the
+        # object goes on in these.
+        self.source: Route | None = None
+        self.target: Route | None = None
+        self.room = 0  # what the target has from the end of the prefix on, if that is known
+        self.value: Expr | None = None  # of an initialiser; None is zero
+        self.may_resize = False  # libbpf would refuse the access if the scalar's size had changed
+
+
+class Copy:
+    """In this order: `checks` stop the load, the target is cleared or copied, `parts` are moved."""
+
+    def __init__(self, clears: bool) -> None:
+        self.checks: list[Part] = []
+        self.clears: Final = clears
+        self.parts: list[Part] = []
+        self.if_grown: Type | None = None  # the parts are needed only if this record has grown
+        self.limit: Type | None = None  # no more than the kernel's size of this is written
+        self.ahead: list[Expr] = []  # of an initialiser: values to evaluate before any is stored
+
+
+class Stride:
+    """A pointer steps by `count` times the kernel's size of an element or a type."""
+
+    def __init__(self, element: Step | None, type: Type, count: int, in_packet: bool) -> None:
+        self.element: Final = element
+        self.type: Final = type
+        self.count: Final = count
+        self.in_packet: Final = in_packet
+
+
+class TypeQuestion:
+    """A builtin that asks about a type, or about its enumerator number `index`."""
+
+    def __init__(self, type: Type, kind: int, index: int = 0) -> None:
+        self.type: Final = type
+        self.kind: Final = kind
+        self.index: Final = index
+        self.mask = 0  # the bits of the answer that count, if not all do
+
+
+class Relocations:
+    """What has no entry here is emitted as plain C. Keys have no parentheses around them."""
+
+    def __init__(self) -> None:
+        # By the last member or element of a chain: the pointer or object it starts at, and the way.
+        self.accesses: Final[dict[Expr, tuple[Expr, Route]]] = {}
+        # Uses of a member that a copy may not have found: they stop the load if it is missing.
+        self.witnesses: Final[dict[Expr, Step]] = {}
+        self.escapes: Final[dict[Expr, list[Part]]] = {}  # checks, by the object whose address goes
+        self.copies: Final[dict[Expr, Copy]] = {}  # by the value, or by the braces
+        self.in_place: Final[set[Expr]] = set()  # assigned values that get no temporary
+        self.stored: Final[set[VarDecl]] = set()  # no constant can stand for their initialisers
+        self.strides: Final[dict[Expr, Stride]] = {}
+        self.questions: Final[dict[Expr, TypeQuestion]] = {}
+        self.decisions: Final[list[Decision]] = []  # about objects and copies, in words
+        self.assumptions: Final[dict[Frozen, None]] = {}  # made where a use is out of sight

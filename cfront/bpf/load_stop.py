@@ -1,0 +1,10 @@
+"""How a program stops its own load, once the loader has filled in the kernel's layout.
+
+A register gets a number that is negative if all is well, and then `r |= STOP_MASK; r += r10`. That
+adds -1 to the frame pointer, or more than the verifier allows (BPF_MAX_VAR_OFF, in Linux's
+`check_reg_sane_offset`). It has no branch: without CAP_PERFMON the verifier walks dead ones.
+"""
+
+from typing import Final
+
+STOP_MASK: Final = (1 << 30) - 1

@@ -1,0 +1,1 @@
+"""Emits the relocations, checks and copies that `analysis.relocations` has planned."""

@@ -1,0 +1,160 @@
+"""Reads and writes a bit-field wherever the loader says it is.
+
+The loader gives the offset of the field's storage unit and two shift counts. The verifier knows
+these numbers, and removes the branches that are not taken.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from cfront.analysis.relocations.plan import BYTE_SIZE, LEFT_SHIFT, RIGHT_SHIFT, Route
+from cfront.ast.types import BOOL, as_integer
+from cfront.codegen.relocations import chains
+from cfront.ir.values import Value, integer
+
+if TYPE_CHECKING:
+    from cfront.codegen.context import FunctionState
+    from cfront.codegen.place import Place
+
+
+class _Field:
+    """The bytes from the unit's start on, seen as an i64 in the target's byte order.
+
+    Shifting that number `left` and then `right` gives the field. `spare` counts the bits of the
+    eight bytes that lie after the field's end.
+    """
+
+    def __init__(self, fn: FunctionState, place: Place, route: Route) -> None:
+        assert route.window is not None
+        ir, step = fn.ir, route.step
+        self.fn: Final = fn
+        self.place: Final = place
+        self.step: Final = step
+        self.window: Final = route.window
+        self.big_endian: Final = fn.module.target.big_endian
+        self.right: Final = chains.ask(fn, step, RIGHT_SHIFT)
+        left = chains.ask(fn, step, LEFT_SHIFT)
+        if self.big_endian:
+            unit_bits = ir.with_number("shl", chains.ask(fn, step, BYTE_SIZE), 3)
+            left = ir.with_number("sub", ir.binary("add", left, unit_bits), 64)
+        self.skipped = integer(64, 0)  # bytes, from the unit's start
+        if 0 < self.window.alignment < 8:
+            first = left if self.big_endian else ir.binary("sub", self.right, left)
+            skipped = ir.with_number("and", first, -8 * self.window.alignment)
+            self.skipped = ir.with_number("lshr", skipped, 3)
+            left = ir.binary("sub" if self.big_endian else "add", left, skipped)
+        self.left: Final = left
+        self.spare: Final = ir.binary("sub", self.right, left) if self.big_endian else left
+        self.change: tuple[Value, Value] | None = None  # the bits to keep, and those to set
+
+    def touch(self) -> Value:
+        """Loads the bytes that hold the field, and stores them again if there is a change."""
+        return self._in_pieces() if self.window.piece else self._at_once()
+
+    def _at_once(self) -> Value:
+        ir = self.fn.ir
+        done = ir.new_name("bits")
+        start = self._computed_address() if self.window.alignment else None
+        incoming: list[tuple[Value, str]] = []
+        for size in (1, 2, 4, 8):
+            here, wider = ir.new_name("fits"), ir.new_name("wider")
+            if size < 8:
+                ir.branch(
+                    ir.compare("icmp uge", self.spare, integer(64, 64 - 8 * size)), here, wider
+                )
+                ir.start(here)
+            pointer = start or chains.address(self.fn, self.place.pointer, self.step)
+            incoming.append((self._piece(pointer, 0, size), ir.block))
+            ir.jump(done)
+            ir.start(wider if size < 8 else done)
+        return ir.phi(incoming)
+
+    def _in_pieces(self) -> Value:
+        """First as clang would, at fixed distances. Else through a pointer that stops at the last
+        piece of the field, so that each access is valid even where this branch is dead."""
+        fn, ir, size = self.fn, self.fn.ir, self.window.piece
+        moved, done = ir.new_name("moved"), ir.new_name("bits")
+        # On a dead branch the verifier forgets the value of what was compared, so that is a copy.
+        reach = size * self.window.count
+        chains.skip_unless(fn, "uge", chains.barrier(fn, self.spare), 64 - 8 * reach, moved)
+        if self.step.bit_field is not None and self.step.bit_field.bit_width < self.step.size * 8:
+            unit_bits = ir.with_number("shl", chains.ask(fn, self.step, BYTE_SIZE), 3)
+            chains.skip_unless(fn, "ne", ir.binary("add", unit_bits, self.right), 64, moved)
+        bits = integer(64, 0)
+        for offset in range(0, reach, size):
+            base = self.place.pointer
+            if offset:
+                base = chains.barrier(fn, ir.element("", "i8", base, integer(64, offset)))
+            pointer = chains.address(fn, base, self.step)
+            bits = ir.binary("or", bits, self._piece(pointer, offset, size))
+        as_declared = (bits, ir.block)
+        ir.jump(done)
+        ir.start(moved)
+        pointer, spare = self._computed_address(), ir.with_number("sub", self.spare, 64)
+        bits = self._piece(pointer, 0, size)
+        for offset in range(size, 8, size):
+            # The tie to the last piece keeps LLVM from holding all steps in registers.
+            spare = chains.assembly(
+                fn,
+                "i64",
+                "",
+                "=r,0,r,r",
+                [
+                    ir.with_number("add", spare, 8 * size),
+                    pointer,
+                    bits if self.change is None else pointer,
+                ],
+            )
+            goes_on = ir.with_number(
+                "mul", chains.barrier(fn, ir.with_number("lshr", spare, 63)), size
+            )
+            pointer = ir.element("", "i8", pointer, goes_on)
+            bits = ir.binary("or", bits, self._piece(pointer, offset, size))
+        last = (bits, ir.block)
+        ir.start(done)
+        return ir.phi([as_declared, last])
+
+    def _computed_address(self) -> Value:
+        """libbpf refuses a relocation inside an access if the member is no bit-field any more."""
+        ir = self.fn.ir
+        base = (
+            chains.barrier(self.fn, self.place.pointer) if self.window.piece else self.place.pointer
+        )
+        distance = ir.binary("add", chains.offset(self.fn, self.step), self.skipped)
+        return chains.barrier(self.fn, ir.element("", "i8", base, distance))
+
+    def _piece(self, pointer: Value, offset: int, size: int) -> Value:
+        ir, volatile = self.fn.ir, self.place.volatile
+        shift = 8 * (8 - offset - size if self.big_endian else offset)
+        piece = ir.load(f"i{size * 8}", pointer, size, volatile)
+        if self.change is not None:
+            kept, added = (
+                ir.resize(ir.with_number("lshr", each, shift), size * 8, False)
+                for each in self.change
+            )
+            ir.store(ir.binary("or", ir.binary("and", piece, kept), added), pointer, size, volatile)
+        return ir.with_number("shl", ir.resize(piece, 64, False), shift)
+
+    def extract(self, at_top: Value) -> Value:
+        ir, type = self.fn.ir, as_integer(self.place.type)
+        assert type is not None
+        value = ir.binary("ashr" if type.signed else "lshr", at_top, self.right)
+        if type is BOOL:
+            return ir.compare("icmp ne", value, integer(64, 0))
+        return ir.resize(value, type.bits, type.signed)
+
+
+def load(fn: FunctionState, place: Place, route: Route) -> Value:
+    field = _Field(fn, place, route)
+    return field.extract(fn.ir.binary("shl", field.touch(), field.left))
+
+
+def store(fn: FunctionState, place: Place, route: Route, value: Value) -> Value:
+    """Gives the value that the field then has."""
+    ir, field = fn.ir, _Field(fn, place, route)
+    at_top = ir.binary("shl", ir.resize(value, 64, False), field.right)
+    mask = ir.binary("lshr", ir.binary("shl", integer(64, -1), field.right), field.left)
+    field.change = ir.with_number("xor", mask, -1), ir.binary("lshr", at_top, field.left)
+    field.touch()
+    return field.extract(at_top)
