@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.analysis.kernel import messages
-from cfront.analysis.kernel.survey import HelperCall, Survey
+from cfront.analysis.kernel.survey import HelperCall, Survey, assigned_values
 from cfront.analysis.plan import Definition
 from cfront.ast import builtins
 from cfront.ast.declarations import FunctionDecl, VarDecl
@@ -40,11 +40,12 @@ from cfront.bpf import helpers
 # What a mention of the pointer does. The first three leave a reservation as it is.
 _ACCESSES: Final = 0
 _TESTS: Final = 1
-_LENDS: Final = 2  # to a helper that may take null, or to nothing
+_LENDS: Final = 2  # to a helper or function that may take null, or to nothing
 _RELEASES: Final = 3
 _IS_ASSIGNED: Final = 4
 _ESCAPES: Final = 5
 
+_RELEASERS: Final = ("ringbuf_submit", "ringbuf_discard")
 _ACCESSING_BUILTINS: Final = (
     builtins.ATOMIC_LOAD,
     builtins.ATOMIC_STORE,
@@ -66,8 +67,28 @@ def check(survey: Survey) -> None:
             continue
         if each.name == "ringbuf_reserve" or _may_be_untested(each):
             functions[each.function] = None
+    callees_only_borrow = bool(functions) and _releases_are_direct(survey)
     for function in functions:
-        _Flow(survey, function).check()
+        _Flow(survey, function, callees_only_borrow).check()
+
+
+def _releases_are_direct(survey: Survey) -> bool:
+    """Whether each reservation is given back through the variable that it was first put in."""
+    values: dict[Definition, dict[Decl, list[Expr]]] = {}
+    for each in survey.helper_calls.values():
+        if each.name not in _RELEASERS or not each.call.arguments:
+            continue
+        name = _origin(each.call.arguments[0])
+        variable = _assigned_variable(name.decl) if isinstance(name, Reference) else None
+        if variable is None or variable.is_parameter:
+            return False
+        if each.function not in values:
+            values[each.function] = assigned_values(each.function)
+        sources = [without_casts(value) for value in values[each.function].get(variable, [])]
+        made = [source for source in sources if not is_null_pointer(source)]
+        if not made or not all([source in survey.helper_calls for source in made]):
+            return False
+    return True
 
 
 def _may_be_untested(helper: HelperCall) -> bool:
@@ -158,10 +179,11 @@ def _origin(pointer: Expr) -> Expr:
 
 
 class _Flow:
-    def __init__(self, survey: Survey, function: Definition) -> None:
+    def __init__(self, survey: Survey, function: Definition, callees_only_borrow: bool) -> None:
         decl = function.decl
         assert isinstance(decl, FunctionDecl) and decl.body is not None
         self._survey: Final = survey
+        self._callees_only_borrow: Final = callees_only_borrow
         self._end: Final = decl.body.end
         self._graph: Final = FlowGraph(decl.body)
         self._uses: Final[dict[Node, int]] = {}
@@ -202,6 +224,8 @@ class _Flow:
                     self._uses[_origin(argument)] = _ACCESSES
         elif isinstance(node, Call) and node in self._survey.helper_calls:
             self._note_arguments(self._survey.helper_calls[node])
+        elif isinstance(node, Call) and self._callees_only_borrow and self._survey.callee_of(node):
+            self._uses.update({_origin(argument): _LENDS for argument in node.arguments})
 
     def _note_access(self, lvalue: Expr) -> None:
         pointer = pointer_behind(lvalue)
@@ -212,7 +236,7 @@ class _Flow:
         name = helper.name
         for position, argument in enumerate(helper.call.arguments, 1):
             use = _ACCESSES if helpers.needs_memory(name, position) else _LENDS
-            is_release = position == 1 and name in ("ringbuf_submit", "ringbuf_discard")
+            is_release = position == 1 and name in _RELEASERS
             self._uses[_origin(argument)] = _RELEASES if is_release else use
 
     def check(self) -> None:

@@ -152,7 +152,8 @@ class Survey:
         """Gives the warnings in the order of their places."""
         diagnostics = self.diagnostics
         sources = diagnostics.sources
-        for key in sorted(self._findings, key=lambda key: sources.outermost(key[0])):
+        places = {key: (sources.root(key[0]), sources.outermost(key[0])) for key in self._findings}
+        for key in sorted(places, key=lambda each: places[each]):
             finding = self._findings[key]
             for message, loc, values in finding.reports:
                 # `SEC` and `bpf_printk` are often a system header's macros, but the use is not.

@@ -41,6 +41,7 @@ struct {
     __uint(type, HASH); __uint(max_entries, 1); u32 *key; struct event *value;
 } all SEC(".maps");
 struct { __uint(type, RINGBUF); __uint(max_entries, 4096); } ring SEC(".maps");
+static void describe(struct event *e) { e->size = 8; }
 SEC("tc") int run(struct __sk_buff *skb)
 {
     u32 key = 0;
@@ -50,6 +51,7 @@ SEC("tc") int run(struct __sk_buff *skb)
     e = reserve(&ring, sizeof *e, 0);
     if (__builtin_expect(e == NULL, 0)) goto out;
     e->kind = 1;
+    describe(e);
     if (skb_load_bytes(skb, 0, e->name, 8)) { discard(e, 0); return 1; }
     submit(e, 0);
 out:
@@ -175,3 +177,8 @@ def test_helper_that_a_later_kernel_allows_is_quiet():
 def test_the_unguarded_call_is_the_one_reported():
     (warning,) = warnings(edited(HELPERS, "return 1", "return xdp_adjust_head(skb, 2)"))
     assert "(skb, 2)" in warning.source_line
+
+
+def test_function_that_may_release_is_quiet():
+    source = edited(edited(RESULTS, "    submit(e, 0);", ""), "e->size = 8;", "submit(e, 0);")
+    assert warnings(edited(source, "discard(e, 0); ", "")) == []
