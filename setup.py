@@ -6,6 +6,7 @@ once.
 """
 
 import os
+import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -29,10 +30,28 @@ UNIX_FLAGS = [
     "-fvisibility=hidden",  # calls between modules bind at link time: quicker to load and to run
     "-Wno-error",  # a newer compiler's warning about generated code must not stop an install
 ]
+STORE_PATTERNS = """
+import sys
+sys.path.insert(0, ".")
+from cfront.basic import patterns
+patterns.store(sys.argv[1], sys.argv[2:])
+"""
 
 
 class ParallelBuild(build_ext):
     """Compiles on all cores, also within one extension, which setuptools alone does not."""
+
+    def run(self):
+        super().run()
+        if self.extensions:
+            users = [
+                path for path in Path("cfront").rglob("*.py") if b"Regex(" in path.read_bytes()
+            ]
+            modules = [".".join(path.with_suffix("").parts) for path in users]
+            folder = "cfront" if self.inplace else os.path.join(self.build_lib, "cfront")
+            subprocess.run(
+                [sys.executable, "-B", "-c", STORE_PATTERNS, folder, *modules], check=True
+            )
 
     def build_extensions(self):
         if self.compiler.compiler_type != "unix":

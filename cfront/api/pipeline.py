@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, TypeVar
 
 from cfront.api import messages
@@ -22,6 +21,8 @@ from cfront.lex.preprocessor import Preprocessor
 from cfront.sema.context import Sema
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from cfront.analysis.plan import Plan
     from cfront.backend.client import Output
     from cfront.codegen.module import Generated

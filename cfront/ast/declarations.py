@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast.node import Attribute, Decl, Expr, Node, Stmt, present
@@ -18,6 +17,8 @@ from cfront.ast.types import (
 )
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from cfront.ast.statements import Block
     from cfront.basic.warning_state import WarningState
 

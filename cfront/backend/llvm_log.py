@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
 from cfront.backend import messages
@@ -15,6 +14,8 @@ from cfront.basic.source import NOWHERE
 from cfront.ir.module import Module, Variable
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from cfront.backend.asm.module import Fault, ModuleAssembly
 
 _ENTRY_START: Final = r"(?m)^(?=(?:<unknown>:0: )?(?:error|warning|remark): |LLVM ERROR: )"

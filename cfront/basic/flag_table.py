@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from cfront.basic import flag_values as read
 from cfront.basic.invocation import (
@@ -15,6 +14,9 @@ from cfront.basic.invocation import (
     SYNTAX_ONLY,
     Invocation,
 )
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 
 class Flag:

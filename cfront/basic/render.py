@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from cfront.basic.diagnostics import Diagnostic
 from cfront.basic.messages import ERROR, FATAL, NOTE, WARNING
 from cfront.basic.source import Position, decode, encode, is_raw_byte
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 _BOLD: Final = "1"
 _GREEN: Final = "0;32"

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from functools import cache
 from typing import Final
 
 from cfront.basic.clang_groups import MEMBERS, NAMES
+from cfront.basic.memo import cache
 
 # The groups of cfront's own warnings, and of those that clang gives no group.
 OWN_GROUPS: Final = (

@@ -6,8 +6,9 @@ whose list is closed, and the `bpf_func_proto` records and `get_func_proto` func
 
 from __future__ import annotations
 
-from functools import cache
 from typing import Final
+
+from cfront.basic.memo import cache
 
 # A helper's number is its index.
 NAMES: Final = """

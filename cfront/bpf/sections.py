@@ -6,8 +6,9 @@ and in July 2026; `enum bpf_prog_type` and include/linux/bpf_types.h of Linux 6.
 
 from __future__ import annotations
 
-from functools import cache
 from typing import Final
+
+from cfront.basic.memo import cache
 
 # `enum bpf_prog_type` in order, in lower case and without `BPF_PROG_TYPE_`.
 PROGRAM_TYPES: Final = """

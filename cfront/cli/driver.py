@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from typing import TYPE_CHECKING, BinaryIO, TextIO, TypeVar
 
 from cfront.basic.flags import parse_flags
@@ -11,6 +10,8 @@ from cfront.basic.invocation import OBJECT, Invocation, UsageError
 from cfront.cli import failures, outputs
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from cfront.cli.job import Job, Outcome
 
 _Result = TypeVar("_Result")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from cfront.basic.invocation import (
     ASSEMBLY,
@@ -15,6 +15,9 @@ from cfront.basic.invocation import (
     quote_for_make,
 )
 from cfront.basic.source import encode
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 STANDARD_STREAM = "-"
 _RULE_WIDTH = 75

@@ -6,15 +6,17 @@ the declaration one that cannot wait, with nothing to be added here.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from operator import attrgetter
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from cfront.ast.declarations import TagDecl, ValueDecl
 from cfront.ast.node import Decl
 from cfront.basic.fields import field_names
 from cfront.sema.context import Sema
 from cfront.sema.scopes import Journal
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 # A stored run repeats these itself: the names, the items, and which names are used.
 _REPEATED: Final = frozenset(

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from cfront.basic.source import decode, encode
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
 
 # Before a tag's name; it cannot start an ordinary one.
 TAG_MARK: Final = "."

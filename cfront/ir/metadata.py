@@ -7,13 +7,16 @@ that people read is renumbered, to match what LLVM would print.
 
 from __future__ import annotations
 
-import re
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
+from cfront.basic.patterns import Regex
 from cfront.ir.values import quote
 
+if TYPE_CHECKING:
+    from re import Match
+
 # Strings and comments are matched only so that a `!7` inside one is passed over.
-_REFERENCE: Final = r'"[^"]*"|;.*|(file: )?(![0-9]+)'
+_REFERENCE: Final = Regex(r'"[^"]*"|;.*|(file: )?(![0-9]+)')
 # LLVM numbers a node's operands in the order it stores them. That is the order it prints them in,
 # except that scopes and types store their file first.
 _FILE_IN_PRINTED_PLACE: Final = ("!DIGlobalVariable(", "!DILocalVariable(", "!DILabel(")
@@ -93,7 +96,7 @@ class _Numbering:
     def __init__(self, texts: dict[str, str]) -> None:
         self._texts: Final = texts
         self._numbers: Final[dict[str, str]] = {}
-        self._pattern: Final = re.compile(_REFERENCE)
+        self._pattern: Final = _REFERENCE.compiled
 
     def rewrite(self, text: str) -> str:
         return self._pattern.sub(self._replacement, text)
@@ -101,7 +104,7 @@ class _Numbering:
     def definitions(self) -> list[str]:
         return [f"{new} = {self.rewrite(self._texts[old])}\n" for old, new in self._numbers.items()]
 
-    def _replacement(self, match: re.Match[str]) -> str:
+    def _replacement(self, match: Match[str]) -> str:
         reference = match[2]
         if reference is None:
             return match[0]

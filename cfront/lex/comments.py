@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-import re
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from cfront.basic.diagnostics import Diagnostics
+from cfront.basic.patterns import Regex
 from cfront.lex import messages
 from cfront.lex.lexer import SPLICE
 
-_COMMENT_OR_LITERAL: Final = (
+if TYPE_CHECKING:
+    from re import Match
+
+_OPENING_INSIDE: Final = Regex(r"(?s)(?<=...)/\*(?!/)")
+_SPLICED_CODE: Final = Regex(rf"{SPLICE}[ \t]*[^/\s]")
+_COMMENT_OR_LITERAL: Final = Regex(
     rf"""(?s)//(?:{SPLICE}|[^\n])*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?"""
 )
 
 
-def find_comments(text: str) -> list[re.Match[str]]:
-    return [match for match in re.finditer(_COMMENT_OR_LITERAL, text) if match[0][0] == "/"]
+def find_comments(text: str) -> list[Match[str]]:
+    return [match for match in _COMMENT_OR_LITERAL.compiled.finditer(text) if match[0][0] == "/"]
 
 
 def check_comments(text: str, loc: int, diagnostics: Diagnostics) -> None:
@@ -28,7 +33,7 @@ def check_comments(text: str, loc: int, diagnostics: Diagnostics) -> None:
     for comment in find_comments(text):
         start = loc + comment.start()
         if comment[0].startswith("/*"):
-            for opening in re.finditer(r"(?<=...)/\*(?!/)", comment[0], re.DOTALL):
+            for opening in _OPENING_INSIDE.compiled.finditer(comment[0]):
                 diagnostics.report(messages.NESTED_COMMENT, start + opening.start())
-        elif splice := re.search(rf"{SPLICE}[ \t]*[^/\s]", comment[0]):
+        elif splice := _SPLICED_CODE.compiled.search(comment[0]):
             diagnostics.report(messages.MULTI_LINE_COMMENT, start + splice.start())

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
 from cfront.basic.messages import IMPLICITLY_UNSIGNED, Message
@@ -12,6 +11,8 @@ from cfront.lex.literals import IntegerValue, read_character, read_number
 from cfront.lex.tokens import CHARACTER, END, NUMBER, WORD, Token
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from cfront.lex.preprocessor import Preprocessor
 
 _LEVELS: Final = (

@@ -6,12 +6,12 @@ over and over, so each distinct one is analysed once, into a `Lexeme`.
 
 from __future__ import annotations
 
-import re
 from sys import intern
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options
+from cfront.basic.patterns import Regex
 from cfront.basic.source import is_raw_byte
 from cfront.lex import messages
 from cfront.lex.keywords import fixed_kinds
@@ -25,6 +25,9 @@ from cfront.lex.tokens import (
     WORD,
     Token,
 )
+
+if TYPE_CHECKING:
+    from re import Match
 
 SPLICE: Final = r"\\[ \t]*\n"
 BLOCK_COMMENT: Final = r"/\*[^*]*+\*++(?:[^/*][^*]*+\*++)*/"
@@ -53,6 +56,12 @@ def _chunk_pattern(c23: bool) -> str:
     )
 
 
+_CHUNK: Final = Regex(_chunk_pattern(False))
+_C23_CHUNK: Final = Regex(_chunk_pattern(True))
+_SPLICES: Final = Regex(SPLICE)
+_UCNS: Final = Regex(_UCN)
+
+
 def replace_trigraphs(data: bytes, options: Options) -> bytes:
     """Only strict C before C23 has them."""
     if not options.gnu and options.standard < 2023 and b"??" in data:
@@ -62,7 +71,7 @@ def replace_trigraphs(data: bytes, options: Options) -> bytes:
 
 
 def remove_splices(text: str) -> str:
-    return re.sub(SPLICE, "", text) if "\\" in text else text
+    return _SPLICES.compiled.sub("", text) if "\\" in text else text
 
 
 class Lexeme:
@@ -80,7 +89,7 @@ class Lexer:
     def __init__(self, options: Options, diagnostics: Diagnostics) -> None:
         self._diagnostics: Final = diagnostics
         self._kinds: Final = fixed_kinds(options.standard, options.gnu)
-        self._chunk: Final = re.compile(_chunk_pattern(options.standard >= 2023))
+        self._chunk: Final = (_C23_CHUNK if options.standard >= 2023 else _CHUNK).compiled
         self._lexemes: Final[dict[str, Lexeme]] = {}
 
     def classify(self, text: str) -> str:
@@ -101,7 +110,7 @@ class Lexer:
         """`loc` is where `text` starts. `quiet` holds back complaints about malformed tokens."""
         if "\\" not in text:
             return self._tokenize_joined(text, loc, quiet)
-        splices = [match.span() for match in re.finditer(SPLICE, text)]
+        splices = [match.span() for match in _SPLICES.compiled.finditer(text)]
         if not splices:
             return self._tokenize_joined(text, loc, quiet)
         tokens: list[Token] = []
@@ -143,7 +152,7 @@ class Lexer:
         kind = self._kinds.get(text)
         if kind is None:
             if "\\" in text and '"' not in text and "'" not in text:
-                text = re.sub(_UCN, _named_character, text)
+                text = _UCNS.compiled.sub(_named_character, text)
             kind = _open_kind(text)
             if kind == IDENTIFIER:
                 flags |= WORD
@@ -212,7 +221,7 @@ def _skip_comments(chunk: str, offset: int) -> tuple[int, bool]:
     return offset, new_line
 
 
-def _named_character(match: re.Match[str]) -> str:
+def _named_character(match: Match[str]) -> str:
     code = int(match[0][2:], 16)
     return chr(code) if 0xA0 <= code < 0xD800 or 0xE000 <= code <= 0x10FFFF else "\ufffd"
 

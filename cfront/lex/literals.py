@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from typing import Final
 
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.messages import INTEGER_TOO_LARGE
+from cfront.basic.patterns import Regex
 from cfront.basic.source import encode, from_macro, is_raw_byte
 from cfront.lex import messages
 from cfront.lex.tokens import Token
@@ -17,7 +17,9 @@ _BASE_NAMES: Final = {2: "binary", 8: "octal", 10: "decimal"}
 _LONGS: Final = {"": 0, "l": 1, "L": 1, "ll": 2, "LL": 2, "wb": 0, "WB": 0}
 _MOST_DIGITS: Final = 1000  # beyond any type, and below what `int` refuses to read
 
-_ESCAPE: Final = r"(?s)(\\(?:[0-7]{1,3}|x[0-9a-fA-F]*|u[0-9a-fA-F]{0,4}|U[0-9a-fA-F]{0,8}|.))"
+_ESCAPE: Final = Regex(
+    r"(?s)(\\(?:[0-7]{1,3}|x[0-9a-fA-F]*|u[0-9a-fA-F]{0,4}|U[0-9a-fA-F]{0,8}|.))"
+)
 _SIMPLE_ESCAPES: Final = dict(
     zip("abeEfnrtv\\'\"?([{%", b"\a\b\x1b\x1b\f\n\r\t\v\\'\"?([{%", strict=True)
 )
@@ -115,7 +117,7 @@ def read_character(token: Token, diagnostics: Diagnostics, unsigned_char: bool) 
     value = units[0]
     if len(units) > 1:
         body = token.text[len(prefix) + 1 : -1]
-        if len(body) == 1 or re.fullmatch(_ESCAPE, body) or (size == 1 and not body.isascii()):
+        if len(body) == 1 or _ESCAPE.compiled.fullmatch(body) or (size == 1 and not body.isascii()):
             diagnostics.report(messages.CHARACTER_TOO_LARGE, token.loc)
         elif prefix:
             kind = "wide" if prefix == "L" else "Unicode"
@@ -155,7 +157,7 @@ def read_string(
 def _code_units(token: Token, opening: int, size: int, diagnostics: Diagnostics) -> list[int]:
     units: list[int] = []
     offset = opening + 1
-    pieces: list[str] = re.split(_ESCAPE, token.text[offset:-1])
+    pieces: list[str] = _ESCAPE.compiled.split(token.text[offset:-1])
     for index, piece in enumerate(pieces):
         loc = _inside(token, offset)
         if index % 2:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import Final
 
+from cfront.basic.memo import cache
 from cfront.basic.options import Options
 
 # In these tables `;` separates definitions, and a bare name is defined as 1.
@@ -137,7 +137,7 @@ def _chosen_by_flags(options: Options) -> str:
     return ";".join(rows)
 
 
-@lru_cache(maxsize=16)
+@cache
 def _lay_out(bpf: bool, c23: bool, chosen: str) -> tuple[str, tuple[tuple[str, int, str], ...]]:
     definitions = f"{_COMMON};{_BPF if bpf else _X86_64}".split(";")
     definitions += _integer_macros(c23)

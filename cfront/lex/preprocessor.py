@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.messages import Message
@@ -21,6 +20,9 @@ from cfront.lex.predefined import command_line_text, include_lines, predefined_m
 from cfront.lex.reader import Directive, Reader
 from cfront.lex.search import NOT_SEARCHED, Header, HeaderSearch, Question
 from cfront.lex.tokens import END, LINE_START, SPACING, Token
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 
 class Observer:

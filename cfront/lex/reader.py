@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-import re
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
+from cfront.basic.patterns import Regex
 from cfront.basic.source import SourceFile
 from cfront.lex.lexer import BLOCK_COMMENT, SPLICE, WORD_PART, remove_splices
+
+if TYPE_CHECKING:
+    from re import Match
 
 _SLICE: Final = 1 << 14
 
@@ -14,7 +17,7 @@ _LINE_COMMENT: Final = rf"//[^\n\\]*+(?:(?:{SPLICE}|\\)[^\n\\]*+)*"
 _GAP: Final = rf"(?:[ \t\f\v]++|{BLOCK_COMMENT}|{SPLICE})*"
 _WORD: Final = rf"{WORD_PART}*+(?:{SPLICE}{WORD_PART}++)*"
 # Blank lines, then one logical line. Groups: that line; a directive's name; the word after it.
-_LINE: Final = re.compile(
+_LINE: Final = Regex(
     rf"(?:[ \t\n\f\v\0]++|{BLOCK_COMMENT}|{_LINE_COMMENT}|{SPLICE})*"
     rf"((?:(?:#|%:){_GAP}({_WORD}){_GAP}({_WORD}))?"
     rf"""(?:[^\n\\/"']++|{SPLICE}|{BLOCK_COMMENT}|{_LINE_COMMENT}|/\*(?s:.*)|[\\/]"""
@@ -26,7 +29,7 @@ _LINE: Final = re.compile(
 class Directive:
     """`text` is all that follows the name, as written, and `word` the word it starts with."""
 
-    def __init__(self, match: re.Match[str], base: int) -> None:
+    def __init__(self, match: Match[str], base: int) -> None:
         start = match.start(3)
         self.name: Final = remove_splices(match[2])
         self.loc: Final = base + match.start(2)
@@ -89,8 +92,8 @@ class Reader:
             self.offset = self._run_end(self.offset)
         return None
 
-    def _line(self, offset: int) -> re.Match[str]:
-        line = _LINE.match(self.file.text, offset)
+    def _line(self, offset: int) -> Match[str]:
+        line = _LINE.compiled.match(self.file.text, offset)
         assert line is not None  # every part of the pattern is optional
         return line
 

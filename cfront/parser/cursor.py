@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from cfront.basic import limits
 from cfront.basic.messages import Message
@@ -11,6 +10,9 @@ from cfront.basic.source import NOWHERE, from_macro
 from cfront.lex.tokens import END, IDENTIFIER, LINE_START, PRAGMA, PRAGMA_END, Token
 from cfront.parser import messages
 from cfront.sema.context import Sema
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 _CLOSERS: Final = {"(": ")", "[": "]", "{": "}", "?": ":"}
 _UNREAD: Final = Token("unread", "", NOWHERE, 0)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from cfront.ast.declarations import Declaration, FunctionDecl
 from cfront.ast.node import Stmt
@@ -10,6 +10,9 @@ from cfront.lex.tokens import END, IDENTIFIER, LINE_START, PRAGMA, Token
 from cfront.parser import asm, declarations, messages, pragmas, specifiers
 from cfront.parser.cursor import Checkpoint, Parser, SyntaxFailure, TokenList
 from cfront.sema.context import Sema
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 
 def new_parser(sema: Sema, read: Callable[[], list[Token]]) -> Parser:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from cfront.ast.expressions import ErrorExpr
 from cfront.ast.node import Expr, Stmt
@@ -25,6 +24,9 @@ from cfront.sema import statements as rules
 from cfront.sema.expr import conversions
 from cfront.sema.function_state import FunctionState
 from cfront.sema.syntax import Attributes
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 
 def parse_block_contents(parser: Parser, gives_value: bool = False) -> Block:

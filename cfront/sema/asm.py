@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast import types
 from cfront.ast.expressions import Member, start_of, unwrapped
 from cfront.ast.statements import Asm, AsmOperand
+from cfront.basic.patterns import Regex
 from cfront.basic.source import decode
 from cfront.sema import messages
 from cfront.sema.expr import conversions
@@ -21,7 +21,7 @@ _MEMORY: Final = "moV<>"
 _CONSTANT: Final = "inEFs"
 _X86_CONSTANT: Final = "IJKLMNOeZ"
 _MODIFIERS: Final = "&%*?!,"
-_ESCAPE: Final = r"%(?:([%{|}=])|([a-zA-Z]?)(?:(\d+)|\[([^]]*)\])|)"
+_ESCAPE: Final = Regex(r"%(?:([%{|}=])|([a-zA-Z]?)(?:(\d+)|\[([^]]*)\])|)")
 
 
 def check(sema: Sema, asm: Asm) -> None:
@@ -123,7 +123,7 @@ def _split_template(sema: Sema, asm: Asm, text: str, names: list[str]) -> None:
     # A `+` output is also an unnamed input, and those are numbered before the labels.
     hidden = sum(operand.constraint.startswith("+") for operand in asm.outputs)
     start = 0
-    for match in re.finditer(_ESCAPE, text):
+    for match in _ESCAPE.compiled.finditer(text):
         asm.pieces.append(text[start : match.start()])
         start = match.end()
         literal, modifier, digits, name = match.groups()

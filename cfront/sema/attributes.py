@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast import attributes as table
@@ -28,6 +27,8 @@ from cfront.sema.expr import constants
 from cfront.sema.syntax import Attributes, Declarator, ParsedAttribute, ParsedSpecifiers
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from cfront.sema.context import Sema
 
 _RENAMED: Final = {"btf_tag": "btf_decl_tag"}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast import types
@@ -14,6 +13,8 @@ from cfront.sema import attribute_arguments, messages
 from cfront.sema.syntax import Attributes
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from cfront.sema.context import Sema
 
 _LARGEST_ADDRESS_SPACE: Final = 8388582

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Final
 
 from cfront.analysis.kernel import messages
@@ -20,6 +19,7 @@ from cfront.ast.node import Decl, Expr
 from cfront.ast.places import without_casts
 from cfront.ast.types import CONST, as_integer, unqualified
 from cfront.basic.messages import Message
+from cfront.basic.patterns import Regex
 from cfront.basic.source import decode
 from cfront.bpf import helpers
 
@@ -33,7 +33,7 @@ _CONVERSIONS: Final = (
     *[length + letter for length in ("", "l", "ll") for letter in "diuxX"],
 )
 _NEED_SEPARATOR: Final = ("s", "pks", "pus", "p")
-_C_CONVERSION: Final = r"%([-+ #0']*[\d*]*)(\.[\d*]*)?(hh?|ll?|[zjtL]?)(p\w*|.?)"
+_C_CONVERSION: Final = Regex(r"(?a)%([-+ #0']*[\d*]*)(\.[\d*]*)?(hh?|ll?|[zjtL]?)(p\w*|.?)")
 
 
 def check(survey: Survey) -> None:
@@ -128,7 +128,7 @@ class _Format:
         return found
 
     def _report_unknown(self, rest: str) -> None:
-        match = re.match(_C_CONVERSION, rest, re.ASCII)
+        match = _C_CONVERSION.compiled.match(rest)
         assert match is not None
         flags, precision, length, letter = match.groups()
         hint = ""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast import builtins, types
@@ -50,6 +49,8 @@ from cfront.sema.messages import ALIGNMENT_NOT_POWER
 from cfront.sema.warnings import sizeof
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from cfront.sema.context import Sema
 
 # By operation, or by a family that has but one: the greatest value of each constant argument.
@@ -355,7 +356,8 @@ def _next_argument(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | No
 
 
 # A check converts the call's arguments and sets its type. It gives None after an error.
-_Check = Callable[["Sema", BuiltinCall, int], Expr | None]
+if TYPE_CHECKING:
+    _Check = Callable[[Sema, BuiltinCall, int], Expr | None]
 
 # The parser reads `__builtin_offsetof`, whose operands are no arguments.
 _QUERIES: Final[dict[builtins.QueryOperation, _Check]] = {

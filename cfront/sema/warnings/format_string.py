@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast import types
@@ -21,6 +20,7 @@ from cfront.ast.types import (
     as_integer,
     pointee_of,
 )
+from cfront.basic.patterns import Regex
 from cfront.basic.source import decode
 from cfront.sema.expr import messages
 from cfront.sema.warnings.deferred import warn_if_reached
@@ -28,7 +28,7 @@ from cfront.sema.warnings.deferred import warn_if_reached
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
 
-_CONVERSION: Final = r"%[-+ #0']*(\*|\d*)(?:\.(\*|\d*))?(hh|ll|[hlztjL]?)(.?)"
+_CONVERSION: Final = Regex(r"(?s)%[-+ #0']*(\*|\d*)(?:\.(\*|\d*))?(hh|ll|[hlztjL]?)(.?)")
 # By length modifier: the type, and how a message names it with and without a sign.
 _INTEGERS: Final = {
     "hh": (types.INT, "'char'", "'unsigned char'"),
@@ -47,7 +47,7 @@ def check(sema: Sema, format: Expr, values: list[Expr]) -> None:
     if not isinstance(literal, StringLiteral) or sema.unevaluated or b"\0" in literal.data:
         return
     used = 0
-    for match in re.finditer(_CONVERSION, decode(literal.data), re.DOTALL):
+    for match in _CONVERSION.compiled.finditer(decode(literal.data)):
         width, precision, length, letter = match.groups()
         if letter == "%" or letter == "m":
             continue
