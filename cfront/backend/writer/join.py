@@ -196,7 +196,7 @@ class _Joiner:
         for relocation in function.relocations:
             section = relocation.symbol.section
             name = relocation.symbol.name
-            if section is not None and (not name or section.is_code):
+            if section is not None and not name:
                 name = section.name
                 if not section.is_code:
                     self._file.set_addend(code, relocation, 0)
