@@ -111,8 +111,9 @@ class ModuleCompilation:
 
         homes = {encode(name): encode(home) for name, home in split.homes.items()}
         statics = {encode(name) for name, item in self._module.globals.items() if item.is_local}
+        kept = {encode(name) for name in self._module.used + self._module.retained}
         try:
-            return join(files, homes, statics)
+            return join(files, homes, statics, kept)
         except Mismatch:
             return None
 
@@ -140,7 +141,7 @@ class ModuleCompilation:
         if self._assembly:
             from cfront.backend.asm.relocations import finish_instructions
 
-            finish_instructions(file)
+            finish_instructions(file, any(each.hides_may_goto for each in attempt.remedies))
         attempt.file = None if attempt.stray_calls else file
 
     def _stray_calls(self, attempt: _Attempt, file: elf.ObjectFile) -> list[str]:
@@ -216,6 +217,8 @@ class ModuleCompilation:
             rendering.added_attributes += remedy.attributes
             rendering.hides_products |= remedy.hides_products
             has_rules &= not remedy.drops_verifier_rules
+            if remedy.hides_may_goto and self._assembly and output == "object":
+                rendering.templates = rendering.templates | self._assembly.hidden_may_gotos()
         # LLVM gives a relocation the form that loaders expect only if it picks instructions as
         # for -O1 or more, and not in an `optnone` function.
         is_raised = module.has_relocations and options.target.is_bpf

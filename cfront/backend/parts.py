@@ -11,15 +11,16 @@ from typing import Final
 from cfront.ir import module as ir
 from cfront.ir.module import Function, Global, Module, Variable
 
-# Costs are lines of IR after inlining. LLVM takes about 25 ms for 1,000.
+# Costs are lines of IR after inlining. LLVM takes about 35 ms for 1,000.
 _SMALLEST_PART: Final = 1_500
-_USUAL_PART: Final = 12_000  # beyond two parts, fewer and larger ones repeat less work
+_USUAL_PART: Final = 6_000  # beyond two parts, fewer and larger ones repeat less work
 _MOST_PARTS: Final = 16
 _USUALLY_INLINED: Final = 250
 _NEVER_INLINED: Final = 1_500
 _HIGHEST_COST: Final = 1 << 24
 # In percent of the whole module's cost.
-_MOST_REPEATED: Final = 20
+_MOST_REPEATED_IN_TWO: Final = 30
+_MOST_REPEATED_IN_MORE: Final = 10
 _LARGEST_PART: Final = 85
 # Any other directive can leave a state behind that another function's template reads.
 _PLAIN_DIRECTIVES: Final = ("byte", "short", "long", "quad")
@@ -48,15 +49,16 @@ def split(module: Module) -> Split | None:
     if len(roots) < 2:
         return None
     work = {root.name: graph.work(root) for root in roots}
-    whole = sum({name: graph.cost(name) for names in work.values() for name in names}.values())
+    whole = sum({name: cost for costs in work.values() for name, cost in costs.items()}.values())
     if whole < 2 * _SMALLEST_PART or not _can_split(module):
         return None
     count = 2
     while count < _MOST_PARTS and whole >= 2 * count * _USUAL_PART:
         count *= 2
     while count >= 2:
-        shares, loads = _deal(graph, work, count)
-        is_thrifty = sum(loads) * 100 <= whole * (100 + _MOST_REPEATED)
+        shares, loads = _deal(work, count)
+        most_repeated = _MOST_REPEATED_IN_TWO if count == 2 else _MOST_REPEATED_IN_MORE
+        is_thrifty = sum(loads) * 100 <= whole * (100 + most_repeated)
         if is_thrifty and max(loads) * 100 <= whole * _LARGEST_PART:
             shares[0] += [item.name for item in graph.roots if not isinstance(item, Function)]
             return _make_parts(graph, [share for share in shares if share])
@@ -118,14 +120,26 @@ class _Graph:
             body = item.body if isinstance(item, Function) else None
             cost = self._costs[name] = 0 if body is None else body.weight  # ends a recursion
             for callee, count in item.uses.items() if body is not None else []:
-                cost += count * self.cost(callee) if self._is_inlined(callee) else 0
+                if self.dissolves(self.globals[callee]):
+                    cost += count * self.cost(callee)
+                elif self._is_inlined(callee):  # after it has been simplified
+                    cost += count * self.cost(callee) // 2
             cost = self._costs[name] = min(cost, _HIGHEST_COST)
         return cost
 
-    def work(self, root: Function) -> list[str]:
-        """The root, and the other functions that its part will compile on their own."""
-        copies = self.contents([root.name])
-        return [name for name in copies if name == root.name or not self._is_inlined(name)]
+    def work(self, root: Function) -> dict[str, int]:
+        """What a part spends on the root and on each function that comes with it, once each."""
+        costs: dict[str, int] = {}
+        for name in self.contents([root.name]):
+            item = self.globals[name]
+            if isinstance(item, Function) and item.body is not None:
+                if self.dissolves(item):
+                    costs[name] = item.body.weight // 3
+                elif self._is_inlined(name) and not self.is_root(item):
+                    costs[name] = self.cost(name) // 2
+                else:
+                    costs[name] = self.cost(name)
+        return costs
 
     def contents(self, names: list[str]) -> dict[str, None]:
         """These, and the copies that they need."""
@@ -149,21 +163,21 @@ class _Graph:
         return is_bound or self.cost(name) <= _USUALLY_INLINED
 
 
-def _deal(
-    graph: _Graph, work: dict[str, list[str]], count: int
-) -> tuple[list[list[str]], list[int]]:
-    """Gives each root, the costliest first, to the part that is then the lightest."""
+def _deal(work: dict[str, dict[str, int]], count: int) -> tuple[list[list[str]], list[int]]:
+    """Gives each root, the costliest first, to the part where it fits best.
+
+    Work that is repeated counts twice, which draws roots that share much into one part.
+    """
     shares: list[list[str]] = [[] for _ in range(count)]
     compiled: list[set[str]] = [set() for _ in range(count)]
     loads = [0] * count
-    totals = [(-sum([graph.cost(name) for name in names]), root) for root, names in work.items()]
-    for _, root in sorted(totals):
-        outcomes: list[tuple[int, int]] = []
+    for _, root in sorted([(-sum(costs.values()), root) for root, costs in work.items()]):
+        outcomes: list[tuple[int, int, int]] = []
         for index in range(count):
-            added = sum([graph.cost(name) for name in work[root] if name not in compiled[index]])
-            outcomes.append((loads[index] + added, index))
-        load, best = min(outcomes)
-        loads[best] = load
+            added = sum([cost for name, cost in work[root].items() if name not in compiled[index]])
+            outcomes.append((loads[index] + 2 * added, index, added))
+        _, best, added = min(outcomes)
+        loads[best] += added
         shares[best].append(root)
         compiled[best].update(work[root])
     return shares, loads

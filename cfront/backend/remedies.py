@@ -19,12 +19,14 @@ class Remedy:
         arguments: tuple[str, ...] = (),
         attributes: tuple[str, ...] = (),
         hides_products: bool = False,
+        hides_may_goto: bool = False,
         drops_verifier_rules: bool = False,
     ) -> None:
         self.symptoms: Final = symptoms
         self.arguments: Final = arguments
         self.attributes: Final = attributes  # added to every function
         self.hides_products: Final = hides_products
+        self.hides_may_goto: Final = hides_may_goto
         self.drops_verifier_rules: Final = drops_verifier_rules
 
 
@@ -41,6 +43,8 @@ REMEDIES: Final = (
     Remedy(("'__multi3'",), hides_products=True),
     # A `switch` has become a table of pointers, which the code generator deletes from v4 on.
     Remedy(("Undefined temporary symbol",), attributes=('"no-jump-tables"="true"',)),
+    # With a `may_goto` that jumps by 0, LLVM has deleted a block that another jump leads to.
+    Remedy(("invalid fixup kind",), hides_may_goto=True),
     # The rules can cost stack, and keep a sixth parameter that is never used.
     Remedy((ANY_FAILURE,), drops_verifier_rules=True),
 )

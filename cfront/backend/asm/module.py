@@ -81,6 +81,11 @@ class ModuleAssembly:
         self._replace(translated, PRELUDE + macro)
         return faults
 
+    def hidden_may_gotos(self) -> dict[Assembly, str]:
+        """Templates that mean the same, and that LLVM does not know by their text."""
+        lone = [site.statement for site in self.sites if site.is_lone_may_goto]
+        return {statement: "may_goto ${0:l} # hidden" for statement in lone if statement}
+
     def mark_for_listing(self) -> None:
         def listed(_: int, site: Site) -> str:
             if site.is_lone_may_goto:

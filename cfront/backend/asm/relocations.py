@@ -11,14 +11,17 @@ from typing import Final
 
 from cfront.backend.writer import elf
 from cfront.backend.writer.elf import ObjectFile, Relocation, Section
-from cfront.bpf.instructions import CALL, LOAD_64, LOCAL_CALL
+from cfront.bpf.instructions import CALL, GOTO, JCOND, JMP, LOAD_64, LOCAL_CALL
 
 # Fills the offset and the immediate. The offset of a real wide load is always zero.
 WIDE_MARK: Final = bytes.fromhex("d1c5a9f38e97")
 
 
-def finish_instructions(file: ObjectFile) -> None:
+def finish_instructions(file: ObjectFile, has_idle_may_goto: bool) -> None:
+    """Linux 6.12 refuses a `may_goto` that jumps by 0. Where LLVM may have left one, it goes."""
     for section in file.sections:
+        if has_idle_may_goto and section.is_code:
+            _replace_idle_may_gotos(section.data)
         wide_loads = _finish_wide_loads(file, section)
         if not wide_loads and not section.is_code:
             continue
@@ -31,6 +34,12 @@ def finish_instructions(file: ObjectFile) -> None:
                 continue
             kept.append(relocation)
         section.relocations = kept
+
+
+def _replace_idle_may_gotos(code: bytearray) -> None:
+    for start in range(0, len(code), elf.INSTRUCTION_SIZE):
+        if code[start] == JMP | JCOND and not any(code[start + 1 : start + elf.INSTRUCTION_SIZE]):
+            code[start] = GOTO
 
 
 def _finish_wide_loads(file: ObjectFile, section: Section) -> set[int]:

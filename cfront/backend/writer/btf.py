@@ -12,7 +12,7 @@ from cfront.backend.writer.records import COLUMN_BITS
 from cfront.basic.source import decode, encode
 from cfront.ir import debug
 from cfront.ir.debug import DebugFile, DebugSymbol, DebugType, DebugUnit, unwrapped
-from cfront.ir.module import COMMON, Function, Global, Module, Variable
+from cfront.ir.module import COMMON, PRIVATE, Function, Global, Module, Variable
 
 TRAP: Final = "__bpf_trap"  # LLVM calls it where code must not be reached, and the kernel has it
 
@@ -191,7 +191,7 @@ class BtfWriter:
             if are_maps != (item.section or "").startswith(".maps"):
                 continue
             symbols = self._symbols.get(item.name, [])
-            if item.linkage == COMMON or (not symbols and item.name in self._survivors):
+            if item.linkage == COMMON or (item.linkage == PRIVATE and item.name in self._survivors):
                 self.types.add_root(description.type)
                 continue
             for symbol in symbols:

@@ -10,7 +10,8 @@ from cfront.backend.writer.btf import BtfWriter, Described, anchor
 from cfront.backend.writer.elf import ObjectFile, Relocation, Section, Symbol
 from cfront.basic.source import encode
 from cfront.ir import debug
-from cfront.ir.debug import DebugType, DebugUnit
+from cfront.ir.debug import DebugSymbol, DebugType, DebugUnit
+from cfront.ir.module import Function, Module
 
 _VERSION: Final = 4
 _LANGUAGES: Final = {"C89": 0x01, "C99": 0x0C, "C11": 0x1D}
@@ -47,6 +48,7 @@ _SIGNED_VALUE: Final = b"\x1c\x0d"
 _TEXT_VALUE: Final = b"\x1c\x08"
 _FILE: Final = b"\x3a\x0f"
 _LINE: Final = b"\x3b\x0f"
+_INLINE: Final = b"\x20\x0f"
 _LANGUAGE: Final = b"\x13\x0f"
 _PRODUCER: Final = b"\x25\x08"
 _DIRECTORY: Final = b"\x1b\x08"
@@ -73,7 +75,9 @@ _SET_ADDRESS: Final = b"\0\x09\x02"
 _END_SEQUENCE: Final = b"\0\1\1"
 
 
-def add_dwarf(file: ObjectFile, unit: DebugUnit, btf: BtfWriter, with_types: bool) -> None:
+def add_dwarf(
+    file: ObjectFile, module: Module, unit: DebugUnit, btf: BtfWriter, with_types: bool
+) -> None:
     code = [section for section in file.sections if section.lines]
     paths: dict[bytes, int] = {}
     lines = _line_table(file, code, paths, btf.functions)
@@ -90,8 +94,22 @@ def add_dwarf(file: ObjectFile, unit: DebugUnit, btf: BtfWriter, with_types: boo
     for function in btf.functions:
         source = function.description.file
         info.add_function(function, 0 if source is None else paths[encode(source.path)])
+    for description in _inlined_into_programs(module, btf) if with_types else []:
+        info.add_inlined_function(description)
     info.end_unit(abbreviations)
     file.sections += [abbreviations, info.section, *([ranges] if code else []), lines]
+
+
+def _inlined_into_programs(module: Module, btf: BtfWriter) -> list[DebugSymbol]:
+    """`BPF_PROG` gives a program's true parameters to such a function, so tools look for it."""
+    emitted = {each.description for each in btf.functions}
+    found: dict[DebugSymbol, None] = {}
+    for program in module.functions():
+        for name in program.uses if program.section and program.description in emitted else {}:
+            callee = module.globals[name]
+            if isinstance(callee, Function) and callee.is_defined and callee.description:
+                found[callee.description] = None
+    return [description for description in found if description not in emitted]
 
 
 def _unsigned(data: bytearray, number: int) -> None:
@@ -214,6 +232,15 @@ class _Entries:
         _add_address(self._file, self.section, symbol.section.symbol, symbol.value)
         for number in (symbol.size, file_number, description.line):
             _unsigned(self._data, number)
+        self._end_function(description, type)
+
+    def add_inlined_function(self, description: DebugSymbol) -> None:
+        type = description.type
+        self._begin(_SUBPROGRAM, True, description.name, type and type.base, _INLINE)
+        self._data.append(1)  # DW_INL_inlined
+        self._end_function(description, type)
+
+    def _end_function(self, description: DebugSymbol, type: DebugType | None) -> None:
         for index, parameter in enumerate(description.parameters):
             if type is not None and index < len(type.parameters):
                 has_tags = bool(parameter.tags)

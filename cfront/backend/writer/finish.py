@@ -44,5 +44,5 @@ def write(file: ObjectFile, module: Module, survivors: set[str], options: Option
         btf = BtfWriter(file, module, unit, survivors)
         btf.write()
         if options.dwarf != DWARF_NONE and not options.full_debug_info:
-            add_dwarf(file, unit, btf, options.dwarf == DWARF_TYPES)
+            add_dwarf(file, module, unit, btf, options.dwarf == DWARF_TYPES)
     return elf.write(file)

@@ -25,13 +25,17 @@ class _Run:
         self.is_kept: Final = is_kept  # or else they are a second copy
 
 
-def join(files: list[ObjectFile], homes: dict[bytes, bytes], local_names: set[bytes]) -> ObjectFile:
+def join(
+    files: list[ObjectFile], homes: dict[bytes, bytes], local_names: set[bytes], kept: set[bytes]
+) -> ObjectFile:
     """`homes` gives the true name of each function's section, in the order of the module.
 
-    The symbols of `local_names` become local, if the parts had to export them.
+    The symbols of `local_names` become local, if the parts had to export them. Such a variable is
+    left out if nothing refers to it, unless it is to be `kept`.
     """
-    joiner = _Joiner(files[0].big_endian, local_names)
     sections = [section for file in files for section in file.sections]
+    named = {each.symbol.name for section in sections for each in section.relocations}
+    joiner = _Joiner(files[0].big_endian, local_names, local_names - named - kept)
     copies: dict[bytes, list[Section]] = {}
     for section in sections:
         copies.setdefault(section.name, []).append(section)
@@ -59,9 +63,10 @@ def join(files: list[ObjectFile], homes: dict[bytes, bytes], local_names: set[by
 
 
 class _Joiner:
-    def __init__(self, big_endian: bool, local_names: set[bytes]) -> None:
+    def __init__(self, big_endian: bool, local_names: set[bytes], unnamed: set[bytes]) -> None:
         self._file: Final = ObjectFile(big_endian)
         self._local_names: Final = local_names
+        self._unnamed: Final = unnamed
         self._outputs: Final[dict[tuple[bytes, int, int, int], Section]] = {}
         self._runs: Final[dict[Section, list[_Run]]] = {}
         self._by_name: Final[dict[bytes, Symbol]] = {}
@@ -95,7 +100,7 @@ class _Joiner:
         run.section.core_records += first.core_records
 
     def place_data(self, section: Section, symbols: list[Symbol]) -> None:
-        """Leaves out the constants that an earlier part has defined too."""
+        """Leaves out unused variables, and the constants that an earlier part has defined too."""
         if (section.is_code and section.size) or section.name == b".jumptables":
             raise Mismatch("LLVM has made a function or a table of its own")
         output = self.output(section, section.name)
@@ -103,19 +108,21 @@ class _Joiner:
         start = 0
         for symbol in sorted(symbols, key=_value_of):
             first = self._by_name.get(symbol.name)
-            if first is None or first.section is None or symbol.type != elf.OBJECT:
+            if self._is_unused(symbol):
+                runs.append(self._append(output, section, start, symbol.value))
+            elif first is None or first.section is None or symbol.type != elf.OBJECT:
                 continue
-            is_constant = symbol.binding != elf.LOCAL and not section.flags & elf.WRITABLE
-            if not is_constant or first.size != symbol.size:
-                raise Mismatch("two copies of a variable differ")
-            runs.append(self._append(output, section, start, symbol.value))
-            runs.append(_Run(symbol.value, first.section, first.value, False))
+            elif symbol.binding == elf.LOCAL or section.flags & elf.WRITABLE:
+                raise Mismatch("two parts have a variable that may not be copied")
+            else:
+                runs.append(self._append(output, section, start, symbol.value))
+                runs.append(_Run(symbol.value, first.section, first.value, False))
             start = symbol.value + symbol.size
         runs.append(self._append(output, section, start, section.size))
 
     def define(self, symbols: list[Symbol]) -> None:
         for symbol in symbols:
-            if symbol.is_undefined:
+            if symbol.is_undefined or self._is_unused(symbol):
                 continue
             is_label = symbol.binding == elf.LOCAL and symbol.type == 0
             joined = None if is_label else self._by_name.get(symbol.name)
@@ -161,7 +168,19 @@ class _Joiner:
     def finish(self) -> ObjectFile:
         for section in self._file.sections:
             section.relocations.sort(key=_offset_of)
+        sections = self._file.sections
+        holders = {symbol.section for symbol in self._file.symbols}
+        sections[1:] = [each for each in sections[1:] if each.size or each in holders]
         return self._file
+
+    def _is_unused(self, symbol: Symbol) -> bool:
+        """One that holds an address stays, since what it points to has been compiled."""
+        is_exported = symbol.binding != elf.LOCAL and symbol.type == elf.OBJECT
+        section = symbol.section
+        if not is_exported or section is None or symbol.name not in self._unnamed:
+            return False
+        offsets = [each.offset - symbol.value for each in section.relocations]
+        return not any([0 <= offset < symbol.size for offset in offsets])
 
     def _add(self, symbol: Symbol) -> Symbol:
         joined = Symbol(symbol.name, symbol.type, symbol.binding, None)
