@@ -9,7 +9,7 @@ from cfront.backend import parts, remedies
 from cfront.backend.errors import InternalError
 from cfront.backend.llvm_options import LIST_OPTIONS, LlvmOptions
 from cfront.backend.parts import Part, Split
-from cfront.backend.protocol import SUCCEEDED, Job, Reply
+from cfront.backend.protocol import REFUSED, SUCCEEDED, Job, Reply
 from cfront.backend.writer import elf, finish
 from cfront.backend.writer.btf import TRAP
 from cfront.basic.diagnostics import Diagnostics
@@ -97,7 +97,8 @@ class ModuleCompilation:
         self._compile(attempts)
         files = [attempt.file for attempt in attempts if attempt.file is not None]
         for attempt in attempts:
-            if attempt.file is None and not attempt.part.shares_functions and not self._assembly:
+            is_own_fault = not attempt.part.shares_functions and not self._assembly
+            if attempt.reply.status == REFUSED and is_own_fault:
                 self._report(attempt)
                 return None
         file = self._joined(split, files) if len(files) == len(attempts) else None
@@ -272,11 +273,11 @@ class ModuleCompilation:
         return reply.output
 
     def _blame_assembly(self, attempt: _Attempt, entry: str) -> None:
-        """A failure with no place is the assembly's if the rest compiles without it."""
+        """A failure with no place is the assembly's if it does not happen without the assembly."""
         assembly = self._assembly
         if assembly:
             assembly.mark_for_listing()
-            if self._run(attempt, "object").status == SUCCEEDED:
+            if entry not in self._run(attempt, "object").log:
                 self._interpreter(attempt).report_fault(assembly.suspect(entry), entry)
 
     def _has_failed(self) -> bool:

@@ -146,8 +146,11 @@ class _Graph:
         found = dict.fromkeys(names)
         pending = list(names)
         while pending:
-            for name in self.globals[pending.pop()].uses:
-                if name not in found and self.is_copied(self.globals[name]):
+            user = self.globals[pending.pop()]
+            is_opaque = isinstance(user, Variable) and not self.is_copied(user)  # as struct_ops
+            for name in user.uses:
+                item = self.globals[name]
+                if name not in found and self.is_copied(item) and (item.is_local or not is_opaque):
                     found[name] = None
                     pending.append(name)
         return found

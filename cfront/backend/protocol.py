@@ -17,9 +17,10 @@ _LENGTH_SIZE = 8
 # How a job ends. A signal is negative.
 BROKEN = 2
 SUCCEEDED = 100
-# LLVM exits with 0 after listing its options and with 1 after an error. After any other end, half
-# a job may be left in the pipe, so the worker ends too.
-ORDERLY = (SUCCEEDED, 0, 1)
+REFUSED = 1  # LLVM has reported an error
+# LLVM exits with 0 after listing its options. After any other end than these, half a job may be
+# left in the pipe, so the worker ends too.
+ORDERLY = (SUCCEEDED, 0, REFUSED)
 
 
 class Job:

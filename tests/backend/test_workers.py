@@ -12,6 +12,7 @@ import pytest
 from support.backend import RETURNS_SEVEN, build, run_backend
 from support.tools import ROOT, needs
 
+import cfront
 from cfront.backend import process
 from cfront.backend.client import Backend
 from cfront.backend.errors import InternalError
@@ -183,6 +184,52 @@ except KeyboardInterrupt:
         host.send_signal(ending)
         assert host.communicate()[0] == ""
         wait_until(lambda: not any(map(is_alive, workers)))
+
+
+def test_timeout_ends_the_worker(backend, tmp_path):
+    fifo = tmp_path / "source.c"
+    os.mkfifo(fifo)
+    before = set(descendants(os.getpid()))
+    with pytest.raises(TimeoutError, match="did not finish"):
+        run_backend(WAITS_FOR_SOURCE.format(path=fifo), backend=backend, timeout=0.3)
+    assert set(descendants(os.getpid())) <= before
+    assert build(RETURNS_SEVEN, backend=backend, timeout=60).startswith(b"\x7fELF")
+
+
+def test_a_unit_that_timed_out_does_not_claim_an_error():
+    unit = cfront.compile("int f(void) { return 7; }", timeout=0)
+    for _ in range(2):
+        with pytest.raises(TimeoutError):
+            _ = unit.object
+    assert unit.diagnostics == []
+
+
+def test_files_that_took_the_pipes_numbers_are_left_alone(tmp_path):
+    script = """
+import os, sys, cfront
+expected = cfront.compile("int f(void) { return 7; }").object
+os.closerange(3, 64)
+files = [open(f"{sys.argv[1]}/{number}", "wb") for number in range(8)]
+print(cfront.compile("int f(void) { return 7; }").object == expected)
+print([os.fstat(file.fileno()).st_size for file in files] == [0] * 8)
+"""
+    assert start_host(script, tmp_path).communicate()[0] == "True\nTrue\n"
+
+
+def test_the_command_counts_llvm_s_time_as_its_own(tmp_path):
+    (tmp_path / "a.c").write_text("int f(void) { return 7; }")
+    script = """
+import os, resource, sys
+from cfront.cli.main import main
+def leave(status, leave=os._exit, command=os.getpid()):
+    if os.getpid() == command:
+        print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt > 1000, flush=True)
+    leave(status)
+os._exit = leave
+main()
+"""
+    host = start_host(script, "-c", tmp_path / "a.c", "-o", tmp_path / "a.o")
+    assert host.communicate()[0] == "0 True\n"
 
 
 def test_source_named_stdin_does_not_read_the_worker_s_input():
