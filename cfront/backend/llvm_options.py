@@ -23,6 +23,7 @@ class LlvmOptions:
         self.passed_on: Final[list[str]] = []
         self._is_bpf = options.target.is_bpf
         self._no_jump_tables = options.verifier_rules and not options.jump_tables
+        self._spares_stack = options.verifier_rules and options.optimization_level == "0"
         for argument in _with_values_joined(options.llvm_arguments):
             name, _, value = argument.lstrip("-").partition("=")
             if name == _STACK_SIZE and value.isdecimal() and len(value) < 10:
@@ -47,6 +48,8 @@ class LlvmOptions:
             *(f"-{name}={_MAX_INLINE_ACCESSES}" for name in limits),
             *(LLVM_OPTIONS if verifier_rules else ()),
             *([NO_JUMP_TABLES] if self._no_jump_tables else []),
+            # The quick allocator gives a stack slot to each value that outlives its block.
+            *(["-optimize-regalloc"] if self._spares_stack else []),
             *self.passed_on,
         )
 

@@ -81,7 +81,7 @@ def string(module: ModuleState, expr: StringLiteral) -> Symbol:
 
 def private(module: ModuleState, stem: str, value: Constant, alignment: int) -> Symbol:
     symbol = symbols.unique(module, stem)
-    if module.for_object and module.options.cpu >= "v4" and _looks_like_jump_table(value):
+    if module.target.is_bpf and module.options.cpu >= "v4" and _looks_like_jump_table(value):
         value = constants.Constant(f"{{ {value.type} }}", f"{{ {value.typed} }}", value.size)
     _define_private(symbol, value.type, value.text, alignment)
     return symbol
@@ -127,7 +127,7 @@ def unfoldable(fn: FunctionState, address: Value, base: ValueDecl | CompoundLite
     sign, and in unoptimised code the statements before the load, and it takes no notice of `weak`.
     """
     module = fn.module
-    if not (base.type.qualifiers & CONST and module.for_object and is_aggregate(base.type)):
+    if not (base.type.qualifiers & CONST and module.target.is_bpf and is_aggregate(base.type)):
         return address
     is_weak = isinstance(base, ValueDecl) and base.entity.latest.has("weak")
     is_extern = isinstance(base, ValueDecl) and base.entity.linkage and not base.entity.definition

@@ -175,6 +175,11 @@ class Builder:
         """The address `index` elements on; `flags` is empty or ends with a space."""
         if pointer.text == "null":
             flags = ""  # old code makes offsets and addresses from a null pointer
+        if index.number is not None and pointer.text.startswith(("@", "getelementptr")):
+            # A constant takes no stack slot in unoptimised code, and spares LLVM the folding.
+            return Value(
+                pointer.type, f"getelementptr {flags}({type}, {pointer.typed}, {index.typed})"
+            )
         return self.compute(
             pointer.type,
             f"getelementptr {flags}{type}, {pointer.type} {pointer.text}, i64 {index.text}",

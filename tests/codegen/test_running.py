@@ -37,6 +37,21 @@ def test_in_the_kernel(runner, name, flags):
     assert runner.run(unit.object, "program") == 0
 
 
+@pytest.mark.parametrize("flags", ["-O0", "-mcpu=v4"])
+def test_listing_of_constants(flags):
+    """A listing comes from a module of its own, which LLVM would misread in the same ways."""
+    assert "before ll" in cfront.compile(INPUTS / "constants.c", flags=[flags]).assembly
+
+
+def test_unoptimised_values_share_stack_slots(runner):
+    """Each comparison is a branch, and with a slot for each value the frame would be too large."""
+    source = 'long n = 50; __attribute__((section("syscall"))) int program(void *context) {'
+    source += "int sum = 0;" + "".join(f"sum += n > {limit};" for limit in range(80))
+    assert (
+        runner.run(cfront.compile(source + "return sum; }", flags=["-O0"]).object, "program") == 50
+    )
+
+
 def test_atomic_subtraction_of_32_bits_before_v3(runner):
     source = """
         int left = 50, taken = 8;

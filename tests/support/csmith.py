@@ -99,7 +99,8 @@ def program(seed: int, level: str, scratch: Path) -> tuple[str, int] | None:
     text = _PRELUDE + _adapted(written)
     executable = scratch / "model"
     build = ["gcc", "-w", "-I", INCLUDE, "-x", "c", "-", "-o", executable]
-    subprocess.run(build, input=text, text=True, check=True)
+    if subprocess.run(build, input=text, text=True, capture_output=True).returncode:
+        return None  # csmith sometimes leaves out a struct that it uses
     printed = subprocess.check_output([executable], timeout=60)
     return (text, int(printed)) if printed else None
 
