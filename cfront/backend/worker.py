@@ -95,7 +95,10 @@ def _serve() -> None:
         ended, held_by_job = os.pipe()
         pid = os.fork()
         if pid == 0:
-            _answer(llvm or _load(), ticket)
+            llvm = llvm or _load()
+            if not select.select([_REQUESTS], [], [], 0)[0]:
+                llvm.compile(Job(_WARM_UP, "object", "bpfel", "v3", "2"))
+            _answer(llvm, ticket)
         os.close(held_by_job)
         status = _wait_for_job(pid, ended)
         os.close(ended)
@@ -119,8 +122,6 @@ def _wait_for_job(pid: int, ended: int) -> int:
 
 def _answer(llvm: Llvm, ticket: bytes) -> None:
     """Serves one request, and ends the process."""
-    if hasattr(os, "fork") and not select.select([_REQUESTS], [], [], 0)[0]:
-        llvm.compile(Job(_WARM_UP, "object", "bpfel", "v3", "2"))
     jobs = protocol.read_jobs(_REQUESTS)
     _end_with(os.dup(_REQUESTS))
     # LLVM opens the source file, which may be called /dev/stdin.

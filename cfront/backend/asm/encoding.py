@@ -7,13 +7,15 @@ line tells which problem the line stands for.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from cfront.backend.asm.parser import MEMORY_OPERAND, NAME, REGISTER, Node
 from cfront.backend.asm.problems import BadStatement
 from cfront.backend.asm.relocations import WIDE_MARK
 from cfront.bpf import instructions as bpf
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 # A directive, and the problem that an error in it means ("" leaves the wording to LLVM).
 Line = tuple[str, str]

@@ -7,18 +7,22 @@ prints with the operands filled in.
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from cfront.backend.asm.operands import keep_symbol_offsets, operand_kinds
 from cfront.backend.asm.template import PRELUDE, Translation
+from cfront.basic.patterns import Regex
 from cfront.ir.builder import Assembly
 from cfront.ir.module import Module
 
-_ORIGIN: Final = r"# cfront (\d+) (\d+) ([\w-]*)$"
-_LISTED: Final = rb'(?m)^\t\.ascii\t"\\001cfront\\001(.*)"$'
-_LONE_MAY_GOTO: Final = re.compile(r"[ ;\n]*may_goto +\$\{0:l\}[ ;\n]*")
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+_ORIGIN: Final = Regex(r"(?m)# cfront (\d+) (\d+) ([\w-]*)$")
+_WORD: Final = Regex(r"\w+")
+_QUOTED_NAME: Final = Regex(r"(?:'|symbol )([\w.]+)")
+_LISTED: Final = Regex(r'(?m)^\t\.ascii\t"\\001cfront\\001(.*)"$')
+_LONE_MAY_GOTO: Final = Regex(r"[ ;\n]*may_goto +\$\{0:l\}[ ;\n]*")
 _MAY_GOTO_MACRO: Final = ".macro may_goto target\n{}.endm\n"
 
 
@@ -31,7 +35,7 @@ class Site:
         self.statement: Final = statement
         # LLVM knows this template by its text, and drops it if it jumps by 0, which Linux 6.12
         # refuses. So it stays as written, and means a macro.
-        self.is_lone_may_goto: Final = bool(_LONE_MAY_GOTO.fullmatch(template))
+        self.is_lone_may_goto: Final = bool(_LONE_MAY_GOTO.compiled.fullmatch(template))
 
 
 class Fault:
@@ -55,7 +59,7 @@ class ModuleAssembly:
         self.file_scope = ""
 
     def mentions(self, name: str) -> bool:
-        return any(name in re.findall(r"\w+", site.template) for site in self.sites)
+        return any(name in _WORD.compiled.findall(site.template) for site in self.sites)
 
     def translate(self, tell_copies_apart: bool = False) -> list[Fault]:
         """Equal templates stay equal by default, so that LLVM may merge them."""
@@ -96,12 +100,12 @@ class ModuleAssembly:
 
     def fault_in(self, message: str) -> Fault | None:
         """The origin of the line that one of LLVM's messages quotes."""
-        origin = re.search(_ORIGIN, message, re.MULTILINE)
+        origin = _ORIGIN.compiled.search(message)
         return origin and Fault(self.sites[int(origin[1])], int(origin[2]), origin[3])
 
     def suspect(self, message: str) -> Fault:
         """The likeliest line for a message with no place: one with a name that it has, or data."""
-        names = re.findall(r"(?:'|symbol )([\w.]+)", message)
+        names = _QUOTED_NAME.compiled.findall(message)
         for clue in [*names, ".byte", ".short", "section", "."]:
             for site in self.sites:
                 if clue in site.template:
@@ -127,14 +131,15 @@ def _with_origins(translation: Translation, site: int) -> str:
 
 
 def _marked(text: str) -> str:
-    lines = filter(None, map(str.strip, re.split("[\r\n]", text)))
+    lines = filter(None, map(str.strip, text.replace("\r", "\n").split("\n")))
     return "\n".join(f'.ascii "\\001cfront\\001{line}"' for line in lines) + "\n"
 
 
 def finish_listing(text: bytes) -> bytes:
     """Turns the marked strings back into the lines that they stand for."""
-    return re.sub(_LISTED, lambda match: b"\t" + _unescape(match[1]), text)
+    lines = _LISTED.compiled.sub(lambda match: "\t" + _unescape(match[1]), text.decode("latin-1"))
+    return lines.encode("latin-1")
 
 
-def _unescape(text: bytes) -> bytes:
-    return text.decode("unicode_escape").encode("latin-1")
+def _unescape(text: str) -> str:
+    return text.encode("latin-1").decode("unicode_escape")

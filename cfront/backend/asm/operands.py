@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-import re
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from cfront.backend.asm.parser import MEMORY_OPERAND, NAME, NUMBER, PUNCTUATION, REGISTER, Node
 from cfront.backend.asm.problems import MAX_TOKENS, BadStatement
+from cfront.basic.patterns import Regex
+
+if TYPE_CHECKING:
+    import re
 
 # A kind is one letter: an r register, a w register, an immediate, memory or a label.
 _ANY_VALUE: Final = "rwi"
@@ -14,11 +17,9 @@ _KINDS: Final = {"r": "r", "w": "w", "m": "m", "X": "ri"}
 
 # A name may be pieced together from operands, `%=` and the arguments of a macro.
 WORD: Final = r"(?:[\w.]|\$\{[^}]*\}|\$\$?|\\\(\)|\\[\w@+])+"
-_TOKEN: Final = re.compile(
-    rf"""{WORD}|'(?:\\.|.)'|"[^"]*"|(?:<<|>>|[-+*/%&|^<>=!])=|<<|>>|&&|\|\||\S"""
-)
-_OPERAND: Final = re.compile(r"\$\$|\$(\d{1,9})|\$\{(\d{1,9})(:\w)?\}")
-_REGISTER: Final = re.compile(r"[rw](?:1[01]|\d|[$\\]\S+)")
+_TOKEN: Final = Regex(rf"""{WORD}|'(?:\\.|.)'|"[^"]*"|(?:<<|>>|[-+*/%&|^<>=!])=|<<|>>|&&|\|\||\S""")
+_OPERAND: Final = Regex(r"\$\$|\$(\d{1,9})|\$\{(\d{1,9})(:\w)?\}")
+_REGISTER: Final = Regex(r"[rw](?:1[01]|\d|[$\\]\S+)")
 
 
 def operand_kinds(constraints: str) -> list[str]:
@@ -44,12 +45,12 @@ def keep_symbol_offsets(template: str, operands: list[str]) -> str:
         is_constant = not match[3] and _kinds(match, operands) == "i"
         return f"${{{match[1] or match[2]}:c}}" if is_constant else match[0]
 
-    return _OPERAND.sub(marked, template)
+    return _OPERAND.compiled.sub(marked, template)
 
 
 def tokenize(statement: str, operands: list[str]) -> list[list[Node]]:
     """Each token's possible readings, with registers first."""
-    words = _TOKEN.findall(statement)
+    words = _TOKEN.compiled.findall(statement)
     if len(words) > MAX_TOKENS:
         raise BadStatement("complexity")
     return [_readings(word, operands) for word in words]
@@ -65,11 +66,11 @@ def _kinds(match: re.Match[str], operands: list[str]) -> str:
 
 
 def _readings(word: str, operands: list[str]) -> list[Node]:
-    if match := _OPERAND.fullmatch(word):
+    if match := _OPERAND.compiled.fullmatch(word):
         kinds = _kinds(match, operands)
     elif word[0] == "\\" and word[1:].isidentifier():
         kinds = _ANY_VALUE
-    elif _REGISTER.fullmatch(word.lower()) and not word.endswith("uid}"):
+    elif _REGISTER.compiled.fullmatch(word.lower()) and not word.endswith("uid}"):
         return [Node(REGISTER, word[0].lower() + word[1:], word[0].lower())]
     else:
         return [Node(_plain_kind(word), word)]

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cache
 from typing import Final
 
 from cfront.backend.asm import tables
 from cfront.backend.asm.problems import BadStatement
+from cfront.basic.memo import cache
 
 REGISTER: Final = "REGISTER"
 NUMBER: Final = "NUMBER"

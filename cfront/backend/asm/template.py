@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
 from math import prod
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from cfront.backend.asm import encoding
 from cfront.backend.asm.encoding import Line, check
 from cfront.backend.asm.operands import WORD, tokenize
 from cfront.backend.asm.parser import REGISTER, Node, parse
 from cfront.backend.asm.problems import MAX_FILL, MAX_REPEATS, BadStatement
+from cfront.basic.patterns import Regex
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 PRELUDE: Final = encoding.PRELUDE + ".set .Lrepeats, 0\n.set .Lfill, 0\n"
 
@@ -38,10 +40,10 @@ _BLOCK_ENDS: Final = {
 } | dict.fromkeys(_CONDITIONS, ".endif")  # fmt: skip
 _FILLS: Final = frozenset((".zero", ".space", ".skip", ".fill", ".align", ".balign", ".p2align"))
 
-_PIECE: Final = re.compile(
+_PIECE: Final = Regex(
     r""""(?:[^"\\\n\r]|\\[^\n\r])*"|'\\?[^\n\r]'|/\*(?s:.*?)(?:\*/|\Z)|(?://|#).*|[^"'/#;\n\r]+|(?s:.)"""
 )
-_LABEL: Final = re.compile(rf"""\s*((?>{WORD})|"[^"]*")\s*:""")
+_LABEL: Final = Regex(rf"""\s*((?>{WORD})|"[^"]*")\s*:""")
 
 
 class Translation:
@@ -72,7 +74,7 @@ class Translation:
             raise BadStatement("token")
         lines: list[Line] = []
         start = 0
-        while label := _LABEL.match(text, start):
+        while label := _LABEL.compiled.match(text, start):
             lines.append((label[1] + ":", ""))
             start = label.end()
         words = text[start:].split(None, 1)
@@ -144,7 +146,7 @@ def _statements(template: str) -> Iterator[tuple[int, str]]:
     """Each statement without its comments, and its line, counted from 0."""
     number = 0
     pieces: list[str] = []
-    for piece in _PIECE.findall(template + "\n"):
+    for piece in _PIECE.compiled.findall(template + "\n"):
         if piece in ";\n\r":
             yield number, "".join(pieces)
             pieces.clear()
