@@ -17,7 +17,7 @@ MAY_IMPORT = {
     "headers": ["parser", "elf"],
     "ir": ["basic"],
     "analysis": ["ast", "bpf"],
-    "codegen": ["analysis", "ir"],
+    "codegen": ["analysis", "ir", "verifier"],
     "verifier": [],
     "backend": ["basic", "bpf", "ir", "elf", "verifier"],
     "btf": [],

@@ -10,7 +10,17 @@ from cfront.ast.layout import alignment_of, declared_alignment
 from cfront.ast.node import Decl, Node, Stmt, descendants
 from cfront.ast.statements import Label, Return
 from cfront.ast.types import INT, RESTRICT, VOLATILE, PointerType, Type
-from cfront.codegen import abi, access, calls, conversions, scalars, statements, symbols, variables
+from cfront.codegen import (
+    abi,
+    access,
+    calls,
+    conversions,
+    scalars,
+    statements,
+    symbols,
+    variables,
+    verifier_marks,
+)
 from cfront.codegen.context import FunctionState
 from cfront.codegen.place import Place
 from cfront.codegen.types import is_aggregate
@@ -214,6 +224,7 @@ def _pointer_promises(fn: FunctionState, parameter: VarDecl, index: int) -> str:
     if not isinstance(parameter.type.proper, PointerType):
         return ""
     promises = "noalias " if parameter.type.qualifiers & RESTRICT else ""
+    promises += verifier_marks.of_parameter(fn, parameter)
     on_function = [each for each in fn.decl.entity.latest.attributes if each.name == "nonnull"]
     is_nonnull = parameter.has("nonnull") or any(
         [not each.arguments or index + 1 in each.arguments for each in on_function]

@@ -44,6 +44,7 @@ from cfront.codegen import (
     statements,
     symbols,
     variables,
+    verifier_marks,
 )
 from cfront.codegen.types import is_aggregate, is_signed, scalar_type, without_atomic
 from cfront.ir.values import NOTHING, Value, integer
@@ -64,7 +65,7 @@ def emit(fn: FunctionState, expr: Expr) -> Value:
     if isinstance(expr, Assignment):
         return _assignment(fn, expr)
     if isinstance(expr, Call):
-        return calls.emit(fn, expr, None)
+        return verifier_marks.of_result(fn, nodes.named_callee(expr), calls.emit(fn, expr, None))
     if isinstance(expr, Unary) and expr.operator != "*":
         return _unary(fn, expr)
     if isinstance(expr, StatementExpr):
@@ -158,6 +159,8 @@ def _read(fn: FunctionState, expr: Cast) -> Value:
         variable = lvalues.static_variable_of(expr.operand)
         if variable is not None and variable not in fn.variables and not place.volatile:
             symbols.note_plain_use(fn.module, variable)
+            if isinstance(unwrapped(expr.operand), Reference):
+                return verifier_marks.of_variable(fn, variable, access.load(fn, place))
         return access.load(fn, place)
     base = folded.base if isinstance(folded, Address) else None
     return (

@@ -94,7 +94,7 @@ def final_uses(function: Function, address: str) -> list[tuple[Use, list[Instruc
         chain = pending.pop()
         for use in uses(function, chain[-1].name if chain else address):
             user = use.instruction
-            if user.opcode == "getelementptr" or user.detail.startswith("@llvm.bpf.passthrough"):
+            if user.opcode == "getelementptr" or user.is_mark:
                 pending.append([*chain, user])
             else:
                 found.append((use, chain))

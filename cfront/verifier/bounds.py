@@ -13,11 +13,12 @@ from cfront.verifier.addresses import Address, accessed, final_uses, relocation_
 from cfront.verifier.code import Block, Function, Instruction
 from cfront.verifier.intervals import Interval
 from cfront.verifier.module import Definition, Module
-from cfront.verifier.ranges import Point, Ranges, at
-from cfront.verifier.syntax import width_of
+from cfront.verifier.ranges import Point, Ranges, at, step_of
+from cfront.verifier.syntax import between, number_of, width_of
 from cfront.verifier.writer import Use, Writer, before, uses
 
 _LARGEST_OFFSET: Final = 1 << 29  # BPF_MAX_VAR_OFF
+_MOST_ROUNDS: Final = 4096
 _LARGEST_ERROR: Final = 4095
 # The helpers whose third argument is any address: probe_read, copy_from_user and their kin.
 _READS_ANYWHERE: Final = (4, 45, 112, 113, 114, 115, 148, 191)
@@ -31,16 +32,48 @@ def keep_bounds(module: Module, definition: Definition) -> None:
     function = definition.code
     elements = [each for each in function.all("getelementptr") if _has_index(function, each)]
     numbers = _bounded_operands(module, definition)
-    limits = [each for each in function.all("icmp") if " ptr " not in each.text]
-    limits = [each for each in limits if each.text.count(" %") == 3 and _counter(function, each)]
-    if elements or numbers or limits:
+    if elements or numbers:
         bounds = _Bounds(module, definition)
         for element in elements:
             bounds.of_element(element)
         for use in numbers:
             bounds.of_operand(use)
-        for comparison in limits:
-            bounds.of_loop(comparison)
+
+
+def keep_loop_bounds(module: Module, definition: Definition) -> None:
+    """The verifier follows a loop round by round, until the bounds of its counter end it."""
+    function = definition.code
+    steps = [between(each.text, " i", ",").partition(" ")[2] for each in function.all("add")]
+    counters = [function.definitions.get(step) for step in dict.fromkeys(steps)]
+    if any(
+        [each is not None and each.opcode == "phi" and step_of(function, each) for each in counters]
+    ):
+        bounds = _Bounds(module, definition)
+        for comparison in function.all("icmp"):
+            if " ptr " not in comparison.text:
+                bounds.of_loop(comparison)
+
+
+def end_single_rounds(module: Module, definition: Definition) -> None:
+    """Of a short loop, LLVM may leave one that has no effect and whose test never changes.
+
+    It can only run once, but the verifier sees that it might not end.
+    """
+    function = definition.code
+    for branch in function.all("br"):
+        block = branch.block
+        if f"label {block.label}" not in branch.text or len(branch.read().operands) != 3:
+            continue
+        condition, yes, no = branch.operands
+        source = function.definitions.get(condition)
+        is_idle = not any([each.has_effect for each in block.instructions])
+        if (
+            is_idle
+            and source
+            and source.block is not block
+            and (yes == block.label) != (no == block.label)
+        ):
+            function.edit(branch).replace(condition, "false" if yes == block.label else "true")
 
 
 def _has_index(function: Function, element: Instruction) -> bool:
@@ -79,7 +112,7 @@ def _needs_bounds(
     callee = module.functions.get(call.detail)
     if callee is None:
         return _is_size(module, caller, call, index)
-    if not callee.is_static or index >= len(callee.parameters) or depth > 4:
+    if not (callee.is_static or callee.is_borrowed) or index >= len(callee.parameters) or depth > 4:
         return False
     function = callee.code
     pending = [list(callee.parameters)[index]]
@@ -105,10 +138,8 @@ def _counter(function: Function, comparison: Instruction) -> tuple[Instruction, 
         found = function.definition(operand)
         while found is not None and found.opcode in ("add", "zext", "sext", "trunc"):
             found = function.definition(found.operands[0])
-        if found is not None and found.opcode == "phi":
-            for step in [function.definition(each) for each in found.operands]:
-                if step is not None and step.opcode == "add" and found.name in step.operands:
-                    return found, 1 - index
+        if found is not None and found.opcode == "phi" and step_of(function, found):
+            return found, 1 - index
     return None
 
 
@@ -117,6 +148,7 @@ class _Bounds:
         self._module: Final = module
         self._function: Final = definition.code
         self._ranges: Final = Ranges(module, definition)
+        self._counters: Final[set[Instruction]] = set()
         self._clamped: Final[dict[tuple[str, Interval], list[tuple[Instruction, str]]]] = {}
 
     def of_element(self, element: Instruction) -> None:
@@ -137,8 +169,9 @@ class _Bounds:
         module, function, ranges = self._module, self._function, self._ranges
         address = Address(module, function, element.name)
         size, alignment = self._object(address.base)
-        room = (size - address.offset) // scale if len(address.indices) == 1 and scale else 0
         reaching = [(use, chain) for use, chain in ends if _reaches_memory(use)]
+        extent = max([self._extent(use) for use, _ in reaching])
+        room = (size - extent) // scale + 1 if len(address.indices) == 1 and scale else 0
         needs_lowest = any([Address(module, function, use.value).offset < 0 for use, _ in reaching])
         actual = ranges.actual(index, 64, at(element))
         if not ranges.is_counted(index):
@@ -155,9 +188,10 @@ class _Bounds:
                     out = use.writer(function)
                     clamped = _clamp(out, index, 64, missed)
                     use.set(function, repeat(out, [element, *chain], {index: clamped}))
-        # LLVM's code generator makes an OR of a sum that cannot carry.
-        if intervals.unsigned(actual, 64)[1] * scale < alignment:
-            element.replace(index, before(function, element).hidden("i64", index))
+        # LLVM's code generator makes an OR of a sum that cannot carry, and `(p - x) + 4` of
+        # `p + (4 - x)`.
+        if intervals.unsigned(actual, 64)[1] * scale < alignment or _is_reversed(function, index):
+            function.edit(element).replace(index, before(function, element).hidden("i64", index))
 
     def of_operand(self, use: Use) -> None:
         user, ranges = use.instruction, self._ranges
@@ -174,7 +208,6 @@ class _Bounds:
             use.set(self._function, self._clamp(user, use.value, width, missed))
 
     def of_loop(self, comparison: Instruction) -> None:
-        """The verifier follows a loop round by round, until the bounds of its limit end it."""
         function, ranges = self._function, self._ranges
         found = _counter(function, comparison)
         width = width_of(comparison.types[0])
@@ -183,14 +216,73 @@ class _Bounds:
         counter, index = found
         entries = ranges.flow.entries(counter.block)
         limit = comparison.operands[index]
-        if len(entries) != 1 or not self._is_ready(limit, entries[0]) or ranges.is_counted(limit):
+        if len(entries) != 1 or not self._is_ready(limit, entries[0]):
             return
         start = Use(counter, counter.labels.index(entries[0].label))
-        point = ranges.point_of(start)
-        seen = ranges.seen(limit, width, point)
-        if missed := _missed(ranges.actual(limit, width, point), seen, width, False, 0):
-            clamped = self._clamp(entries[0].instructions[-1], limit, width, missed)
-            function.edit(comparison).replace(limit, clamped)
+        if ranges.is_counted(limit) and ranges.is_counted(start.value):
+            return
+        point, entry = ranges.point_of(start), entries[0].instructions[-1]
+        last = ranges.actual(limit, width, point)
+        missed = _missed(last, ranges.seen(limit, width, point), width, False, 0)
+        if missed and not ranges.is_counted(limit):
+            function.edit(comparison).replace(limit, self._clamp(entry, limit, width, missed))
+        size = width_of(counter.type)
+        if size in (16, 32, 64) and not ranges.is_counted(start.value):
+            if comparison.detail in ("eq", "ne") and index == 1 and size == width:
+                self._order(comparison, counter, ranges.actual(start.value, size, point), last)
+            self._of_counter(counter, size)
+
+    def _of_counter(self, counter: Instruction, width: int) -> None:
+        """A mask would widen the counter's bounds again, and the verifier never reach the end."""
+        function, ranges = self._function, self._ranges
+        # The verifier does not follow these loops round by round, unless their counter matters.
+        if counter in self._counters or function.all("callbr") or "_next(" in function.text:
+            return
+        self._counters.add(counter)
+        first = next(each for each in counter.block.instructions if each.opcode != "phi")
+        actual = ranges.actual(counter.name, width, at(first))
+        seen = ranges.seen(counter.name, width, at(first))
+        step = step_of(function, counter)
+        is_falling = step is not None and step.operands[1].startswith("-")
+        missed = _missed(actual, seen, width, is_falling, 0)
+        if missed and intervals.span(missed) < _MOST_ROUNDS:
+            clamped = _clamp(before(function, first), counter.name, width, missed, False)
+            for user in function.users(counter.name):
+                function.edit(user).replace(counter.name, clamped)
+
+    def _order(
+        self, comparison: Instruction, counter: Instruction, first: Interval, last: Interval
+    ) -> None:
+        """Makes `<` or `>` again of the `!=` that ends a loop, if the counter cannot pass by."""
+        function, width = self._function, width_of(counter.type)
+        step, branch = step_of(function, counter), comparison.block.instructions[-1].read()
+        stride = number_of(step.operands[1]) if step else None
+        if step is None or stride is None or abs(stride) != 1 or len(counter.operands) != 2:
+            return
+        onward = branch.operands[1 if comparison.detail == "ne" else 2 :][:1]
+        if branch.opcode != "br" or branch.operands[0] != comparison.name or width < 32:
+            return
+        if onward != [counter.block.label] or branch.operands[1] == branch.operands[2]:
+            return
+        if comparison.operands[0] not in (counter.name, step.name):
+            return
+        ahead = stride * (comparison.operands[0] == step.name)
+        (low, high), (least, most) = intervals.signed(first, width), intervals.signed(last, width)
+        if high + ahead <= least if stride > 0 else low + ahead >= most:
+            stay, leave = ("slt", "sge") if stride > 0 else ("sgt", "sle")
+            predicate = stay if comparison.detail == "ne" else leave
+            text = comparison.text.replace(" samesign ", " ", 1)
+            function.edit(comparison).text = text.replace(
+                f" {comparison.detail} ", f" {predicate} ", 1
+            )
+
+    def _extent(self, use: Use) -> int:
+        """Where the access ends if each index is 0."""
+        user = use.instruction
+        address = Address(self._module, self._function, use.value)
+        if user.opcode not in ("load", "store") or len(address.indices) > 1:
+            return _LARGEST_OFFSET
+        return address.offset + self._module.size_of(user.type)
 
     def _is_ready(self, value: str, block: Block) -> bool:
         found = self._function.definitions.get(value)
@@ -229,6 +321,11 @@ class _Bounds:
         return clamped
 
 
+def _is_reversed(function: Function, index: str) -> bool:
+    found = function.definition(index)
+    return found is not None and found.opcode == "sub" and (number_of(found.operands[0]) or 0) > 0
+
+
 def _reaches_memory(use: Use) -> bool:
     user = use.instruction
     if user.opcode == "call" and not user.detail.startswith("@llvm."):
@@ -247,20 +344,25 @@ def _missed(
     if low >= 0 and not needs_lowest:
         low = 0
     if low == 0 and room > high:
-        high = min(room, 1 << high.bit_length()) - 1 if most >= room or least < 0 else most
+        if least >= 0 and most < room:
+            return None
+        mask = (1 << high.bit_length()) - 1
+        high = mask if mask < room else high
     return None if low <= least and most <= high else (low, high)
 
 
-def _clamp(out: Writer, value: str, width: int, bounds: Interval) -> str:
+def _clamp(out: Writer, value: str, width: int, bounds: Interval, may_mask: bool = True) -> str:
     low, high = bounds
     value = out.hidden("i64", out.resize(value, width, 64, low < 0))
-    if low >= 0 and high & (high + 1) == 0:
+    if may_mask and low >= 0 and high & (high + 1) == 0:
         value = out.compute(f"and i64 {value}, {high}")
     else:
         inside = out.compute(f"icmp {'slt' if low < 0 else 'ult'} i64 {value}, {high + 1}")
         value = out.choose(inside, "i64", value, str(high))
     if low != 0:
         value = out.hidden("i64", value)
-        inside = out.compute(f"icmp {'sgt' if low < 0 else 'ugt'} i64 {value}, {low - 1}")
+        inside = out.compute(
+            f"icmp sgt i64 {value}, {low - 1}"
+        )  # unsigned, `> 0` would become `!=`
         value = out.choose(inside, "i64", value, str(low))
     return out.resize(out.hidden("i64", value), 64, width)

@@ -1,23 +1,74 @@
-"""Rule: a function keeps its parameters, but a static one is not handed what it never reads."""
+"""Rules for the arguments and results of the program's own functions."""
 
 from __future__ import annotations
 
+from cfront.verifier.addresses import Address, final_uses, relocation_in
+from cfront.verifier.code import Instruction
 from cfront.verifier.module import Definition, Module
 from cfront.verifier.syntax import opening_of, split
+from cfront.verifier.writer import before
+
+
+def _own_calls(module: Module, definition: Definition) -> list[tuple[Instruction, Definition]]:
+    calls = [each for each in definition.code.all("call") if each.is_real_call]
+    calls = [each.read() for each in calls if " inttoptr (" not in each.text.partition("@")[0]]
+    return [
+        (call, callee)
+        for call in calls
+        if (callee := module.functions.get(call.detail))
+        and len(callee.parameters) == len(call.operands)
+    ]
+
+
+def hide_results(module: Module, definition: Definition) -> None:
+    """Else the code generator drops a test or a mask by the range of a global function's result."""
+    function = definition.code
+    for call, callee in _own_calls(module, definition):
+        if call.name and not callee.is_static and " range(" in callee.result:
+            for mark in [user for user in function.users(call.name) if user.is_mark]:
+                mark.replace(call.name, before(function, mark).hidden(call.type, call.name))
 
 
 def drop_unused_arguments(module: Module, definition: Definition) -> None:
-    """Their values need not be computed, nor their relocations kept."""
-    function = definition.code
-    for call in function.all("call"):
-        callee = module.functions.get(call.read().detail) if " fastcc " in call.text else None
-        if callee is None or len(callee.parameters) != len(call.operands):
-            continue
-        unused = [not callee.code.users(parameter) for parameter in callee.parameters]
+    """A function keeps its parameters, but a static one is not handed what it never reads."""
+    for call, callee in _own_calls(module, definition):
+        unused = [callee.is_static and not callee.code.users(each) for each in callee.parameters]
         if any(unused):
             end = call.text.rindex(")")
             start = opening_of(call.text, end) + 1
             arguments = split(call.text[start:end])
             for index, type in enumerate(call.types):
                 arguments[index] = f"{type} poison" if unused[index] else arguments[index]
-            function.edit(call).text = call.text[:start] + ", ".join(arguments) + call.text[end:]
+            text = call.text[:start] + ", ".join(arguments) + call.text[end:]
+            definition.code.edit(call).text = text
+
+
+def copy_context_arguments(module: Module, definition: Definition) -> None:
+    """In place of a copy that a function only reads, LLVM passes the context's own member."""
+    function = definition.code
+    for call, callee in _own_calls(module, definition) if definition.contexts else []:
+        for parameter, operand in zip(callee.parameters, call.operands, strict=True):
+            address = Address(module, function, operand)
+            if address.base not in definition.contexts or address.base == operand:
+                continue
+            is_fixed = all([relocation_in(function, index) for index, _ in address.indices])
+            size = _bytes_read(module, callee, parameter) if is_fixed else 0
+            if size:
+                entry = next(iter(function.blocks.values())).instructions[0]
+                copy = before(function, entry).compute(f"alloca [{size} x i8], align 8")
+                unit = 4 if size % 8 or address.offset % 8 else 8
+                arguments = f"ptr align 8 {copy}, ptr align {unit} {operand}, i64 {size}, i1 false"
+                before(function, call).emit(f"call void @llvm.memcpy.p0.p0.i64({arguments})")
+                call.replace(operand, copy)
+                call.text = call.text.replace(" tail call ", " call ", 1)
+
+
+def _bytes_read(module: Module, callee: Definition, parameter: str) -> int:
+    """How far a function reads from a pointer, or 0 if it does anything else with it."""
+    size = 0
+    for use, _ in final_uses(callee.code, parameter):
+        address = Address(module, callee.code, use.value)
+        if use.instruction.opcode != "load" or address.indices or address.offset < 0:
+            return 0
+        size = max(size, address.offset + module.size_of(use.instruction.type))
+    return size + -size % 4

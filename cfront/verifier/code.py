@@ -14,6 +14,7 @@ _FLAGS: Final = frozenset(
 _WITH_OPERANDS: Final = (
     BINARY | CASTS | frozenset("icmp select freeze load store getelementptr ret br".split())
 )
+_EFFECTS: Final = ("store", "atomicrmw", "cmpxchg", "fence")
 _NONE: Final[list[str]] = []
 _MOST_SEARCHES: Final = 24
 _PASSTHROUGH: Final = "@llvm.bpf.passthrough"
@@ -38,6 +39,10 @@ class Instruction:
         opcode = words[4] if has_result else words[2]
         self.name: Final = words[2] if has_result else ""
         self.opcode: Final = "call" if opcode.endswith("tail") else opcode.rstrip(",")
+        # LLVM's and the rules' own calls that give back their last argument, and emit nothing.
+        self.is_mark: Final = self.opcode == "call" and (
+            _PASSTHROUGH in text or (" asm " in text and self.name.startswith("%kept."))
+        )
         self.before: list[str] | None = None
         self._is_read = False
         self.operands = _NONE
@@ -74,6 +79,16 @@ class Instruction:
     @property
     def is_real_call(self) -> bool:
         return self.opcode == "call" and "@llvm." not in self.text and " asm " not in self.text
+
+    @property
+    def has_effect(self) -> bool:
+        is_call = self.opcode == "call" and not self.is_mark
+        return (
+            is_call
+            or self.opcode in _EFFECTS
+            or " volatile " in self.text
+            or " atomic " in self.text
+        )
 
     @property
     def helper(self) -> int:
@@ -172,17 +187,15 @@ class Function:
         return self._by_opcode.get(opcode, [])
 
     def definition(self, value: str) -> Instruction | None:
-        """What computes a value, looking through LLVM's own marks, which emit nothing."""
-        found = self.definitions.get(value)
-        while found is not None and found.opcode == "call" and _PASSTHROUGH in found.text:
-            found = self.definitions.get(found.read().operands[1])
+        """What computes a value, looking through marks."""
+        found = self.definitions.get(self.plain(value))
         return None if found is None else found.read()
 
     def plain(self, value: str) -> str:
-        """The value that LLVM's own marks wrap."""
+        """The value that marks wrap."""
         found = self.definitions.get(value)
-        while found is not None and found.opcode == "call" and _PASSTHROUGH in found.text:
-            value = found.read().operands[1]
+        while found is not None and found.is_mark:
+            value = found.read().operands[-1]
             found = self.definitions.get(value)
         return value
 

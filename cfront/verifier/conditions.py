@@ -12,7 +12,7 @@ from cfront.verifier.syntax import between, number_of, width_of
 _OPPOSITE: Final = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
 _MIRRORED: Final = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
 _BY_NUMBER: Final = "eq ne ugt uge ult ule sgt sge slt sle".split()  # from 32, in llvm.bpf.compare
-_UNDONE: Final = ("add", "and", "lshr", "shl", "trunc", "zext", "sext")
+_UNDONE: Final = ("add", "and", "lshr", "ashr", "shl", "trunc", "zext", "sext")
 _MOST_STEPS: Final = 5
 _LONGEST_CONDITION: Final = 64
 
@@ -20,7 +20,7 @@ _LONGEST_CONDITION: Final = 64
 class Test:
     """`subject`, after the instructions in `steps`, has the relation `predicate` to `other`.
 
-    A `switch` gives `cases` instead.
+    A `switch` gives `cases` instead, and `||` gives `alternatives`, of which one has held.
     """
 
     def __init__(self, subject: str, predicate: str, other: str, width: int) -> None:
@@ -30,6 +30,7 @@ class Test:
         self.width: Final = width  # of the comparison; 0 for pointers
         self.steps: list[Instruction] = []  # the last to run comes first
         self.cases: Interval | None = None
+        self.alternatives: list[list[Test]] = []
 
     def undo(self, result: Interval) -> tuple[Interval, int]:
         """The subject's values, as far as the returned number of its lowest bits go."""
@@ -47,13 +48,19 @@ class Test:
                     bits = width
             elif step.opcode == "and":
                 number &= (1 << bits) - 1
-                cleared = (number & -number) - 1
-                if not number or (number | cleared) & ((number | cleared) + 1):
+                low, high = intervals.unsigned(intervals.common((0, number), result, bits), bits)
+                if not number:
                     return intervals.full(1), 1
                 bits = number.bit_length()
-                result = min(low, number), min(high, number) | cleared
+                cleared = ~number & ((1 << bits) - 1)
+                result = min(low, number), (min(high, number) & -(number & -number)) + cleared
             elif step.opcode == "lshr" and bits == width and number < width:
+                possible = (0, ((1 << bits) - 1) >> number)
+                low, high = intervals.unsigned(intervals.common(possible, result, bits), bits)
                 result = low << number, min(((high + 1) << number) - 1, (1 << bits) - 1)
+            elif step.opcode == "ashr" and bits == width and number < width:
+                low, high = intervals.signed(result, bits)
+                result = low << number, ((high + 1) << number) - 1
             elif step.opcode == "shl" and number < bits:
                 result, bits = (result[0] >> number, result[1] >> number), bits - number
             elif step.opcode != "trunc":
@@ -63,7 +70,7 @@ class Test:
         return intervals.wrapped(result, bits), bits
 
 
-def implied(function: Function, condition: str, holds: bool) -> list[Test]:
+def implied(function: Function, condition: str, holds: bool, depth: int = 0) -> list[Test]:
     """What follows from a condition's outcome, about each value that it was computed from."""
     tests: list[Test] = []
     pending = [(condition, holds)]
@@ -82,8 +89,29 @@ def implied(function: Function, condition: str, holds: bool) -> list[Test]:
             tests += _compared(function, predicate, operands[1:], found.types[1], holds)
         elif found.opcode == "xor" and operands[1] == "true":
             pending.append((operands[0], not holds))
+        elif found.opcode == "freeze":
+            pending.append((operands[0], holds))
         elif joins(found) == ("and" if holds else "or"):
             pending += [(operand, holds) for operand in operands]
+        elif joins(found) and depth < _MOST_STEPS:
+            sides = [each for each in operands if number_of(function.plain(each)) is None]
+            if all([function.plain(each) != str(holds).lower() for each in _joined(found)]):
+                tests += _either([implied(function, side, holds, depth + 1) for side in sides])
+    return tests
+
+
+def _joined(instruction: Instruction) -> list[str]:
+    if instruction.opcode != "select":
+        return instruction.operands
+    return [instruction.operands[0], instruction.operands[1 if joins(instruction) == "and" else 2]]
+
+
+def _either(sides: list[list[Test]]) -> list[Test]:
+    tests = []
+    for subject in {test.subject: None for side in sides[:1] for test in side}:
+        test = Test(subject, "", "", 0)
+        test.alternatives = [[each for each in side if each.subject == subject] for side in sides]
+        tests += [test] if all(test.alternatives) else []
     return tests
 
 
@@ -110,7 +138,7 @@ def branches_on(function: Function, value: str) -> list[Block]:
             elif user.name not in seen:
                 is_step = user.opcode in _UNDONE and not user.operands[-1].startswith("%")
                 is_step = is_step or user.opcode in ("trunc", "zext", "sext")
-                is_mark = user.detail.startswith("@llvm.bpf.")
+                is_mark = user.is_mark
                 if (
                     is_mark
                     or (user.type == "i1" and user.name)

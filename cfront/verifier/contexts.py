@@ -20,9 +20,10 @@ from cfront.verifier.addresses import (
 from cfront.verifier.code import BINARY, Instruction
 from cfront.verifier.kinds import is_kernel_object
 from cfront.verifier.module import Definition, Module
-from cfront.verifier.ranges import Ranges, at, table_entries
+from cfront.verifier.ranges import Ranges, at
+from cfront.verifier.switches import table_entries
 from cfront.verifier.syntax import number_of, width_of
-from cfront.verifier.writer import Use, Writer, before, define_as
+from cfront.verifier.writer import Use, Writer, before, define_as, make_phi
 
 _MOST_PLACES: Final = 64
 _BASES_APART: Final = 1 << 20  # in a tag; no context or object is this large
@@ -61,7 +62,7 @@ def separate_accesses(module: Module, definition: Definition) -> None:
     while pending:
         address = pending.pop()
         for user in function.users(address.name):
-            if user.opcode == "getelementptr" or "@llvm.bpf.passthrough" in user.detail:
+            if user.opcode == "getelementptr" or user.is_mark:
                 pending += [] if user in seen else [user]
                 seen.add(user)
             for index in accessed(user):
@@ -88,7 +89,11 @@ class _Choices:
     def separate(self, use: Use) -> None:
         function, access = self._function, use.instruction
         places = self._places_of(use.value)
-        if places is None or len(places) < 2 or access.types[use.index] != "ptr":
+        if not places or access.types[use.index] != "ptr":
+            return
+        if len(places) == 1:
+            if places[0][0] in self._definition.contexts and places[0][1:] != ("", 0):
+                use.set(function, _address_of(use.writer(function), places[0]))
             return
         bases = {place[0] for place in places if place[0]}
         if not bases & self._definition.contexts and not self._was_merged(use.value, places):
@@ -200,9 +205,8 @@ class _Choices:
         self, found: Instruction, user: Instruction, guess: bool, depth: int
     ) -> set[int] | None:
         opcode, width = found.opcode, width_of(found.type)
-        if opcode == "load":
-            entries = table_entries(self._module, self.ranges, found)
-            return {intervals.signed((each, each), width)[0] for each in entries} or None
+        if entries := table_entries(self._module, self._function, found):
+            return {intervals.signed((each, each), width)[0] for each in entries}
         if opcode not in BINARY and opcode not in ("phi", "select", "zext", "sext", "trunc"):
             return None
         sets: list[set[int]] = []
@@ -243,9 +247,9 @@ class _Choices:
         if step is None:
             tags = [self._tag_of(each) for each in found.operands[found.opcode == "select" :]]
             out = before(self._function, found)
-            if found.opcode == "select":
-                return out.choose(found.operands[0], "i64", tags[0], tags[1])
-            edges = [f"[ {tag}, {label} ]" for tag, label in zip(tags, found.labels, strict=False)]
+            # Two choices on one condition would be two branches, which the verifier may not link.
+            labels = found.labels or make_phi(self._function, found)
+            edges = [f"[ {tag}, {label} ]" for tag, label in zip(tags, labels, strict=True)]
             return out.compute("phi i64 " + ", ".join(edges))
         tag = self._tag_of(step.base)
         out = before(self._function, found)
@@ -273,6 +277,8 @@ def keep_accesses(module: Module, definition: Definition) -> None:
                 _write_out(module, definition, access, index, place)
             continue
         size = module.size_of(access.type)
+        if not relocation and _is_shared(definition, access, access.operands[index]):
+            access.replace(access.operands[index], _address_of(before(function, access), place))
         if access.opcode == "load" and relocation and (offset or access.alignment < size):
             _load_in_pieces(module, definition, access, place)
         elif relocation and offset:
@@ -297,7 +303,7 @@ def _context_accesses(
     derived = set(definition.contexts)
     for _ in range(2 if derived else 0):  # the text may have a use before its definition
         for each in [*function.all("getelementptr"), *function.all("call")]:
-            if each.opcode != "call" or "@llvm.bpf.passthrough.p" in each.text:
+            if each.opcode != "call" or each.is_mark:
                 base = each.text.rpartition(" ptr ")[2].partition(",")[0].partition(")")[0]
                 derived.update([each.name] if base.rpartition(" ")[2] in derived else [])
     found = []
@@ -313,6 +319,15 @@ def _context_accesses(
             if address.base in definition.contexts and all(names) and len(names) < 2:
                 found.append((access, index, (address.base, "".join(names), address.offset)))
     return found
+
+
+def _is_shared(definition: Definition, access: Instruction, address: str) -> bool:
+    """LLVM folds an offset from another block into an access only if it can for every use."""
+    found = definition.code.definitions.get(address)
+    if found is None or found.block is access.block:
+        return False
+    users = definition.code.users(address)
+    return any([each.opcode not in ("load", "store") for each in users])
 
 
 def _may_be_joined(first: Instruction, second: Instruction, size: int) -> bool:

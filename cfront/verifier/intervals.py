@@ -109,3 +109,23 @@ def _masked(low: int, high: int, mask: int) -> Interval:
     if mask & (mask + 1) == 0:
         return unsigned((low, high), mask.bit_length())
     return 0, min(high, mask & ((1 << high.bit_length()) - 1))
+
+
+def narrowed(result: Interval, width: int, facts: list[tuple[Interval, int]]) -> Interval:
+    """Each fact holds for the given number of a value's lowest bits, which may be more or fewer."""
+    known: Interval | None = None
+    for bits in sorted({width, *[bits for _, bits in facts]}, reverse=True):
+        sets = [interval for interval, each in facts if each == bits]
+        sets += [] if known is None else [wrapped(known, bits)]
+        # The narrowest go first, since an interval cannot have a gap.
+        sets.sort(key=span)
+        known = result if bits <= width and span(result) >> bits == 0 else sets[0]
+        for interval in sets * 2:
+            known = common(known, interval, bits)
+        if bits == width or (span(result) >> bits == 0 and bits < width and _holds(result, known)):
+            result = known
+    return result
+
+
+def _holds(outer: Interval, inner: Interval) -> bool:
+    return outer[0] <= inner[0] and inner[1] <= outer[1]

@@ -22,7 +22,10 @@ class Definition:
         listed = split(head[start + 1 : end]) if end > start + 1 else []
         self.parameters: Final = {value_in(each): each for each in listed}
         self.is_static: Final = head.startswith(("define internal ", "define private "))
-        self.is_program: Final = not self.is_static and not _is_text(self.section)
+        self.is_borrowed: Final = head.startswith("define available_externally ")  # another part's
+        self.is_program: Final = not (self.is_static or self.is_borrowed) and not _is_text(
+            self.section
+        )
         self.contexts: Final[set[str]] = set()  # the parameters that may be one
         self.code = Function(text)
         self.is_changed = False

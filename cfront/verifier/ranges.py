@@ -10,18 +10,22 @@ from typing import Final
 
 from cfront.verifier import conditions, intervals
 from cfront.verifier.addresses import Address, relocation_in
-from cfront.verifier.code import BINARY, Block, Instruction
+from cfront.verifier.code import BINARY, Block, Function, Instruction
 from cfront.verifier.conditions import Test
 from cfront.verifier.flow import Flow
 from cfront.verifier.intervals import Interval
 from cfront.verifier.module import Definition, Module
+from cfront.verifier.switches import table_entries
 from cfront.verifier.syntax import between, number_of, split, value_in, width_of
 from cfront.verifier.writer import Use
 
 _DEEPEST: Final = 14
+_FARTHEST: Final = 1 << 29
 _MOST_WAYS: Final = 32  # into a block, or to compute a value
 _DIVISIONS: Final = ("udiv", "sdiv", "urem", "srem")  # the verifier knows nothing of their results
 _CHOICES: Final = ("umin", "umax", "smin", "smax")
+_CASTS: Final = ("trunc", "zext", "sext")
+_LOW_BITS_ALONE: Final = ("add", "and", "or", "mul", "shl")  # decide the low bits of the result
 _COUNTS: Final = ("ctpop", "ctlz", "cttz")
 
 
@@ -42,18 +46,12 @@ def intrinsic(call: Instruction) -> str:
     return between(call.detail, "@llvm.", ".")
 
 
-def table_entries(module: Module, ranges: Ranges, load: Instruction) -> list[int]:
-    """The numbers in the table that LLVM has made of a `switch`, if that is what is read."""
-    name = Address(module, ranges.function, load.operands[0]).base
-    table = module.variable(name) if name.startswith("@switch.table") else None
-    if table is None or not table.type.endswith(f" x {load.type}]"):
-        return []
-    entries = table.typed_value[len(table.type) + 1 :]
-    if not entries.startswith('c"'):
-        return [number_of(value_in(each)) or 0 for each in split(entries[1:-1])]
-    pieces = entries[2:-1].replace("\\\\", "\\5C").split("\\")
-    escaped = [int(piece[:2], 16) for piece in pieces[1:]]
-    return escaped + [ord(each) for each in pieces[0] + "".join([p[2:] for p in pieces[1:]])]
+def step_of(function: Function, counter: Instruction) -> Instruction | None:
+    """The `add` by which a loop advances a `phi`."""
+    for step in [function.definition(each) for each in counter.read().operands]:
+        if step is not None and step.opcode == "add" and step.operands[0] == counter.name:
+            return step
+    return None
 
 
 class Ranges:
@@ -184,65 +182,83 @@ class Ranges:
             if (value, seen) not in self._open:
                 self._open.add((value, seen))
                 result = self._untested(value, width, point, seen)
-                result = self._tested(value, width, width, result, point, seen)
-                result = self._known[key] = self._merged(value, width, result, point, seen)
+                result = self._known[key] = self._tested(value, width, width, result, point, seen)
                 self._open.discard((value, seen))
             else:
-                result = self._tested(value, width, width, result, point, seen, False)
+                result = self._tested(value, width, width, result, point, seen)
             self._depth -= 1
         return result
 
     def _tested(
-        self,
-        value: str,
-        width: int,
-        bits: int,
-        result: Interval,
-        point: Point,
-        seen: bool,
-        follow: bool = True,
+        self, value: str, width: int, bits: int, result: Interval, point: Point, seen: bool
     ) -> Interval:
         """Narrows what is known of the lowest `bits` of a value of `width` by its tests."""
-        found: list[tuple[Interval, int]] = []
-        for test, target in self.tests_of(value, point):
-            if not test.width or (seen and not self._is_visible(test, width, target, point)):
-                continue
-            where = Point(target, 0, []) if seen and target is not None else point
-            if test.cases is not None:
-                found.append(test.undo(test.cases))
-            elif follow or number_of(test.other) is not None or not self._is_open(test.other, seen):
-                other = self._range(test.other, test.width, where, seen)
-                found.append(test.undo(intervals.allowed(test.predicate, other, test.width)))
-        # The narrowest go first, since an interval cannot have a gap.
-        for interval, known_bits in sorted(found, key=lambda each: intervals.span(each[0])) * 2:
-            if known_bits >= bits:
-                result = intervals.common(result, intervals.wrapped(interval, bits), bits)
-            elif intervals.span(result) >> known_bits == 0:
-                narrowed = intervals.common(result, interval, known_bits)
-                if result[0] <= narrowed[0] and narrowed[1] <= result[1]:
-                    result = narrowed
-        return result
-
-    def _is_open(self, value: str, seen: bool) -> bool:
-        return (self.function.plain(value), seen) in self._open
-
-    def _merged(
-        self, value: str, width: int, result: Interval, point: Point, seen: bool
-    ) -> Interval:
-        """Narrows a range where several tests lead to one block, as for `x == 1 || x == 5`."""
-        for target in self._targets(value):
+        tests = self.tests_of(value, point)
+        if seen:
+            tests = [each for each in tests if self._is_visible(each[0], width, each[1], point)]
+        else:
+            tests += [each for twin in self._twins(value) for each in self.tests_of(twin, point)]
+        result = self._narrowed(result, bits, tests, point, seen)
+        # Several tests may lead to one block, as for `x == 1 || x == 5`.
+        for target in [] if seen else self._targets(value):
             entries = self.flow.entries(target) if self.flow.dominates(target, point.block) else []
             if 1 < len(entries) <= _MOST_WAYS:
-                ways = [
-                    self._tested(value, width, width, result, self._leaving(entry, target), seen)
-                    for entry in entries
-                ]
-                result = intervals.common(result, _hull(ways, width), width)
+                ways = []
+                for entry in entries:
+                    way = self._leaving(entry, target)
+                    there = self._there(value, width, bits, result, way)
+                    ways.append(self._narrowed(there, bits, self.tests_of(value, way), way, seen))
+                result = intervals.common(result, _hull(ways, bits), bits)
         return result
+
+    def _twins(self, value: str) -> list[str]:
+        """LLVM computes a loop's start and limit anew, even if it has them already."""
+        found = self.function.definition(value)
+        if found is None or found.opcode not in BINARY or not found.operands[1].startswith("%"):
+            return []
+        users = self.function.users(found.operands[1])
+        same = [
+            each for each in users if (each.opcode, each.operands) == (found.opcode, found.operands)
+        ]
+        return [each.name for each in same if each is not found]
+
+    def _there(self, value: str, width: int, bits: int, result: Interval, way: Point) -> Interval:
+        """Narrows a range by the tests of the value's operands on one way into a block."""
+        found = self.function.definitions.get(value)
+        if found is None or found.opcode == "phi" or self._depth >= _DEEPEST // 2:
+            return result
+        self._depth += _DEEPEST // 4
+        computed = intervals.wrapped(self._computed(value, width, way, False), bits)
+        self._depth -= _DEEPEST // 4
+        return intervals.common(result, computed, bits)
+
+    def _narrowed(
+        self,
+        result: Interval,
+        bits: int,
+        tests: list[tuple[Test, Block | None]],
+        point: Point,
+        seen: bool,
+    ) -> Interval:
+        found: list[tuple[Interval, int]] = []
+        for test, target in tests:
+            if test.alternatives:
+                ways = [
+                    self._narrowed(result, bits, [(each, target) for each in side], point, seen)
+                    for side in test.alternatives
+                ]
+                found.append((_hull(ways, bits), bits))
+            elif test.cases is not None:
+                found.append(test.undo(test.cases))
+            elif test.width and (self.function.plain(test.other), seen) not in self._open:
+                where = Point(target, 0, []) if seen and target is not None else point
+                other = self._range(test.other, test.width, where, seen)
+                found.append(test.undo(intervals.allowed(test.predicate, other, test.width)))
+        return intervals.narrowed(result, bits, found)
 
     def _is_visible(self, test: Test, width: int, target: Block | None, point: Point) -> bool:
         """Whether the test is made on the value's own register, in a way that Linux 6.1 follows."""
-        if test.steps or test.cases is not None or test.predicate == "ne":
+        if test.steps or test.predicate in ("", "ne"):
             return False
         is_native = width == 64 or (width == 32 and self._module.has_32_bit_registers)
         if not is_native and (test.predicate[0] == "s" or not self.is_extended(test.subject)):
@@ -286,10 +302,15 @@ class Ranges:
                 return intervals.signed(inner, old)
             low, high = intervals.unsigned(inner, old)
             return (0 if seen and old < 32 and not self.is_extended(operands[0]) else low), high
+        entries = [] if seen else table_entries(self._module, self.function, found)
+        if entries:
+            return _hull([(each, each) for each in entries], width)
         if opcode == "trunc":
             return self._low_bits(operands[0], width_of(found.types[0]), width, point, seen)
         if opcode == "select" or (opcode == "phi" and len(operands) <= _MOST_WAYS):
-            return self._of_choice(found, width, point, seen)
+            result = self._of_choice(found, width, point, seen)
+            counted = None if seen or opcode == "select" else self._of_counter(found, width)
+            return result if counted is None else intervals.common(counted, result, width)
         if opcode == "freeze":
             inner_definition = self.function.definition(operands[0])
             if seen or inner_definition is None or not inner_definition.flags:
@@ -306,16 +327,40 @@ class Ranges:
             low, high = intervals.signed(self._range(operands[0], width, point, seen), width)
             return 0, max(-low, high)
         if opcode in _COUNTS:
-            return 0, width
+            low, high = intervals.unsigned(self._range(operands[0], width, point, seen), width)
+            if opcode == "ctlz":
+                return width - high.bit_length(), width - low.bit_length()
+            is_poison_at_zero = opcode == "cttz" and operands[1] == "true"
+            if opcode == "cttz" and (low or is_poison_at_zero):
+                return 0, max(high.bit_length() - 1, 0)
+            return 0, high.bit_length() if opcode == "ctpop" else width
         if opcode == "load":
             return self._of_load(found, width)
         callee = self._module.functions.get(found.detail)
-        return _declared(callee.result if callee else "", width)
+        # A result that codegen has marked keeps its tests, and another program may supply it.
+        is_marked = callee is not None and any([u.is_mark for u in self.function.users(value)])
+        is_marked = is_marked and not (callee and callee.is_static)
+        return _declared(callee.result if callee and not is_marked else "", width)
 
     def _low_bits(self, value: str, width: int, bits: int, point: Point, seen: bool) -> Interval:
-        whole = intervals.wrapped(self._range(value, width, point, seen), bits)
-        value = self.function.plain(value)
-        return whole if seen else self._tested(value, width, bits, whole, point, seen)
+        """LLVM often tests a narrow copy of a value, and computes with a wide one."""
+        result = intervals.wrapped(self._range(value, width, point, seen), bits)
+        if seen or bits >= width or not value.startswith("%") or self._depth >= _DEEPEST:
+            return result
+        found = self.function.definition(value)
+        if found is not None and (found.opcode in _CASTS or found.opcode in _LOW_BITS_ALONE):
+            old = width_of(found.types[0])
+            number = number_of(found.operands[-1])
+            if old >= bits and (found.opcode in _CASTS or number is not None):
+                self._depth += 1
+                inner = self._low_bits(found.operands[0], old, bits, point, seen)
+                self._depth -= 1
+                if found.opcode == "shl" and not 0 <= (number or 0) < bits:
+                    inner = 0, 0
+                elif number is not None:
+                    inner = intervals.combined(found.opcode, inner, (number, number), bits)
+                result = intervals.common(result, inner, bits)
+        return self._tested(self.function.plain(value), width, bits, result, point, seen)
 
     def _of_binary(
         self, found: Instruction, opcode: str, width: int, point: Point, seen: bool
@@ -337,6 +382,7 @@ class Ranges:
         if not seen and opcode == "sub":
             tests = self.tests_of(self.function.plain(first), point)
             relations = [t.predicate for t, _ in tests if t.other == second and not t.steps]
+            result = (0, 0) if "eq" in relations else result
             for sign, view in (("u", intervals.unsigned), ("s", intervals.signed)):
                 is_ordered = sign + "gt" in relations or sign + "ge" in relations
                 most = view(left, width)[1] - view(right, width)[0]
@@ -349,7 +395,14 @@ class Ranges:
             return True
         is_native = width == 32 and self._module.has_32_bit_registers
         is_extended = all([self.is_extended(each) for each in choice.operands])
-        return is_extended and (is_native or predicate.startswith("u"))
+        if is_native:
+            return is_extended and all([self._ends_at(each, choice) for each in choice.operands])
+        return is_extended and predicate.startswith("u")
+
+    def _ends_at(self, value: str, choice: Instruction) -> bool:
+        """Else it is copied before it is compared, and Linux 6.1 does not link 32-bit copies."""
+        users = self.function.users(value) if value.startswith("%") else []
+        return len(users) <= (2 if choice.opcode == "select" else 1)
 
     def _of_choice(self, found: Instruction, width: int, point: Point, seen: bool) -> Interval:
         ways = []
@@ -358,14 +411,42 @@ class Ranges:
             where = self.point_of(use)
             if not use.source and not seen:
                 where = Point(point.block, point.line, point.tests + where.tests)
+            elif not use.source and width < 64 and not self._is_simple(found, use.value):
+                where = at(found)
             if use.value not in ("poison", "undef"):
                 ways.append(self._range(use.value, width, where, seen))
         return _hull(ways, width) if ways else intervals.full(width)
 
+    def _is_simple(self, select: Instruction, value: str) -> bool:
+        condition = self.function.definition(select.operands[0])
+        return condition is not None and condition.opcode == "icmp" and self._ends_at(value, select)
+
+    def _of_counter(self, counter: Instruction, width: int) -> Interval | None:
+        """Guesses that a loop's counter stays on one side of its start, and checks one round."""
+        step = step_of(self.function, counter)
+        stride = None if step is None else number_of(step.operands[1])
+        if step is None or stride is None or len(counter.operands) != 2 or width < 16:
+            return None
+        back = counter.operands.index(step.name) if step.name in counter.operands else 0
+        start, again = Use(counter, 1 - back), self.point_of(Use(counter, back))
+        low, high = intervals.signed(self.actual(start.value, width, self.point_of(start)), width)
+        reach = min(1 << width - 2, _FARTHEST)
+        ends = [high + reach] if stride > 0 else [low - reach, 0]
+        for test, _ in self.tests_of(counter.name, again):
+            end = number_of(test.other)
+            ends += [] if end is None else [end - stride, end]
+        ends.sort(key=lambda end: end * stride)
+        for end in ends if step.name in counter.operands and high - low < reach else []:
+            guess = (low, max(high, end)) if stride > 0 else (min(low, end), high)
+            old = self._tested(counter.name, width, width, guess, again, False)
+            new = self._tested(
+                step.name, width, width, (old[0] + stride, old[1] + stride), again, False
+            )
+            if guess[0] <= new[0] and new[1] <= guess[1]:
+                return min(low, new[0]), max(high, new[1])
+        return None
+
     def _of_load(self, load: Instruction, width: int) -> Interval:
-        entries = table_entries(self._module, self, load)
-        if entries:
-            return _hull([(each, each) for each in entries], width)
         reference = between(load.text, ", !range ", ",")
         bounds = split(self._module.node(reference)[2:-1]) if reference else []
         return _half_open(bounds, width) if len(bounds) == 2 else intervals.full(width)

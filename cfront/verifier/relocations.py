@@ -22,7 +22,7 @@ def keep_behind_guards(module: Module, definition: Definition) -> None:
                 marks += [[load, user, mark] for mark in function.users(user.name)]
             else:
                 marks.append([load, user])
-        is_marked = all([chain[-1].detail.startswith("@llvm.bpf.passthrough") for chain in marks])
+        is_marked = all([chain[-1].is_mark for chain in marks])
         blocks = {chain[-1].block for chain in marks}
         # What every branch needs may as well be read before them.
         if (
@@ -41,7 +41,7 @@ def _is_marked_in_place(function: Function, load: Instruction) -> bool:
     user = function.following(load)
     if user.opcode == "getelementptr" and user.text.partition(", !")[0].endswith(load.name):
         load, user = user, function.following(user)
-    return "@llvm.bpf.passthrough" in user.text and f" {load.name})" in user.text
+    return user.is_mark and f" {load.name})" in user.text
 
 
 def further(module: Module, relocation: str, offset: int) -> str:

@@ -8,15 +8,19 @@ from cfront.verifier import bounds, calls, contexts, data, kinds, pointers, relo
 from cfront.verifier.module import Module
 
 _RULES: Final = (
+    calls.hide_results,
     calls.drop_unused_arguments,
     relocations.keep_behind_guards,
     contexts.separate_accesses,
+    calls.copy_context_arguments,
     contexts.keep_accesses,
     data.choose_addresses,
     data.align_locals,
     pointers.keep_packet_pointers_whole,
     pointers.keep_differences,
     pointers.offset_after_test,
+    bounds.end_single_rounds,
+    bounds.keep_loop_bounds,
     bounds.keep_bounds,
     pointers.keep_null_tests_apart,
 )
@@ -28,7 +32,7 @@ def repair(text: str, cpu: str) -> str | None:
     kinds.find_contexts(module)
     data.find_tables(module)
     for definition in module.functions.values():
-        for rule in _RULES:
+        for rule in () if definition.is_borrowed else _RULES:
             rule(module, definition)
             definition.apply_edits()
     changed = any([definition.is_changed for definition in module.functions.values()])

@@ -15,7 +15,6 @@ class Writer:
         self._function: Final = function
         self._lines: Final = lines
         self._location: Final = location
-        self.label = ""  # of the latest block that `start` began
 
     def new_name(self) -> str:
         self._function.names += 1
@@ -40,7 +39,6 @@ class Writer:
 
     def start(self, label: str) -> None:
         self._lines.append(label[1:] + ":")
-        self.label = label
 
     def hidden(self, type: str, value: str) -> str:
         """The same value, in a register of which LLVM knows nothing. It is not moved up."""
@@ -104,32 +102,39 @@ def uses(function: Function, value: str) -> list[Use]:
     ]
 
 
+def make_phi(function: Function, select: Instruction) -> list[str]:
+    """Turns a `select` into branches, and gives the label of each."""
+    out = before(function, select)
+    yes, no, end = out.new_name(), out.new_name(), out.new_name()
+    out.emit(f"br i1 {select.operands[0]}, label {yes}, label {no}")
+    for label in (yes, no):
+        out.start(label)
+        out.emit(f"br label {end}")
+    out.start(end)
+    edges = f"[ {select.operands[1]}, {yes} ], [ {select.operands[2]}, {no} ]"
+    select.text = f"  {select.name} = phi {select.type} {edges}"
+    return [yes, no]
+
+
 def give_own_block(function: Function, use: Use) -> None:
     """Makes a block that runs only when a `select` or a `phi` takes this operand."""
     user = use.instruction
     if user in function.edited and not use.source:
         return
     if user.opcode == "select":
-        out = before(function, user)
-        yes, no, end = out.new_name(), out.new_name(), out.new_name()
-        out.emit(f"br i1 {user.operands[0]}, label {yes}, label {no}")
-        for label in (yes, no):
-            out.start(label)
-            out.emit(f"br label {end}")
-        out.start(end)
-        edges = f"[ {user.operands[1]}, {yes} ], [ {user.operands[2]}, {no} ]"
-        user.text = f"  {user.name} = phi {user.type} {edges}"
+        make_phi(function, user)
     elif use.source:
         branch = function.blocks[use.source].instructions[-1]
         target = user.block.label
         if branch.opcode == "br" and branch.read().operands[1:].count(target) == 1:
             lines: list[str] = []
             out = Writer(function, lines, branch.location)
-            out.start(out.new_name())
+            label = out.new_name()
+            out.start(label)
             out.emit(f"br label {target}")
             if replaced(branch.text, target, "") != branch.text:
                 function.added_blocks.append(lines)
-                function.edit(branch).replace(target, out.label)
+                function.edit(branch).replace(target, label)
                 for phi in user.block.instructions:
                     if phi.opcode == "phi":
-                        function.edit(phi).replace(use.source, out.label)
+                        function.edit(phi).replace(use.source, label)

@@ -1,0 +1,57 @@
+"""What `cfront.verifier` needs from the front end. Only the IR of an object has these marks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cfront.ast.declarations import FunctionDecl, ValueDecl, VarDecl
+from cfront.ast.types import CONST, as_record, pointee_of
+from cfront.bpf.sections import CONTEXTS
+from cfront.ir.values import Value
+from cfront.verifier.options import CONTEXT_MARK
+
+if TYPE_CHECKING:
+    from cfront.codegen.context import FunctionState
+
+
+def _applies(fn: FunctionState) -> bool:
+    return fn.module.for_object and fn.module.options.applies_verifier_rules
+
+
+def of_parameter(fn: FunctionState, parameter: VarDecl) -> str:
+    """The attribute of a context, since LLVM may not see the call that passes it."""
+    if not _applies(fn):
+        return ""
+    pointee = pointee_of(parameter.type)
+    record = None if pointee is None else as_record(pointee)
+    is_context = record is not None and record.name in CONTEXTS.values()
+    return CONTEXT_MARK + " " if is_context or "arg:ctx" in parameter.tags else ""
+
+
+def of_result(fn: FunctionState, callee: ValueDecl | None, value: Value) -> Value:
+    """The verifier checks a global function by itself, and knows nothing of its result."""
+    if not isinstance(callee, FunctionDecl) or callee.entity.linkage != "external":
+        return value
+    is_called = callee.entity.definition is not None and callee.entity.latest.has("noinline")
+    return _without_range(fn, value) if is_called else value
+
+
+def of_variable(fn: FunctionState, variable: ValueDecl, value: Value) -> Value:
+    """LLVM works out a static variable's range from the stores to it. The verifier cannot."""
+    is_tracked = variable.entity.linkage != "external" and not variable.type.qualifiers & CONST
+    return _without_range(fn, value) if is_tracked else value
+
+
+def _without_range(fn: FunctionState, value: Value) -> Value:
+    """The same value, so marked that LLVM keeps its tests, unless it turns out to be a constant."""
+    if not _applies(fn) or value.type not in ("i8", "i16", "i32", "i64"):
+        return value
+    name = f"llvm.bpf.passthrough.{value.type}.{value.type}"
+    fn.module.declare_intrinsic(name, value.type, ["i32", value.type])
+    removable = fn.module.attributes(["willreturn"])
+    marked = fn.ir.compute(
+        value.type, f"call {value.type} @{name}(i32 -1, {value.typed}){removable}"
+    )
+    return fn.ir.select(
+        fn.intrinsic(f"llvm.is.constant.{value.type}", "i1", [value]), value, marked
+    )

@@ -1,0 +1,1 @@
+"""Random programs that are safe as written, and their trial in the kernel."""
