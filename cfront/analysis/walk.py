@@ -61,7 +61,9 @@ from cfront.ast.statements import (
     Return,
     Switch,
 )
-from cfront.ast.types import Type, is_aggregate, is_variably_modified, length_expressions
+from cfront.ast.types import Type, is_aggregate, length_expressions
+
+_ENDINGS: Final = ("trap", "unreachable", "abort")
 
 
 def walk(decl: ValueDecl) -> Definition:
@@ -224,9 +226,8 @@ class _Walker:
         self._in_constant_switch, self._chosen = outer_constant, outer_chosen
 
     def lengths(self, type: Type) -> None:
-        if is_variably_modified(type):
-            for expr in length_expressions(type):
-                self._expression(expr)
+        for expr in length_expressions(type):
+            self._expression(expr)
 
     def _expression(self, root: Expr) -> None:
         """What is pushed last is evaluated first."""
@@ -316,6 +317,8 @@ class _Walker:
             return []
         self._found.builtins.append(call)
         family = call.builtin.family
+        if family == builtins.VARIADIC:
+            self.lengths(call.type)
         if family in (builtins.TYPE_ID, builtins.TYPE_INFO, builtins.ENUM_VALUE):
             return []
         is_only_looked_at = family == builtins.OBJECT_SIZE or family == builtins.ASSUME
@@ -361,9 +364,6 @@ def _never_returns(expr: Expr) -> bool:
         callee = named_callee(expr)
         return callee is not None and callee.has("noreturn")
     return isinstance(expr, BuiltinCall) and expr.builtin.operation in _ENDINGS
-
-
-_ENDINGS: Final = ("trap", "unreachable", "abort")
 
 
 def _has_label(root: Stmt) -> bool:

@@ -36,7 +36,7 @@ from cfront.ast.expressions import (
 from cfront.ast.fold_builtins import fold_pure_builtin
 from cfront.ast.layout import size_of
 from cfront.ast.node import Decl, Expr
-from cfront.ast.side_effects import has_side_effects as has_side_effects
+from cfront.ast.side_effects import has_side_effects
 from cfront.ast.statements import Case, Switch
 from cfront.ast.types import (
     CONST,

@@ -378,8 +378,10 @@ def is_aggregate(type: Type) -> bool:
 
 
 def length_expressions(type: Type) -> list[Expr]:
-    """What is evaluated, in order, where a variably modified type is written."""
+    """What is evaluated, in order, where the type is written."""
     found: list[Expr] = []
+    if not is_variably_modified(type):
+        return found
     while not isinstance(type, TypedefType):
         if isinstance(type, TypeofType) and type.operand is not None:
             return [*found, type.operand]

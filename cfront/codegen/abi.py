@@ -16,10 +16,11 @@ from cfront.ast.types import (
     VectorType,
     as_integer,
     as_record,
+    is_aggregate,
 )
 from cfront.basic import limits
 from cfront.codegen.messages import HUGE_BY_VALUE
-from cfront.codegen.types import is_aggregate, is_signed, scalar_type, without_atomic
+from cfront.codegen.types import is_signed, scalar_type, without_atomic
 
 if TYPE_CHECKING:
     from cfront.codegen.context import ModuleState

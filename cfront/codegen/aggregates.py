@@ -22,7 +22,7 @@ from cfront.ast.expressions import (
 )
 from cfront.ast.layout import alignment_of, size_of
 from cfront.ast.node import Expr
-from cfront.ast.types import ArrayType, AtomicType, RecordType, element_of
+from cfront.ast.types import ArrayType, AtomicType, RecordType, element_of, is_aggregate
 from cfront.codegen import (
     access,
     atomics,
@@ -41,7 +41,7 @@ from cfront.codegen import (
 from cfront.codegen.messages import Refusal
 from cfront.codegen.place import Place
 from cfront.codegen.relocations import copies
-from cfront.codegen.types import is_aggregate, without_atomic
+from cfront.codegen.types import without_atomic
 from cfront.ir.values import integer
 
 if TYPE_CHECKING:

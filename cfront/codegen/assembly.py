@@ -9,9 +9,9 @@ from cfront.ast.evaluate import evaluate
 from cfront.ast.expressions import Reference, as_written
 from cfront.ast.layout import size_of
 from cfront.ast.statements import Asm, AsmOperand
+from cfront.ast.types import is_aggregate
 from cfront.codegen import access, aggregates, constants, lvalues, messages, scalars, statements
 from cfront.codegen.messages import Refusal
-from cfront.codegen.types import is_aggregate
 from cfront.ir.builder import Assembly
 from cfront.ir.values import Value
 

@@ -9,7 +9,16 @@ from cfront.ast.evaluate import evaluate_integer
 from cfront.ast.expressions import BuiltinCall
 from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
-from cfront.ast.types import BOOL, LONG, VOLATILE, Type, pointee_of, qualified, unqualified
+from cfront.ast.types import (
+    BOOL,
+    LONG,
+    VOLATILE,
+    Type,
+    is_aggregate,
+    pointee_of,
+    qualified,
+    unqualified,
+)
 from cfront.codegen import (
     access,
     aggregates,
@@ -22,7 +31,7 @@ from cfront.codegen import (
 )
 from cfront.codegen.messages import Refusal
 from cfront.codegen.place import Place
-from cfront.codegen.types import is_aggregate, is_signed, scalar_type, without_atomic
+from cfront.codegen.types import is_signed, scalar_type, without_atomic
 from cfront.ir.values import NOTHING, Value, integer
 
 if TYPE_CHECKING:

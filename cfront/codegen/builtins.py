@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final, assert_never
 
 from cfront.ast import builtins as table
-from cfront.ast.evaluate import evaluate, folded_builtin, has_side_effects
+from cfront.ast.evaluate import evaluate, folded_builtin
 from cfront.ast.expressions import BuiltinCall
+from cfront.ast.side_effects import has_side_effects
 from cfront.ast.types import as_integer, pointee_of
 from cfront.codegen import (
     access,

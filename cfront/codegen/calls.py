@@ -9,7 +9,7 @@ from cfront.ast.declarations import FunctionDecl, ValueDecl
 from cfront.ast.expressions import BuiltinCall, Call
 from cfront.ast.layout import alignment_of, size_of
 from cfront.ast.node import Expr
-from cfront.ast.types import VOID_POINTER, FunctionType, Type, pointee_of
+from cfront.ast.types import VOID_POINTER, FunctionType, Type, is_aggregate, pointee_of
 from cfront.codegen import (
     abi,
     aggregates,
@@ -21,7 +21,6 @@ from cfront.codegen import (
 )
 from cfront.codegen.place import Place, alignment_at
 from cfront.codegen.relocations import copies
-from cfront.codegen.types import is_aggregate
 from cfront.ir.module import Function
 from cfront.ir.values import NOTHING, Value, integer
 

@@ -8,9 +8,8 @@ from cfront.ast import expressions as nodes
 from cfront.ast.evaluate import deciding_operands, evaluate, evaluate_condition
 from cfront.ast.expressions import Binary, Cast, Conditional, Unary, unwrapped
 from cfront.ast.node import Expr
-from cfront.ast.types import BOOL, is_void
+from cfront.ast.types import BOOL, is_aggregate, is_void
 from cfront.codegen import aggregates, arithmetic, conversions, scalars
-from cfront.codegen.types import is_aggregate
 from cfront.ir.values import FALSE, NOTHING, TRUE, Value
 
 if TYPE_CHECKING:

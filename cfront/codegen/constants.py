@@ -19,9 +19,9 @@ from cfront.ast.expressions import (
 )
 from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
-from cfront.ast.types import ArrayType, RecordType, Type
+from cfront.ast.types import ArrayType, RecordType, Type, is_aggregate
 from cfront.codegen import data, floats, symbols
-from cfront.codegen.types import byte_array, is_aggregate, scalar_type, without_atomic
+from cfront.codegen.types import byte_array, scalar_type, without_atomic
 from cfront.ir.values import Value, escape_bytes, integer
 
 if TYPE_CHECKING:

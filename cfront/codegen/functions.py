@@ -9,7 +9,7 @@ from cfront.ast.expressions import Reference, as_written, unwrapped
 from cfront.ast.layout import alignment_of, declared_alignment
 from cfront.ast.node import Decl, Node, Stmt, descendants
 from cfront.ast.statements import Label, Return
-from cfront.ast.types import INT, RESTRICT, VOLATILE, PointerType, Type
+from cfront.ast.types import INT, RESTRICT, VOLATILE, PointerType, Type, is_aggregate
 from cfront.codegen import (
     abi,
     access,
@@ -23,7 +23,6 @@ from cfront.codegen import (
 )
 from cfront.codegen.context import FunctionState
 from cfront.codegen.place import Place
-from cfront.codegen.types import is_aggregate
 from cfront.ir.module import Function
 from cfront.ir.values import Value, integer, quote
 

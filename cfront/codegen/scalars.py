@@ -27,7 +27,7 @@ from cfront.ast.expressions import (
     unwrapped,
 )
 from cfront.ast.node import Expr
-from cfront.ast.types import BOOL, INT, AtomicType, FunctionType, Type, is_void
+from cfront.ast.types import BOOL, INT, AtomicType, FunctionType, Type, is_aggregate, is_void
 from cfront.codegen import (
     access,
     aggregates,
@@ -46,7 +46,7 @@ from cfront.codegen import (
     variables,
     verifier_marks,
 )
-from cfront.codegen.types import is_aggregate, is_signed, scalar_type, without_atomic
+from cfront.codegen.types import is_signed, scalar_type, without_atomic
 from cfront.ir.values import NOTHING, Value, integer
 
 if TYPE_CHECKING:

@@ -21,7 +21,6 @@ from cfront.ast.types import (
     VectorType,
     as_record,
 )
-from cfront.ast.types import is_aggregate as is_aggregate
 from cfront.basic.target import Target
 from cfront.ir.values import identifier
 

@@ -7,23 +7,21 @@ from typing import TYPE_CHECKING, Final
 from cfront.ast.declarations import Declaration, FunctionDecl, TypedefDecl, VarDecl
 from cfront.ast.expressions import literal_braces
 from cfront.ast.layout import alignment_of, size_of
+from cfront.ast.node import Expr
 from cfront.ast.types import (
     ArrayType,
-    FunctionType,
-    PointerType,
-    Sugar,
     Type,
-    TypedefType,
-    TypeofType,
     has_variable_size,
+    is_aggregate,
     is_variably_modified,
+    length_expressions,
 )
 from cfront.basic import limits
 from cfront.codegen import aggregates, calls, constants, data, memory, scalars, symbols
 from cfront.codegen.messages import HUGE_ON_STACK, Refusal
 from cfront.codegen.place import Place, alignment_at
 from cfront.codegen.scopes import Cleanup
-from cfront.codegen.types import is_aggregate, is_signed
+from cfront.codegen.types import is_signed
 from cfront.ir.values import Value, integer
 
 if TYPE_CHECKING:
@@ -119,30 +117,14 @@ def declare(fn: FunctionState, declaration: Declaration, is_reached: bool) -> No
 
 def bind_lengths(fn: FunctionState, type: Type) -> None:
     """Evaluates the array bounds that are written in the type."""
-    if not is_variably_modified(type):
-        return
-    while not isinstance(type, TypedefType):
-        if isinstance(type, TypeofType) and type.operand is not None:
-            scalars.discard(fn, type.operand)
-            return
-        if isinstance(type, Sugar):
-            type = type.inner
-        elif isinstance(type, PointerType):
-            type = type.pointee
-        elif isinstance(type, FunctionType):
-            type = type.result
-        elif isinstance(type, ArrayType):
-            if type.variable:
-                _length(fn, type)
-            type = type.element
+    for expr in length_expressions(type):
+        if is_variably_modified(expr.type):  # the operand of `typeof`
+            scalars.discard(fn, expr)
         else:
-            return
+            _length(fn, expr)
 
 
-def _length(fn: FunctionState, array: ArrayType) -> Value:
-    expr = array.length
-    if not array.variable or expr is None:
-        return integer(64, array.count or 0)
+def _length(fn: FunctionState, expr: Expr) -> Value:
     length = fn.evaluated.get(expr)
     if length is None:
         length = fn.evaluated[expr] = fn.ir.resize(scalars.emit(fn, expr), 64, is_signed(expr.type))
@@ -154,7 +136,9 @@ def variable_size(fn: FunctionState, type: Type) -> Value:
     proper = type.proper
     if not isinstance(proper, ArrayType) or not has_variable_size(proper):
         return integer(64, size_of(proper))
-    return fn.ir.binary("mul nuw", _length(fn, proper), variable_size(fn, proper.element))
+    bound = proper.length if proper.variable else None
+    count = integer(64, proper.count or 0) if bound is None else _length(fn, bound)
+    return fn.ir.binary("mul nuw", count, variable_size(fn, proper.element))
 
 
 def _automatic(fn: FunctionState, decl: VarDecl, is_reached: bool) -> None:

@@ -65,6 +65,7 @@ def test_order_of_definitions():
         ("switch (n) { while (1) { return 1; case 2: f(); } }", True),
         ("return 0; static int (*p)(void) = f;", True),
         ("int (*rows)[f()] = 0;", True),
+        ("__builtin_va_list list; __builtin_va_arg(list, int (*)[f()]);", True),
         ("int guarded __attribute__((cleanup(g)));", True),
     ],
 )
