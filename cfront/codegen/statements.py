@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from cfront.ast.declarations import Declaration, LabelDecl
-from cfront.ast.evaluate import chosen_case, evaluate_condition
-from cfront.ast.expressions import StatementExpr
+from cfront.ast.evaluate import chosen_case, evaluate_condition, evaluate_integer
+from cfront.ast.expressions import Binary, StatementExpr, as_written
 from cfront.ast.node import Stmt
 from cfront.ast.statements import (
     Asm,
@@ -37,6 +37,8 @@ if TYPE_CHECKING:
 _INDIRECT_GOTO: Final = "indirect"
 # A case range of this many values or more is tested by a comparison.
 _LONG_RANGE: Final = 64
+_USUAL_COPIES: Final = 8
+_MOST_COPIES: Final = 256
 _WEIGHTS: Final = (1 << 31) - 1  # the most that those of one switch add up to
 
 
@@ -292,7 +294,7 @@ def _loop(fn: FunctionState, stmt: Loop) -> None:
             ir.start(leave)
             scopes.jump(end)
         ir.start(body)
-    emit(fn, stmt.body)
+    _loop_body(fn, stmt)
     if latch.is_used or stmt.step is not None or (stmt.keyword == "do" and known is None):
         ir.start(latch.label)
     if stmt.step is not None:
@@ -311,6 +313,31 @@ def _loop(fn: FunctionState, stmt: Loop) -> None:
         _close_block(fn, stmt.loc, outer, label_seen)
     if end.is_used:
         ir.start(end.label)
+
+
+def _loop_body(fn: FunctionState, stmt: Loop) -> None:
+    """Also notes the work that unrolling will add, by which the back end balances its parts."""
+    copies = _unrolled_copies(stmt) if stmt.hints else 1
+    if copies == 1:
+        emit(fn, stmt.body)
+        return
+    uses, weight = fn.module.uses, fn.ir.weight
+    outer_uses = uses.begin()
+    emit(fn, stmt.body)
+    for name, count in uses.end(outer_uses).items():
+        outer_uses[name] = outer_uses.get(name, 0) + count * copies
+    fn.ir.repeated += (fn.ir.weight - weight) * (copies - 1)
+
+
+def _unrolled_copies(stmt: Loop) -> int:
+    """A guess, from a pragma's count or a condition such as `i < 20`."""
+    count = stmt.hints.get("unroll_count")
+    if stmt.hints.get("unroll", "disable") == "disable" and count is None:
+        return 1
+    condition = None if stmt.condition is None else as_written(stmt.condition)
+    if count is None and isinstance(condition, Binary):
+        count = evaluate_integer(condition.right)
+    return min(count, _MOST_COPIES) if isinstance(count, int) and count > 0 else _USUAL_COPIES
 
 
 def _loop_metadata(fn: FunctionState, stmt: Loop, must_progress: bool) -> str:

@@ -33,6 +33,7 @@ class Builder:
         self.lines: Final[list[str]] = []
         self.block = "entry"  # empty after a terminator, where no code is reached
         self.location = ""  # `, !dbg !N`, which ends each instruction
+        self.repeated = 0  # about as many lines as unrolling will add
         self.sites: Final[dict[Assembly, int]] = {}  # with the line of each
         self._products: Final[list[int]] = []  # lines that multiply or divide 64-bit variables
         self._slots: Final[set[Value]] = set()
@@ -42,7 +43,7 @@ class Builder:
     @property
     def weight(self) -> int:
         """A measure of the work that the body gives LLVM."""
-        return len(self.lines)
+        return len(self.lines) + self.repeated
 
     def new_name(self, stem: str) -> str:
         self._names += 1

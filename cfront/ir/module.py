@@ -43,7 +43,7 @@ class Global:
         self.section: str | None = None
         self.alignment = 0
         self.loc = 0  # where the source has it
-        self.uses: dict[str, int] = {}  # how often the definition names each other global
+        self.uses: dict[str, int] = {}  # how often it names each global, once loops are unrolled
         self.has_only_plain_uses = False  # calls of a function, or loads from a variable
         self.debug_node = ""
         self.description: DebugSymbol | None = None
