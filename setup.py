@@ -17,8 +17,8 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 COMPILED_PACKAGES = "basic bpf lex ast sema parser headers analysis ir codegen verifier".split()
-COMPILED_CHECK = """blocks bpf_object consumers copies flow instruction_sets local_guards provenance
-    relocations state values"""
+COMPILED_CHECK = """blocks bpf_object consumers copies flow guards instruction_sets local_guards
+    provenance relocations spelling state values"""
 COMPILED = [
     *(f"{name}/**/*.py" for name in COMPILED_PACKAGES),
     *("backend/parts.py", "backend/writer/*.py"),

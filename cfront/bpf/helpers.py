@@ -184,7 +184,20 @@ _LATER_BASE: Final = """
     task_storage_get task_storage_delete copy_from_user copy_from_user_task perf_event_read
     perf_event_read_value send_signal send_signal_thread get_task_stack get_branch_snapshot find_vma
 """.split()
-# What single program types have gained since. Sources: ebpf-docs of July 2026, and the patches.
+_TRACERS: Final = "kprobe tracepoint perf_event tracing lsm syscall"
+_RAW_TRACERS: Final = f"{_TRACERS} raw_tracepoint raw_tracepoint_writable"
+_FOR_CURRENT_TASK: Final = f"""{_RAW_TRACERS} cgroup_sock cgroup_sock_addr cgroup_device
+    cgroup_sysctl cgroup_sockopt sk_msg"""
+# The helpers that Linux 6.1 gave to fewer types than 6.12, and those types. Probed in Debian's.
+_NARROWER_IN_6_1: Final = {
+    "get_current_pid_tgid": _FOR_CURRENT_TASK,
+    "get_current_cgroup_id": _FOR_CURRENT_TASK,
+    "get_current_ancestor_cgroup_id": _FOR_CURRENT_TASK,
+    "get_ns_current_pid_tgid": _RAW_TRACERS,
+    "current_task_under_cgroup": _RAW_TRACERS,
+    "get_attach_cookie": _TRACERS,
+}
+# What single program types have gained since 6.12. Sources: ebpf-docs of July 2026, and patches.
 _LATER: Final = {
     "socket_filter": "get_netns_cookie",
     "sched_cls": "get_netns_cookie",
@@ -257,6 +270,13 @@ def is_refused(helper: str, program_type: str) -> bool:
 def is_refused_in_6_12(helper: str, program_type: str) -> bool:
     """Whether Linux 6.12 keeps the helper from every program of this type."""
     return program_type in _CALLABLE and helper not in _row(program_type)
+
+
+def is_refused_in_6_1(helper: str, program_type: str) -> bool:
+    """Whether Linux 6.1 keeps the helper from every program of this type."""
+    if program_type in _CALLABLE and helper in _NARROWER_IN_6_1:
+        return program_type not in _NARROWER_IN_6_1[helper].split()
+    return is_refused_in_6_12(helper, program_type)
 
 
 @cache

@@ -83,8 +83,12 @@ class BtfExt:
         # By section: the records that have a line, and their offsets.
         self._sorted_lines: dict[str, tuple[list[tuple[int, ...]], list[int]]] = {}
         for section, rows in self._line_rows:
-            rows = sorted([row for row in rows if row[3] >> _COLUMN_BITS])
-            self._sorted_lines[section] = rows, [row[0] for row in rows]
+            rows = [row for row in rows if row[3] >> _COLUMN_BITS]
+            offsets = [row[0] for row in rows]
+            if offsets != sorted(offsets):  # far quicker to test than the rows are to sort
+                rows.sort()
+                offsets.sort()
+            self._sorted_lines[section] = rows, offsets
 
     @property
     def lines(self) -> list[LineInfo]:

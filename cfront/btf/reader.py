@@ -20,6 +20,7 @@ _MAGIC_LITTLE: Final = b"\x9f\xeb"
 _MAGIC_BIG: Final = b"\xeb\x9f"
 _LAYOUT_HEADER_BYTES: Final = 32  # a header this long also places the layout section
 _WITHOUT_KIND_FLAG: Final = bytes(range(128)) * 2
+_PLAIN_BYTES: Final = bytes([0, *range(0x20, 0x7F)])
 _KNOWN_KINDS: Final = bytes([min(kind, types.UNKNOWN) for kind in range(256)])
 
 # By kind: the 32-bit words of a record's fixed part, and those of each of its `vlen` entries.
@@ -59,6 +60,8 @@ class Btf:
         self._first_string: int = base._end_string if base is not None else 0
         type_bytes, strings, layout = _split_sections(data, path)
         self._strings: bytes = strings
+        # Slicing text is several times quicker than decoding each name.
+        self._ascii: str = strings.decode() if strings.isascii() else ""
         self._end_string: int = self._first_string + len(strings)
         words = array("I", type_bytes)
         if self.big_endian != (sys.byteorder == "big"):
@@ -101,7 +104,7 @@ class Btf:
     def __getitem__(self, type_id: int) -> BtfType:
         found = self._decoded.get(type_id)
         if found is None:
-            found = self._decoded[type_id] = self._decode(type_id)
+            found = self._decoded[type_id] = self.decode(type_id)
         return found
 
     def ids(self) -> range:
@@ -192,8 +195,16 @@ class Btf:
         if self._string_base is not None and offset < self._first_string:
             return self._string_base.string(offset)
         start = offset - self._first_string
+        if self._ascii:
+            return self._ascii[start : self._ascii.find("\0", start)]
         end = self._strings.find(0, start)
         return self._strings[start:end].decode("utf-8", "surrogateescape")
+
+    def has_only_plain_names(self) -> bool:
+        """Whether all strings are printable ASCII, those of the base included."""
+        base = self._string_base
+        is_plain = not self._strings.translate(None, _PLAIN_BYTES)
+        return is_plain and (base is None or base.has_only_plain_names())
 
     def has_string(self, text: str) -> bool:
         """Whether anything in this file is called `text`, without decoding any type."""
@@ -262,7 +273,8 @@ class Btf:
             raise self.error(type_id, f"refers to type {referenced}, which does not exist")
         return referenced
 
-    def _decode(self, type_id: int) -> BtfType:
+    def decode(self, type_id: int) -> BtfType:
+        """The type, as `btf[type_id]` gives it but not kept: for one pass over all of them."""
         if type_id == 0:
             return BtfType(0, types.VOID, "")
         if type_id < 0 or type_id >= self.end_id:

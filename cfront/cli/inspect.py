@@ -3,22 +3,15 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
-from typing import NamedTuple, TypeVar
+from importlib import import_module
+from types import ModuleType
 
 from cfront.basic.invocation import UsageError
 from cfront.cli import subcommand
 from cfront.cli.failures import FAILED
 from cfront.cli.subcommand import Source, reporting
-from cfront.tools.inspect import (
-    btf_view,
-    core_view,
-    diff_view,
-    notes_view,
-    signatures_view,
-    summary_view,
-)
 from cfront.tools.output import escape, to_json
 from cfront.tools.programs import is_c_source
 from cfront.tools.subject import Subject
@@ -26,30 +19,23 @@ from cfront.tools.subject import Subject
 _DIFFERENT = 1
 _DIFF_FAILED = 2  # as with diff(1), so that a script can tell drift from trouble
 
-Result = TypeVar("Result")
-
-
-class _View(NamedTuple):
-    help: str
-    lines: Callable[[Subject], Iterable[str]]
-    json: Callable[[Subject], object]
-
-
-def _view(
-    help: str, run: Callable[[Subject], Result], lines: Callable[[Result], Iterable[str]]
-) -> _View:
-    return _View(help, lambda subject: lines(run(subject)), lambda subject: to_json(run(subject)))
-
-
+# By option: its help, and the function of `tools/inspect/OPTION_view.py` that gives its result.
 _VIEWS = {
-    "summary": _view("an overview (the default)", summary_view.summary, summary_view.lines),
-    "btf": _View("all BTF types, as bpftool prints them", btf_view.lines, btf_view.records),
-    "core": _view("the CO-RE relocations", core_view.core_relocations, core_view.lines),
-    "notes": _view(
-        "the ELF notes, as llvm-readelf prints them", notes_view.notes, notes_view.lines
-    ),
-    "signatures": _view("DWARF type signatures", signatures_view.signatures, signatures_view.lines),
+    "summary": ("an overview (the default)", "summary"),
+    "btf": ("all BTF types, as bpftool prints them", "records"),
+    "core": ("the CO-RE relocations", "core_relocations"),
+    "notes": ("the ELF notes, as llvm-readelf prints them", "notes"),
+    "signatures": ("DWARF type signatures", "signatures"),
 }
+
+
+def _module_of(view: str) -> ModuleType:
+    """Imported late, since loading them all takes longer than running most."""
+    return import_module(f"cfront.tools.inspect.{view}_view")
+
+
+def _result(view: str, subject: Subject) -> object:
+    return getattr(_module_of(view), _VIEWS[view][1])(subject)
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
@@ -61,8 +47,8 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         "first, with any compile flags given, such as -I, -D and -p.",
         allow_abbrev=False,
     )
-    for name, view in _VIEWS.items():
-        parser.add_argument(f"--{name}", action="store_true", help=view.help)
+    for name, (text, _) in _VIEWS.items():
+        parser.add_argument(f"--{name}", action="store_true", help=text)
     parser.add_argument(
         "--diff", action="store_true", help="compare the types of two files; exit 1 if any differs"
     )
@@ -117,16 +103,21 @@ def _show(file: Source, views: list[str], options: argparse.Namespace) -> int:
     if len(options.files) > 1:
         _print(["", f"File: {escape(file.path)}"])
     for name in views:
-        _print(_VIEWS[name].lines(subject))
+        # The BTF view writes its text as it reads, with no result in between.
+        _print(_module_of(name).lines(subject if name == "btf" else _result(name, subject)))
     return 0
 
 
 def _as_json(file: Source, views: list[str], options: argparse.Namespace) -> dict[str, object]:
     subject = _open(file, options)
-    return {"file": file.path} | {name: _VIEWS[name].json(subject) for name in views}
+    results = {name: _result(name, subject) for name in views}
+    as_json = {name: each if name == "btf" else to_json(each) for name, each in results.items()}
+    return {"file": file.path} | as_json
 
 
 def _diff(options: argparse.Namespace) -> int:
+    from cfront.tools.inspect import diff_view
+
     a, b = (_open(file, options) for file in options.files)
     result = diff_view.diff(a, b, options.type)
     _print([json.dumps(to_json(result))] if options.json else diff_view.lines(result))
@@ -134,4 +125,4 @@ def _diff(options: argparse.Namespace) -> int:
 
 
 def _print(lines: Iterable[str]) -> None:
-    sys.stdout.write("\n".join([*lines, ""]))
+    sys.stdout.writelines(f"{line}\n" for line in lines)

@@ -11,6 +11,7 @@ from typing import Final, NamedTuple
 
 from cfront.bpf import instructions as bpf
 from cfront.bpf.instructions import Instruction
+from cfront.bpf.load_stop import STOP_MASK
 from cfront.bpf.sections import program_section
 from cfront.btf import types
 from cfront.btf.access import parse_access
@@ -30,6 +31,7 @@ from cfront.tools.subject import Subject
 
 _EXCEPTION_TAG: Final = "exception_callback:"
 _MAPS: Final = ".maps"
+_OR_CONSTANT: Final = bpf.ALU64 | bpf.OR
 
 
 class Function:
@@ -86,10 +88,11 @@ class Map(NamedTuple):
     uses: list[int]
 
 
-class Site(NamedTuple):
-    instruction: int
-    relocation: CoreRelocation
-    location: Location
+class Site:
+    def __init__(self, instruction: int, relocation: CoreRelocation, location: Location) -> None:
+        self.instruction = instruction
+        self.relocation = relocation
+        self.location = location
 
 
 class BpfObject:
@@ -113,6 +116,7 @@ class BpfObject:
         self.maps: list[Map] = []
         self.helper_calls: dict[int, list[int]] = {}  # by the helper's number
         self.extensions: dict[Extension, list[int]] = {}  # the instructions that need each
+        self.load_stops: list[int] = []  # the additions that bpf/load_stop.py describes
         self.elf: ElfFile = subject.elf
         self._parameters = parameters
         self._variable_uses: dict[tuple[int, int], list[int]] = {}  # by section number and offset
@@ -229,30 +233,33 @@ class BpfObject:
         sites = []
         last_names: dict[tuple[int, str, int], str] = {}
         for relocation in self._ext.relocations if self._ext else ():
-            index = self._starts.get(relocation.section, len(self.code))
-            index += relocation.offset // bpf.SIZE
+            section, offset, type_id, access, kind = relocation
+            index = self._starts.get(section, len(self.code)) + offset // bpf.SIZE
             function = self.function_at(index)
             if function is None:
                 continue
-            path = (relocation.type_id, relocation.access, relocation.kind)
-            if path not in last_names:
+            word = last_names.get((type_id, access, kind))
+            if word is None:
                 names = [
                     step.name for step in parse_access(self.btf, relocation).steps if step.name
                 ]
-                last_names[path] = names[-1] if names else ""
+                word = last_names[type_id, access, kind] = names[-1] if names else ""
             consumer = consumer_of(self.code, index, function.end)
-            location = self._locate_in(function, min(index, consumer), consumer, last_names[path])
+            location = self._locate_in(function, min(index, consumer), consumer, word)
             sites.append(Site(index, relocation, location))
         return sites
 
     def _read_sections(self) -> None:
+        code = bytearray()  # decoded at once, since sections repeat each other's instructions
         for section in self.elf.sections:
             if section.executable:
-                self._starts[section.name] = len(self.code)
-                self.code += bpf.decode(self.elf.data(section), self.btf.big_endian)
+                self._starts[section.name] = len(code) // bpf.SIZE
+                data = self.elf.data(section)
+                code += data[: len(data) - len(data) % bpf.SIZE]
             elif _is_read_only(section):
                 self._starts[section.name] = len(self.constants)
                 self.constants += self.elf.data(section)
+        self.code = bpf.decode(bytes(code), self.btf.big_endian)
         self.code.append(Instruction(bpf.EXIT, 0, 0, 0, 0))  # completes a cut LOAD_64
 
     def _read_functions(self) -> None:
@@ -333,6 +340,13 @@ class BpfObject:
                 self.helper_calls.setdefault(imm, []).append(index)
             elif opcode == bpf.LOAD_64 and index in symbols:
                 self.addresses[index] = self._address_of(index, symbols[index], imm)
+            elif opcode == _OR_CONSTANT and imm == STOP_MASK:
+                if self.code[index + 1][:3] == (
+                    bpf.ADD_REGISTER,
+                    instruction.dst,
+                    bpf.FRAME_POINTER,
+                ):
+                    self.load_stops.append(index + 1)
             elif (extension := extension_of(instruction)) is not None:
                 self.extensions.setdefault(extension, []).append(index)
 

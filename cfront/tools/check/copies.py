@@ -6,7 +6,7 @@ As in the verifier, what a comparison shows about one copy then holds for them a
 
 from cfront.bpf import instructions as bpf
 from cfront.bpf.instructions import Instruction
-from cfront.tools.check.state import Holder, State
+from cfront.tools.check.state import RegisterOrSlot, State
 from cfront.tools.check.values import NUMBER, STACK, Value
 
 
@@ -66,7 +66,9 @@ def _slot(pointer: Value, access: Instruction) -> tuple[int, int] | None:
     return low + access.offset, bpf.access_size(access.opcode)
 
 
-def _assign(state: State, holder: Holder, source: Holder | None, index: int) -> None:
+def _assign(
+    state: State, holder: RegisterOrSlot, source: RegisterOrSlot | None, index: int
+) -> None:
     """A new set of copies is known by the instruction that makes the first of them."""
     if source is None:
         state.copies.pop(holder, None)

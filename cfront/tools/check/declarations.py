@@ -44,9 +44,9 @@ def in_unit(unit: "Unit", program: str) -> list[Parameter]:
 
 def is_in_dwarf(elf: ElfFile, program: str) -> bool:
     """A quick test that spares reading the DWARF where `in_dwarf` cannot have the program."""
-    strings = elf.section(".debug_str")
     name = f"{_PREFIX}{program}\0".encode(errors="surrogateescape")
-    return strings is not None and name in elf.uncompressed_data(strings)
+    sections = [elf.section(".debug_str"), elf.section(".debug_info")]
+    return any(name in elf.uncompressed_data(section) for section in sections if section)
 
 
 def in_dwarf(elf: ElfFile) -> dict[str, list[Parameter]]:

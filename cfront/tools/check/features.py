@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Final
 
 from cfront.bpf import helpers
-from cfront.bpf.maps import MAP_TYPES
+from cfront.bpf.maps import MAP_TYPES, WITHOUT_MAX_ENTRIES
 from cfront.bpf.sections import program_section
+from cfront.btf.map_definitions import MapDefinition
 from cfront.tools.check import findings, report
 from cfront.tools.check.bpf_object import BpfObject
 from cfront.tools.check.findings import Finding, Need
@@ -41,6 +42,9 @@ _ATTACH_TYPES: Final = (
 _REPLACED_BY_LIBBPF: Final = (
     "probe_read_user", "probe_read_kernel", "probe_read_user_str", "probe_read_kernel_str",
 )  # fmt: skip
+# Witnesses of the versions about which the tables of helpers speak.
+_AFTER_6_1: Final = "BPF_MAP_TYPE_CGRP_STORAGE"
+_FROM_6_12: Final = "ARG_KPTR_XCHG_DEST"
 _AFTER_6_12: Final = "BPF_UPTR"
 
 
@@ -93,6 +97,9 @@ def _program_types(subject: BpfObject, target: TargetKernel) -> Iterator[Finding
 def _map_types(subject: BpfObject, target: TargetKernel) -> Iterator[Finding]:
     first_of_type: dict[int, tuple[str, list[int]]] = {}
     for name, definition, uses in subject.maps:
+        if _lacks_size(definition):
+            need = Need("map", name, subject.locate(min(uses, default=None)))
+            yield findings.unchecked(need, "its loader must size it")
         for part in filter(None, (definition, definition.inner)):
             first_of_type.setdefault(part.numbers.get("type", 0), (name, uses))
     for number, (name, uses) in first_of_type.items():
@@ -106,23 +113,49 @@ def _map_types(subject: BpfObject, target: TargetKernel) -> Iterator[Finding]:
         yield findings.presence(need, target.has(enumerator), message)
 
 
+def _lacks_size(definition: MapDefinition) -> bool:
+    """libbpf sizes a perf event array by the number of processors, but no other map."""
+    sized_anyway = [MAP_TYPES.index(name) for name in (*WITHOUT_MAX_ENTRIES, "perf_event_array")]
+    numbers = definition.numbers
+    return not numbers.get("max_entries") and numbers.get("type") not in sized_anyway
+
+
 def _helper(subject: BpfObject, target: TargetKernel, number: int, calls: list[int]) -> Finding:
     name = helpers.name_of(number)
     need = Need("helper", f"bpf_{name}" if name else str(number), subject.locate(calls[0]))
     if not name:  # programs call such numbers on purpose, to stop a load
         message = f"there is no helper {number}"
         return findings.missing(need, message, calls)
-    is_present = name in _REPLACED_BY_LIBBPF or target.has(f"BPF_FUNC_{name}")
+    is_present = target.has(f"BPF_FUNC_{'probe_read' if name in _REPLACED_BY_LIBBPF else name}")
     if not is_present:
         return findings.presence(need, is_present, f"there is no helper '{need.name}'", calls)
-    is_refused = (
-        helpers.is_refused_in_6_12 if target.has(_AFTER_6_12) is False else helpers.is_refused
-    )
-    refusing = {kind for kind in subject.program_types if is_refused(name, kind)}
+    if name == "override_return" and not target.has(need.name):
+        return findings.missing(
+            need, "the kernel was built without CONFIG_BPF_KPROBE_OVERRIDE", calls
+        )
+    may_call = {kind: _may_call(target, name, kind) for kind in subject.program_types}
+    if all(may_call.values()):
+        return Finding(need, report.SAME)
     faults = []
-    for index in calls if refusing else ():
+    is_doubtful = False
+    for index in calls:
         kinds = subject.types_that_run(subject.function_at(index))
-        if kinds and kinds <= refusing:
+        answers = {may_call[kind] for kind in kinds}
+        if answers == {False}:
             message = f"a program of type {min(kinds)} may not call '{need.name}'"
             faults.append(findings.Fault(message, index))
+        is_doubtful |= not all(answers)
+    if is_doubtful and not faults:
+        return findings.unchecked(need, "not every program may be allowed to call it")
     return Finding(need, report.MISSING if faults else report.SAME, None, tuple(faults))
+
+
+def _may_call(target: TargetKernel, helper: str, program_type: str) -> bool | None:
+    """None for a kernel between or beyond the versions that the tables know."""
+    if helpers.is_refused(helper, program_type):
+        return False
+    if helpers.is_refused_in_6_12(helper, program_type):
+        return None if target.has(_AFTER_6_12) else False
+    if helpers.is_refused_in_6_1(helper, program_type) and not target.has(_FROM_6_12):
+        return None if target.has(_AFTER_6_1) else False
+    return True

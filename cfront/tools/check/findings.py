@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 
 from cfront.tools.check import report
 from cfront.tools.check.bpf_object import BpfObject
-from cfront.tools.check.report import Layout, Location
+from cfront.tools.check.report import Extent, Location
 
 PARTIAL_BTF: Final = "not a whole kernel's BTF"
 
@@ -17,7 +17,7 @@ class Need(NamedTuple):
     name: str
     location: Location
     relocations: tuple[str, ...] = ()
-    local: Layout | None = None
+    local: Extent | None = None
 
 
 class Fault(NamedTuple):
@@ -32,7 +32,7 @@ class Fault(NamedTuple):
 class Finding(NamedTuple):
     need: Need
     status: str
-    layout: Layout | None = None
+    layout: Extent | None = None
     faults: tuple[Fault, ...] = ()
     reason: str | None = None  # why it is unchecked
 
@@ -76,7 +76,7 @@ def on_sight(subject: BpfObject, instructions: list[int], message: str) -> Itera
             yield Fault(message, program.start, location=subject.locate(found[0]))
 
 
-def compare(local: Layout | None, target: Layout | None) -> str:
+def compare(local: Extent | None, target: Extent | None) -> str:
     """The status of something that the target has."""
     if local is None or target is None or local == target:
         return report.SAME

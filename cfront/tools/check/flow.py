@@ -18,6 +18,8 @@ from cfront.tools.check.values import MISSING_SYMBOL, NUMBER, STACK, UNKNOWN, Va
 MAX_STEPS: Final = 1_000_000  # instructions followed for one program: the verifier's own limit
 MAX_CALL_DEPTH: Final = 16
 
+NO_STOP: Final = values.constant(-1)
+
 _ARGUMENTS: Final = slice(1, 6)
 _EXITED: Final = -1
 
@@ -35,6 +37,7 @@ class Image(NamedTuple):
 
     code: list[Instruction]
     addresses: dict[int, Value]
+    load_stops: frozenset[int]
     constants: bytes
     open_addresses: frozenset[int]  # bytes of `constants` whose value is not known
     bounds: dict[tuple[int, int], Value]  # by address and size: what is known of an open value
@@ -157,7 +160,11 @@ class Explorer:
             instruction = code[index]
             opcode = instruction.opcode
             group = opcode & bpf.CLASS_MASK
-            if index in watched and not self._waits_for_use(index):
+            if (
+                index in watched
+                and not self._waits_for_use(index)
+                and not self._passes(index, state)
+            ):
                 self._reach(index)
             if self._kept_apart:
                 copies.track(instruction, index, state)
@@ -195,6 +202,13 @@ class Explorer:
         """Loading a missing variable's address is harmless; merged paths cannot tell the use."""
         address = self._image.addresses.get(index, UNKNOWN)
         return address[0] == MISSING_SYMBOL and self._kept_apart > 0
+
+    def _passes(self, index: int, state: State) -> bool:
+        """Whether this is a load stop that does not stop. Merged paths cannot tell that it does."""
+        if index not in self._image.load_stops:
+            return False
+        number = state.registers[self._image.code[index].dst]
+        return number == NO_STOP or (self._kept_apart > 0 and number[1] != number[2])
 
     def _use(self, pointer: Value) -> None:
         if pointer[0] == MISSING_SYMBOL and pointer[1] in self._watched:

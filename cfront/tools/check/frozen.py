@@ -1,4 +1,7 @@
-"""Check the sizes, offsets, strides and enumerators that a source file compiled into constants."""
+"""Check the sizes, offsets, strides and enumerators that a source file compiled into constants.
+
+Also what the compiler had to assume of a layout, where it could not see a record's uses.
+"""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +15,7 @@ from cfront.btf.core import Kernel, Mismatch, Place
 from cfront.btf.reader import Btf
 from cfront.tools.check import findings, report
 from cfront.tools.check.findings import Fault, Finding, Need
-from cfront.tools.check.report import Layout, Location
+from cfront.tools.check.report import Extent, Location
 
 _ROOT_KINDS: Final = {
     "struct": types.STRUCT, "union": types.UNION, "enum": types.ENUM, "": types.TYPEDEF,
@@ -23,6 +26,18 @@ _ADVICE: Final = {
     "offsetof": "bpf_core_field_offset",
     "enumerator": "bpf_core_enum_value",
 }
+# By the compiler's name for an assumption: the row's kind, and what follows if it is false.
+_ASSUMPTIONS: Final = {
+    "offsetof": (
+        "initializer",
+        "the initial value of '{name}' stays at byte {ours}, but the kernel has it at {theirs}",
+    ),
+    "room": (
+        "room",
+        "'{name}' ends at byte {theirs} in the kernel, but this pointer may lead to only {ours}",
+    ),
+    "sizeof": ("copy", "this copy of '{name}' takes {ours} bytes of the kernel's {theirs}"),
+}
 
 
 def check_frozen(constants: Sequence[Frozen], kernel: Kernel) -> list[Finding]:
@@ -30,17 +45,35 @@ def check_frozen(constants: Sequence[Frozen], kernel: Kernel) -> list[Finding]:
     return [_check(constant, kernel) for constant in constants]
 
 
-def _check(constant: Frozen, kernel: Kernel) -> Finding:
-    position = constant.location
+def check_assumptions(assumptions: Sequence[Frozen], kernel: Kernel) -> list[Finding]:
+    return [_check_assumption(assumption, kernel) for assumption in assumptions]
+
+
+def _check_assumption(assumption: Frozen, kernel: Kernel) -> Finding:
+    """One that does not hold is a warning: the unseen use may not exist."""
+    kind, consequence = _ASSUMPTIONS[assumption.kind]
+    need = _need_of(assumption, kind, None)
+    values = _values_in(kernel, assumption)
+    if not values:
+        return Finding(need, report.MISSING)
+    is_offset = assumption.kind == "offsetof"
+    if assumption.value in values if is_offset else assumption.value >= min(values):
+        return Finding(need, report.SAME)
+    message = consequence.format(name=need.name, ours=assumption.value, theirs=values[0])
+    status = report.MOVED if is_offset else report.RESIZED
+    return Finding(need, status, None, (Fault(message, None, report.WARNING),))
+
+
+def _need_of(constant: Frozen, kind: str, local: Extent | None) -> Need:
+    place = constant.location
     name = f"{constant.root}::{constant.member}" if constant.member else constant.root
+    return Need(kind, name, Location(place.file, place.line, place.column), (), local)
+
+
+def _check(constant: Frozen, kernel: Kernel) -> Finding:
     local = _layout(constant.kind, constant.value)
-    need = Need(
-        constant.kind, name, Location(position.file, position.line, position.column), (), local
-    )
-    try:
-        values = _values_in(kernel, constant)
-    except UnresolvableError:
-        values = []
+    need = _need_of(constant, constant.kind, local)
+    values = _values_in(kernel, constant)
     if not values:
         return Finding(need, report.MISSING)
     if constant.value in values:
@@ -49,8 +82,8 @@ def _check(constant: Frozen, kernel: Kernel) -> Finding:
     of_member = constant.kind == "sizeof" and constant.member
     advice = "bpf_core_field_size" if of_member else _ADVICE[constant.kind]
     message = (
-        f"{constant.kind} '{name}' is fixed at {constant.value} but is {values[0]} in the kernel; "
-        f"{advice} would be relocated"
+        f"{constant.kind} '{need.name}' is fixed at {constant.value} but is {values[0]} in the "
+        f"kernel; {advice} would be relocated"
     )
     return Finding(
         need,
@@ -60,10 +93,10 @@ def _check(constant: Frozen, kernel: Kernel) -> Finding:
     )
 
 
-def _layout(kind: str, number: int) -> Layout:
+def _layout(kind: str, number: int) -> Extent:
     if kind == "offsetof":
-        return Layout(offset=number)
-    return Layout(value=number) if kind == "enumerator" else Layout(size=number)
+        return Extent(offset=number)
+    return Extent(value=number) if kind == "enumerator" else Extent(size=number)
 
 
 def _values_in(kernel: Kernel, constant: Frozen) -> list[int]:
@@ -73,7 +106,10 @@ def _values_in(kernel: Kernel, constant: Frozen) -> list[int]:
         candidates = _enums_with(kernel.btf, essential_name(constant.member))
     else:
         candidates = kernel.candidates(name, _ROOT_KINDS.get(keyword, types.TYPEDEF))
-    values = [_value_in(btf, root, constant) for btf, root in candidates]
+    try:
+        values = [_value_in(btf, root, constant) for btf, root in candidates]
+    except UnresolvableError:
+        return []
     return [value for value in values if value is not None]
 
 
@@ -96,4 +132,6 @@ def _value_in(btf: Btf, root: int, constant: Frozen) -> int | None:
     if isinstance(access, Mismatch):
         return None
     field = core.field_at(Place(btf, access))
+    if constant.kind == "room":
+        return -(-(field.bit_offset + field.bit_size) // 8)
     return (field.bit_offset if constant.kind == "offsetof" else field.bit_size) // 8

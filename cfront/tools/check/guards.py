@@ -44,6 +44,7 @@ class Guards:
             if setting.from_kernel
         }
         self._constants_read: dict[Function, set[int]] = {}  # by program: their addresses
+        self._instructions: dict[tuple[int, int, int, int, int], Instruction] = {}
         self._code = subject.code.copy()
         self._addresses = subject.addresses.copy()
 
@@ -53,10 +54,12 @@ class Guards:
         if opcode == bpf.LOAD_64:
             self._code[index + 1] = Instruction(0, 0, 0, 0, value >> 32)
         if opcode & bpf.CLASS_MASK in bpf.MEMORY_CLASSES:
-            offset = value
+            patched = (opcode, dst, src, value, imm)
         else:
-            imm = (value & 0x7FFFFFFF) - (value & 0x80000000)
-        self._code[index] = Instruction(opcode, dst, src, offset, imm)
+            patched = (opcode, dst, src, offset, (value & 0x7FFFFFFF) - (value & 0x80000000))
+        if patched not in self._instructions:  # inlined copies are alike, and making one is slow
+            self._instructions[patched] = Instruction(*patched)
+        self._code[index] = self._instructions[patched]
 
     def set_address(self, index: int, address: Value) -> None:
         self._addresses[index] = address
@@ -124,7 +127,8 @@ class Guards:
                 setting.address, min(setting.address + setting.size, len(constants))
             )
         )
-        return Image(self._code, self._addresses, bytes(constants), open_addresses, ranges)
+        stops = frozenset(self._object.load_stops)
+        return Image(self._code, self._addresses, stops, bytes(constants), open_addresses, ranges)
 
     def _search(
         self,

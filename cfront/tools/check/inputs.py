@@ -17,6 +17,7 @@ class Input(NamedTuple):
     name: str
     data: bytes
     frozen: Sequence[Frozen] = ()  # the constants that hold a kernel type's local layout
+    assumptions: Sequence[Frozen] = ()  # as `Unit.assumptions` gives them
     parameters: Mapping[str, list[Parameter]] | None = None  # of each `BPF_PROG`
 
     @classmethod
@@ -27,7 +28,10 @@ class Input(NamedTuple):
         symbols = Subject(data, name).required_elf().symbols
         functions = [symbol.name for symbol in symbols if symbol.type == "FUNC"]
         parameters = {function: declarations.in_unit(unit, function) for function in functions}
-        return cls(name, data, [_with_absolute_path(each) for each in unit.frozen], parameters)
+        frozen, assumptions = (
+            list(map(_with_absolute_path, each)) for each in (unit.frozen, unit.assumptions)
+        )
+        return cls(name, data, frozen, assumptions, parameters)
 
     def read(self) -> BpfObject:
         """Raises ElfError or BtfError."""

@@ -20,6 +20,8 @@ class LocalGuards:
     def __init__(self, subject: BpfObject, code: list[Instruction]) -> None:
         self._object = subject
         self._code = code
+        self._load_stops = set(subject.load_stops)
+        self._passed_stops: set[int] = set()
         self._followed: dict[int, tuple[int, list[int]]] = {}
 
     def rule_out(self, index: int) -> bool:
@@ -29,7 +31,7 @@ class LocalGuards:
             return False
         blocks = self._object.blocks(function)
         ways = [blocks.start_of(index)]
-        if self._follow(blocks, ways[0])[0] < index:
+        if self._follow(blocks, ways[0])[0] < index or index in self._passed_stops:
             return True
         done = 0
         while done < len(ways):
@@ -56,6 +58,8 @@ class LocalGuards:
             opcode = instruction.opcode
             group = opcode & bpf.CLASS_MASK
             if group in (bpf.ALU64, bpf.ALU):
+                if index in self._load_stops and state.registers[instruction.dst] == flow.NO_STOP:
+                    self._passed_stops.add(index)
                 flow.arithmetic(instruction, state.registers)
             elif group == bpf.LDX or opcode == bpf.LOAD_64:
                 state.registers[instruction.dst] = UNKNOWN

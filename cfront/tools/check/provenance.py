@@ -28,6 +28,7 @@ class Provenance:
             int, tuple[int, int]
         ] = {}  # a word, and the record it is taken to point at
         self.tests: dict[int, int] = {}  # the word that it compares
+        self.dereferences: dict[int, int] = {}  # the word that it loads or stores through
         self._object = subject
         self._calls: dict[int, Contents] = {}
         self._follow(function, arguments, 0)
@@ -76,6 +77,7 @@ class Provenance:
         group = opcode & bpf.CLASS_MASK
         self.reads.pop(index, None)
         self.members.pop(index, None)
+        self.dereferences.pop(index, None)
         result: int | None = None
         if group == bpf.LDX:
             base = contents.get(src)
@@ -84,7 +86,7 @@ class Provenance:
             elif base == CONTEXT and offset >= 0:
                 result = self.reads[index] = offset // _WORD
             else:
-                self._note_member(index, base, index)
+                self._note_access(index, base, index)
         elif group == bpf.ALU or group == bpf.ALU64:
             if opcode == bpf.ALU64 | bpf.MOV | bpf.FROM_REGISTER and not offset:
                 result = contents.get(src)
@@ -92,10 +94,10 @@ class Provenance:
                 result = _FIRST_OFFSET - index
             elif opcode == bpf.ADD_REGISTER and dst in contents and src in contents:
                 low, high = min(contents[dst], contents[src]), max(contents[dst], contents[src])
-                self._note_member(index, high, _FIRST_OFFSET - low)
+                self._note_access(index, high, _FIRST_OFFSET - low)
         elif group == bpf.ST or group == bpf.STX:
             if dst != bpf.FRAME_POINTER or offset >= 0:
-                self._note_member(index, contents.get(dst), index)
+                self._note_access(index, contents.get(dst), index)
             elif opcode == bpf.STX | bpf.MEMORY | 0x18 and src in contents:
                 contents[offset] = contents[src]
             else:
@@ -117,12 +119,11 @@ class Provenance:
         else:
             contents[dst] = result
 
-    def _note_member(self, index: int, base: int | None, relocated: int) -> None:
+    def _note_access(self, index: int, base: int | None, relocated: int) -> None:
+        if base is None or base < 0:
+            return
+        if relocated == index:
+            self.dereferences[index] = base
         relocation = self._object.relocation_at.get(relocated)
-        if (
-            base is not None
-            and base >= 0
-            and relocation
-            and relocation.kind == ext.FIELD_BYTE_OFFSET
-        ):
+        if relocation is not None and relocation.kind == ext.FIELD_BYTE_OFFSET:
             self.members[index] = (base, relocation.type_id)

@@ -1,6 +1,6 @@
 """Check an object's CO-RE relocations against one kernel."""
 
-from collections import defaultdict
+from bisect import bisect_right
 from typing import Final
 
 from cfront.bpf import instructions as bpf
@@ -12,33 +12,69 @@ from cfront.tools.check import findings, report
 from cfront.tools.check.bpf_object import BpfObject, Site
 from cfront.tools.check.findings import Fault, Finding, Need
 from cfront.tools.check.guards import Guards
-from cfront.tools.check.report import Layout
+from cfront.tools.check.report import Extent, Location
 from cfront.tools.check.spelling import Speller, nearest
 from cfront.tools.check.target_kernel import TargetKernel
 
 _MAX_OFFSET: Final = 0x7FFF  # of a load or store
+_STOP_CAUSES: Final = (
+    "is outside the bytes that this file has for it, or away from its initial value"
+)
 _TYPE_IDS: Final = (ext.TYPE_ID_LOCAL, ext.TYPE_ID_TARGET)
 
 
 def check_relocations(subject: BpfObject, target: TargetKernel, guards: Guards) -> list[Finding]:
     """One finding for each access: the relocations of one path on one source line."""
     checker = _Checker(subject, target.kernel, target.speller)
-    merged: dict[tuple[str, int, str, str], Finding] = {}
-    faults: dict[tuple[str, int, str, str], list[Fault]] = defaultdict(list)
+    rows: dict[tuple[str, int, str, str], _Row] = {}
+    stops = _stops_by_cause(subject)
     for site in subject.relocations:
-        index, _, location = site
-        finding, value = checker.check(site)
-        if value is not None:
-            guards.patch(index, value)
-        key = (location.file, location.line, finding.need.kind, finding.need.name)
-        if key not in merged:
-            merged[key] = finding._replace(need=finding.need._replace(location=location))
-        else:
-            merged[key] = _merge(merged[key], finding)
-        for fault in finding.faults:
-            instruction = None if fault.instruction is None else index
-            faults[key].append(Fault(fault.message, instruction, fault.severity, location))
-    return [finding._replace(faults=tuple(faults[key])) for key, finding in merged.items()]
+        outcome = checker.check(site)
+        if outcome.value is not None:
+            guards.patch(site.instruction, outcome.value)
+        location = site.location
+        key = (location[0], location[1], outcome.kind, outcome.name)
+        row = rows.get(key)
+        if row is None:
+            row = rows[key] = _Row(outcome, location)
+        elif outcome not in row.outcomes:
+            row.outcomes.append(outcome)
+            row.finding = _merge(row.finding, outcome.finding)
+        for message, index, severity, _ in outcome.faults:
+            reached = None if index is None else site.instruction
+            row.faults.append(Fault(message, reached, severity, location))
+        for stop in stops.get(site.instruction, ()):
+            message = f"the load stops here: '{outcome.name}' {_STOP_CAUSES}"
+            row.faults.append(Fault(message, stop))
+    return [row.finding._replace(faults=tuple(row.faults)) for row in rows.values()]
+
+
+def _stops_by_cause(subject: BpfObject) -> dict[int, list[int]]:
+    """A load stop is about the member of the last relocation before it."""
+    relocated = sorted(subject.relocation_at) if subject.load_stops else []
+    stops: dict[int, list[int]] = {}
+    for stop in subject.load_stops:
+        if after := bisect_right(relocated, stop):
+            stops.setdefault(relocated[after - 1], []).append(stop)
+    return stops
+
+
+class _Outcome:
+    """How a relocation fares, at every instruction that is alike."""
+
+    def __init__(self, finding: Finding, value: int | None) -> None:
+        self.finding = finding
+        self.kind: str = finding.need.kind
+        self.name: str = finding.need.name
+        self.faults = list(finding.faults)
+        self.value = value  # what libbpf writes into the instruction, unless it poisons it
+
+
+class _Row:
+    def __init__(self, first: _Outcome, location: Location) -> None:
+        self.finding = first.finding._replace(need=first.finding.need._replace(location=location))
+        self.outcomes = [first]
+        self.faults: list[Fault] = []
 
 
 def _merge(first: Finding, second: Finding) -> Finding:
@@ -49,18 +85,18 @@ def _merge(first: Finding, second: Finding) -> Finding:
     return Finding(first.need._replace(relocations=kinds), status, first.layout or second.layout)
 
 
-def _layout_of(place: Place, kind: int) -> Layout | None:
+def _layout_of(place: Place, kind: int) -> Extent | None:
     if kind in ext.ENUMVAL_KINDS:
-        return Layout(value=core.enumerator_value(place))
+        return Extent(value=core.enumerator_value(place))
     if kind not in ext.FIELD_KINDS:
-        return Layout(size=place.btf.size_of(place.access.root))
+        return Extent(size=place.btf.size_of(place.access.root))
     try:
         field = core.field_at(place)
     except UnresolvableError:
         return None
     if field.is_bit_field:
-        return Layout(field.bit_offset // 8, None, field.bit_offset, field.bit_size)
-    return Layout(field.bit_offset // 8, field.bit_size // 8)
+        return Extent(field.bit_offset // 8, None, field.bit_offset, field.bit_size)
+    return Extent(field.bit_offset // 8, field.bit_size // 8)
 
 
 class _Checker:
@@ -68,22 +104,34 @@ class _Checker:
         self._object = subject
         self._speller = speller
         self._resolver = Resolver(subject.btf, kernel)
-        self._known: dict[tuple[object, ...], tuple[Finding, int | None]] = {}
+        self._known: dict[tuple[object, ...], _Outcome] = {}
 
-    def check(self, site: Site) -> tuple[Finding, int | None]:
-        """The finding and the value for the instruction. Inlined copies share the first one's."""
-        index, relocation, _ = site
-        opcode, _, _, offset, imm = self._object.code[index]
-        upper = self._object.code[index + 1].imm if opcode == bpf.LOAD_64 else 0
-        autoloads = not relocation.section.startswith("?")
-        candidates = self._resolver.candidate_count(relocation.type_id)
-        key = (relocation[2:], opcode, offset, imm, upper, autoloads, candidates)
-        if key not in self._known:
-            self._known[key] = self._check(site, autoloads)
-        return self._known[key]
+    def check(self, site: Site) -> _Outcome:
+        """Inlined copies share the first one's outcome."""
+        section, _, type_id, access, kind = site.relocation
+        instruction = self._object.code[site.instruction]
+        opcode, _, _, _, _ = instruction
+        upper = self._object.code[site.instruction + 1].imm if opcode == bpf.LOAD_64 else 0
+        autoloads = not section.startswith("?")
+        candidates = self._resolver.candidate_count(type_id)
+        key = (
+            type_id,
+            access,
+            kind,
+            opcode,
+            instruction[3],
+            instruction[4],
+            upper,
+            autoloads,
+            candidates,
+        )
+        found = self._known.get(key)
+        if found is None:
+            found = self._known[key] = self._check(site, autoloads)
+        return found
 
-    def _check(self, site: Site, autoloads: bool) -> tuple[Finding, int | None]:
-        index, relocation, location = site
+    def _check(self, site: Site, autoloads: bool) -> _Outcome:
+        index, relocation, location = site.instruction, site.relocation, site.location
         btf, kind = self._object.btf, relocation.kind
         local = Place(btf, parse_access(btf, relocation))
         need = Need(
@@ -99,16 +147,17 @@ class _Checker:
         except UnresolvableError as error:
             message = f"libbpf cannot relocate '{need.name}': {error}"
             refusal = Fault(message, None if autoloads else index)
-            return Finding(need, report.REFUSED, None, (refusal,)), None
+            return _Outcome(Finding(need, report.REFUSED, None, (refusal,)), None)
         faults = () if fault is None else (fault,)
         if resolution.target is None:
-            return Finding(need, report.MISSING, None, faults), resolution.value
+            return _Outcome(Finding(need, report.MISSING, None, faults), resolution.value)
         layout = _layout_of(resolution.target, kind)
-        return Finding(need, findings.compare(need.local, layout), layout, faults), resolution.value
+        status = findings.compare(need.local, layout)
+        return _Outcome(Finding(need, status, layout, faults), resolution.value)
 
     def _fault(self, site: Site, name: str, result: Resolution) -> Fault | None:
         """What is wrong if the patched instruction gets run."""
-        index, relocation, _ = site
+        index, relocation = site.instruction, site.relocation
         if result.value is None:
             return Fault(self._why_missing(result), index)
         self._validate(index, relocation.kind, result.local)

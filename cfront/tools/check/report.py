@@ -25,7 +25,7 @@ class Location(NamedTuple):
     text: str = ""  # the source line, where the object has it
 
 
-class Layout(NamedTuple):
+class Extent(NamedTuple):
     """What is known of a member, type or enumerator on one side. Bits are given for bit-fields."""
 
     offset: int | None = None
@@ -39,7 +39,7 @@ class Result(NamedTuple):
     """How one access fares on one target."""
 
     status: str
-    layout: Layout | None = None
+    layout: Extent | None = None
     severity: str | None = None  # of its Problem, if it has one
     reason: str | None = None  # why it is unchecked
 
@@ -52,7 +52,7 @@ class Access(NamedTuple):
     name: str
     location: Location
     relocations: list[str]
-    local: Layout | None
+    local: Extent | None
     results: list[Result]
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
-from difflib import get_close_matches
+from difflib import SequenceMatcher
 from typing import Final
 
 from cfront.btf.reader import Btf
@@ -13,8 +13,18 @@ _NEIGHBOURS: Final = 8
 
 def nearest(name: str, names: Iterable[str], least_likeness: float = 0) -> str:
     """A remark that names the most similar of `names`, or nothing if none is similar enough."""
-    found = get_close_matches(name, set(names) - {name}, 1, least_likeness)
-    return f"; the nearest is '{found[0]}'" if found else ""
+    matcher = SequenceMatcher(b=name)
+    ceilings = []
+    for other in set(names) - {name}:
+        matcher.set_seq1(other)
+        ceilings.append((matcher.quick_ratio(), other))
+    best = (least_likeness, "")
+    for ceiling, other in sorted(ceilings, reverse=True):
+        if ceiling < best[0]:  # spares the slow comparison for nearly all
+            break
+        matcher.set_seq1(other)
+        best = max(best, (matcher.ratio(), other))
+    return f"; the nearest is '{best[1]}'" if best[1] else ""
 
 
 class Speller:

@@ -9,7 +9,7 @@ from cfront.tools.check.values import STACK, UNKNOWN, ZERO, Value
 
 # By address: a size and a value. Whatever is not here is unknown.
 Stack = dict[int, tuple[int, Value]]
-Holder = int | tuple[int, int]  # a register's number, or a stack slot's address and size
+RegisterOrSlot = int | tuple[int, int]  # a number, or a stack address and a size
 
 REGISTERS: Final = 16  # all that an instruction can name, so that damaged code needs no check
 
@@ -19,7 +19,9 @@ _MERGES_BEFORE_WIDENING: Final = 2
 class State:
     __slots__ = ("copies", "registers", "stack")
 
-    def __init__(self, registers: list[Value], stack: Stack, copies: dict[Holder, int]) -> None:
+    def __init__(
+        self, registers: list[Value], stack: Stack, copies: dict[RegisterOrSlot, int]
+    ) -> None:
         self.registers = registers
         self.stack = stack
         self.copies = copies  # holders with the same entry hold the same number

@@ -66,8 +66,11 @@ def _argument(
             feature = f"'arg:ctx' on kernels before {tag.linux}"
             return needs_libbpf(need, target, (1, 4), feature, [function.start])
     if is_known is False and tag.name == "arg:nonnull":
-        if 0 in Provenance(subject, function, {position + 1: 0}).tests.values():
+        uses = Provenance(subject, function, {position + 1: 0})
+        if uses.tests:
             return Finding(need, report.GUARDED)
+        if not uses.dereferences and not uses.members:
+            return findings.unchecked(need, "the kernel ignores it")
         message = (
             f"'{parameter.name}' needs a test for null: 'arg:nonnull' came in Linux {tag.linux}"
         )

@@ -9,7 +9,7 @@ from typing import Final
 from cfront.basic.diagnostics import Diagnostic
 from cfront.basic.source import Position
 from cfront.tools.check import report
-from cfront.tools.check.report import Access, Layout, Location, Problem, Report, Result
+from cfront.tools.check.report import Access, Extent, Location, Problem, Report, Result
 from cfront.tools.output import counted, escape, table
 
 _MAX_COLUMNS: Final = 8  # with more targets, a row counts its results
@@ -91,7 +91,7 @@ def _cells(access: Access) -> list[str]:
     return [", ".join(f"{counts[status]} {_LABELS.get(status, status)}" for status in statuses)]
 
 
-def _cell(local: Layout | None, result: Result) -> str:
+def _cell(local: Extent | None, result: Result) -> str:
     text = _LABELS.get(result.status, result.status)
     target = result.layout
     if local is not None and target is not None and local != target:
@@ -105,14 +105,14 @@ def _cell(local: Layout | None, result: Result) -> str:
     return f"{text} ({remarks})" if remarks else text
 
 
-def _position(layout: Layout) -> str:
+def _position(layout: Extent) -> str:
     """An enumerator's value, a byte offset, or a bit-field's as byte:bit."""
     if layout.bit_offset is not None:
         return f"{layout.offset}:{layout.bit_offset % 8}"
     return str(layout.value if layout.offset is None else layout.offset)
 
 
-def _size(layout: Layout) -> str:
+def _size(layout: Extent) -> str:
     return str(layout.size) if layout.bit_size is None else counted(layout.bit_size, "bit")
 
 

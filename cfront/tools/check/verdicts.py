@@ -7,12 +7,13 @@ from cfront.tools.check.attachments import check_attachments
 from cfront.tools.check.bpf_object import BpfObject
 from cfront.tools.check.features import check_features
 from cfront.tools.check.findings import Fault, Finding, Need
-from cfront.tools.check.frozen import check_frozen
+from cfront.tools.check.frozen import check_assumptions, check_frozen
 from cfront.tools.check.guards import Guards, Reach
 from cfront.tools.check.inputs import Input
 from cfront.tools.check.loader import check_loader
 from cfront.tools.check.relocations import check_relocations
 from cfront.tools.check.report import Problem, Result
+from cfront.tools.check.shared_records import check_shared_records
 from cfront.tools.check.struct_ops import check_struct_ops
 from cfront.tools.check.symbols import check_symbols
 from cfront.tools.check.tags import check_tags
@@ -33,6 +34,7 @@ def judge(source: Input, subject: BpfObject, target: TargetKernel) -> list[Verdi
         *check_relocations(subject, target, guards),
         *check_symbols(subject, target, guards),
         *check_struct_ops(subject, target),
+        *check_shared_records(subject, target),
         *check_features(subject, target),
         *check_tags(subject, target),
         *check_loader(subject, target),
@@ -41,6 +43,7 @@ def judge(source: Input, subject: BpfObject, target: TargetKernel) -> list[Verdi
     verdicts = [_verdict(subject, finding, reaches) for finding in findings]
     # The compiler does not say where a frozen constant ends up, so nothing is known of its guards.
     frozen = check_frozen(source.frozen, target.kernel)
+    frozen += check_assumptions(source.assumptions, target.kernel)
     return verdicts + [_verdict(subject, finding, None) for finding in frozen]
 
 

@@ -1,6 +1,5 @@
 """--btf: every type, in the text and the JSON of `bpftool btf dump`."""
 
-from collections.abc import Iterator
 from typing import Final
 
 from cfront.btf import types
@@ -11,6 +10,7 @@ from cfront.tools.programs import Program
 from cfront.tools.subject import Subject
 
 _ANONYMOUS: Final = "(anon)"
+_TYPES_AT_ONCE: Final = 1000
 _ENCODINGS: Final = {
     0: "(none)",
     types.INT_SIGNED: "SIGNED",
@@ -26,15 +26,70 @@ def btf_types(program: "Subject | Program") -> list[BtfType]:
     return [btf[type_id] for type_id in btf.ids()]
 
 
-def lines(subject: Subject) -> Iterator[str]:
-    """One string for each type; its members are further lines within the string."""
+def lines(subject: Subject) -> list[str]:
+    """The dump, in strings of many lines each."""
     btf = subject.required_btf()
-    for t in btf_types(subject):
-        fields = (", " if t.kind == types.VAR else " ").join(
-            [f"{key}={value}" for key, value in _fields(t).items()]
-        )
-        text = f"[{t.id}] {types.KIND_NAMES[t.kind]} '{escape(t.name) or _ANONYMOUS}' {fields}"
-        yield "\n\t".join([text, *_entry_lines(btf, t)]) if t.members or t.enumerators else text
+    writer = _Writer(btf)
+    starts = range(btf.first_id, btf.end_id, _TYPES_AT_ONCE)
+    return [writer.text_of(start, min(start + _TYPES_AT_ONCE, btf.end_id)) for start in starts]
+
+
+class _Writer:
+    """A kernel has 300,000 lines, so the commonest are put together from ready pieces."""
+
+    def __init__(self, btf: Btf) -> None:
+        self._btf = btf
+        self._is_plain = btf.has_only_plain_names()
+        self._kinds = [f"] {name} '" for name in types.KIND_NAMES]
+        self._pieces: list[str] = []
+
+    def text_of(self, start: int, end: int) -> str:
+        pieces = self._pieces = []
+        for type_id in range(start, end):
+            t = self._btf.decode(type_id)
+            pieces.append("[" if type_id == start else "\n[")
+            pieces.append(str(type_id))
+            pieces.append(self._kinds[t.kind])
+            pieces.append(self._shown(t.name))
+            if t.kind == types.FUNC:
+                self._add("' type_id=", t.type)
+                pieces.append(" linkage=")
+                pieces.append(_LINKAGES.get(t.linkage, "(unknown)"))
+            elif t.kind == types.FUNC_PROTO:
+                self._add("' ret_type_id=", t.type)
+                self._add(" vlen=", len(t.members))
+            else:
+                fields = [f"{key}={value}" for key, value in _fields(t).items()]
+                pieces.append("' " + (", " if t.kind == types.VAR else " ").join(fields))
+            self._add_entries(t)
+        return "".join(pieces)
+
+    def _add_entries(self, t: BtfType) -> None:
+        pieces = self._pieces
+        for member in t.members:
+            if t.kind == types.DATASEC:
+                pieces.append("\n\t" + _variable_line(member, self._btf[member.type]))
+                continue
+            pieces.append("\n\t'")
+            pieces.append(self._shown(member.name))
+            self._add("' type_id=", member.type)
+            if t.kind != types.FUNC_PROTO:
+                self._add(" bits_offset=", member.bit_offset)
+                if member.bit_size:
+                    self._add(" bitfield_size=", member.bit_size)
+        for entry in t.enumerators:
+            pieces.append("\n\t'")
+            pieces.append(self._shown(entry.name))
+            self._add("' val=", entry.value)
+            if t.kind == types.ENUM64:
+                pieces.append("LL" if t.kind_flag else "ULL")
+
+    def _add(self, label: str, number: int) -> None:
+        self._pieces.append(label)
+        self._pieces.append(str(number))
+
+    def _shown(self, name: str) -> str:
+        return (name if self._is_plain else escape(name)) or _ANONYMOUS
 
 
 def records(subject: Subject) -> list[dict[str, object]]:
@@ -73,21 +128,6 @@ def _fields(t: BtfType) -> dict[str, object]:
     if kind == types.DECL_TAG:
         return {"type_id": t.type, "component_idx": t.component}
     return {} if kind == types.UNKNOWN else {"type_id": t.type}
-
-
-def _entry_lines(btf: Btf, t: BtfType) -> list[str]:
-    if t.kind == types.FUNC_PROTO:
-        return [f"'{escape(m.name) or _ANONYMOUS}' type_id={m.type}" for m in t.members]
-    if t.kind in types.RECORDS:
-        return [
-            f"'{escape(m.name) or _ANONYMOUS}' type_id={m.type} bits_offset={m.bit_offset}"
-            + (f" bitfield_size={m.bit_size}" if m.bit_size else "")
-            for m in t.members
-        ]
-    if t.kind == types.DATASEC:
-        return [_variable_line(m, btf[m.type]) for m in t.members]
-    suffix = "" if t.kind == types.ENUM else "LL" if t.kind_flag else "ULL"
-    return [f"'{escape(e.name) or _ANONYMOUS}' val={e.value}{suffix}" for e in t.enumerators]
 
 
 def _variable_line(entry: Member, variable: BtfType) -> str:

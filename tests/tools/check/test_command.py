@@ -50,7 +50,7 @@ def test_table_and_diagnostics(options, capsys, golden):
 def test_success(capsys):
     assert main(["probe.o", "--btf", "old.btf"]) == 0
     out, err = capsys.readouterr()
-    assert out.endswith("7 accesses, 1 target: ok, with 1 unchecked\n") and not err
+    assert out.endswith("7 accesses, 1 target: ok, with 2 unchecked\n") and not err
 
 
 def test_many_targets_are_counted(capsys):

@@ -74,14 +74,14 @@ def test_messages(units, miniatures, golden):
     golden("rules.txt", "\n".join([*lines, ""]))
 
 
-@pytest.mark.parametrize("producer", ["source", "DWARF", "code"])
+@pytest.mark.parametrize("producer", ["source", "DWARF", "all DWARF", "code"])
 def test_where_a_parameters_type_comes_from(producer, miniatures):
     """Without its declaration, only a member that is read through a parameter tells its type."""
     statuses = []
     for case in ("parameter of another type", "parameter that is only passed on"):
-        program = unit_of(case, full_debug_info=producer == "DWARF")
+        program = unit_of(case, full_debug_info=producer == "all DWARF")
         if producer != "source":
-            program = program.object.replace(b"____", b"____" if producer == "DWARF" else b"gone")
+            program = program.object.replace(b"____", b"gone" if producer == "code" else b"____")
         accesses = cfront.check(program, miniatures[0]).accesses
         statuses += [each.results[0].status for each in accesses if each.kind == "parameter"]
     assert statuses == ["missing", "unchecked" if producer == "code" else "missing"]

@@ -11,7 +11,8 @@ struct bpf_ctx_convert {
 } convert;
 enum bpf_func_id {
 	BPF_FUNC_map_lookup_elem, BPF_FUNC_check_mtu, BPF_FUNC_kptr_xchg, BPF_FUNC_xdp_adjust_head,
-	BPF_FUNC_get_current_task_btf, BPF_FUNC_task_storage_get,
+	BPF_FUNC_get_current_task_btf, BPF_FUNC_task_storage_get, BPF_FUNC_get_current_pid_tgid,
+	BPF_FUNC_override_return, BPF_FUNC_probe_read,
 #ifdef NEW
 	BPF_FUNC_cgrp_storage_delete,
 #endif
@@ -23,6 +24,7 @@ enum {
 	BPF_MAP_TYPE_CGRP_STORAGE, BPF_MAP_TYPE_ARENA, BPF_TRACE_UPROBE_MULTI, BPF_TCX_INGRESS,
 	BPF_CGROUP_UNIX_CONNECT, BPF_LIST_HEAD, BPF_RB_ROOT, BPF_REFCOUNT, BPF_KPTR_PERCPU, ARG_TAG_CTX,
 	ARG_TAG_NONNULL, ARG_TAG_TRUSTED, ARG_TAG_NULLABLE, may_goto_depth, bpf_struct_ops_link,
+	ARG_KPTR_XCHG_DEST,
 #endif
 } witnesses;
 

@@ -4,6 +4,10 @@
 TC { return !IS_NEW && HELPER(211); }
 // helper of another program type: refused refused
 TC { return !HELPER(44, context, 0); }
+// helper that its program type gained: refused loads
+TC { return !HELPER(14); }
+// helper that is not built in: refused refused
+SEC("kprobe") int program(void *context) { return !HELPER(58, context, 0); }
 // map type: refused loads
 MAP(storage, 32, int, 0, 1);
 TC { return 0; }
@@ -127,6 +131,9 @@ ON_WAKEUP { return is_null(HELPER(158)); }
 // arg:nonnull: refused loads
 NOINLINE int get(volatile long *p TAG("arg:nonnull")) { return *p; }
 TC { return get(&input); }
+// arg:nonnull, unused: loads loads
+NOINLINE int get(long *p TAG("arg:nonnull")) { asm volatile("" : : "r"(p)); return input; }
+TC { return get((long *)&input); }
 // arg:nonnull, tested anyway: loads loads
 NOINLINE int get(volatile long *p TAG("arg:nonnull")) { return p ? *p : 0; }
 TC { return get(&input); }
