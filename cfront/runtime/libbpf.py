@@ -37,6 +37,7 @@ _PROTOTYPES = {
     "bpf_map__is_internal": "b:p",
     "bpf_map__key_size": "u:p",
     "bpf_map__map_flags": "u:p",
+    "bpf_map__max_entries": "u:p",
     "bpf_map__name": "s:p",
     "bpf_map__set_max_entries": "i:pu",
     "bpf_map__type": "i:p",
@@ -72,10 +73,6 @@ _PROTOTYPES = {
     "perf_buffer__epoll_fd": "i:p",
     "perf_buffer__free": "v:p",
     "perf_buffer__new": "p:izpppp",
-    "ring_buffer__consume": "i:p",
-    "ring_buffer__epoll_fd": "i:p",
-    "ring_buffer__free": "v:p",
-    "ring_buffer__new": "p:ippp",
 }
 _DEBUG = 2  # of enum libbpf_print_level
 _Printer = ctypes.CFUNCTYPE(c_int, c_int, c_void_p, c_void_p)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import ctypes
 import time
-from collections.abc import Callable, ItemsView, Iterator, MutableMapping, ValuesView
+from collections.abc import ItemsView, Iterator, MutableMapping, ValuesView
 from functools import cached_property
+from itertools import chain
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cfront.runtime.errors import BpfError
@@ -33,6 +35,7 @@ class Map(MutableMapping[Any, Any]):
         self.name, self.type, _, self._key_size, self._key_id, self._size, self._value_id = facts
         self.lost = 0
         self._unread: Iterator[bytes] = iter(())
+        self._shortest = 0
 
     @property
     def fd(self) -> int:
@@ -98,23 +101,23 @@ class Map(MutableMapping[Any, Any]):
         if self.type not in _BUFFERS:
             raise BpfError(f"map '{self.name}' is of type {self.type}, and has no records")
         made = self._owner.ctypes(type) if isinstance(type, str) else type
-        return self._records(bytes if made is None else _record_decoder(made), timeout)
+        return chain.from_iterable(self._batches(made, timeout))
 
-    def _records(self, decode: Callable[[bytes], Any], timeout: float | None) -> Iterator[Any]:
+    def _batches(self, made: Any, timeout: float | None) -> Iterator[Iterator[Any]]:
         while True:
             # The rest of a batch outlives this iteration, for a caller that stops early.
-            yield from map(decode, self._unread)
+            yield self._unread if made is None else _decoded(self._unread, made, self._shortest)
             batch = self._next_batch(timeout)
             if not batch:
                 return
-            self._unread = iter(batch)
+            self._unread, self._shortest = iter(batch), min(map(len, batch))
 
     def _next_batch(self, timeout: float | None) -> list[bytes]:
         end = time.monotonic() + (float("inf") if timeout is None else timeout)
         while True:
             left = end - time.monotonic()
             batch, self.lost = self._owner._raw.records(self.name, min(left, _LONGEST_WAIT))
-            if batch or left <= _LONGEST_WAIT:
+            if batch or left <= 0:
                 return batch
 
     @cached_property
@@ -148,12 +151,12 @@ def _hashable(value: Any) -> Any:
     return tuple(map(_hashable, value)) if isinstance(value, list) else value
 
 
-def _record_decoder(made: type[Any]) -> Callable[[bytes], Any]:
-    """Programs often send only the start of a record, up to the end of a string."""
-    size, copy = ctypes.sizeof(made), made.from_buffer_copy
-    if issubclass(made, ctypes._SimpleCData):
-        return lambda data: copy(data.ljust(size, b"\0")).value
-    return lambda data: copy(data.ljust(size, b"\0"))
+def _decoded(records: Iterator[bytes], made: Any, shortest: int) -> Iterator[Any]:
+    size = ctypes.sizeof(made)
+    if shortest < size:  # programs often send a record only up to the end of a string
+        records = (record.ljust(size, b"\0") for record in records)
+    decoded = map(made.from_buffer_copy, records)
+    return map(attrgetter("value"), decoded) if issubclass(made, ctypes._SimpleCData) else decoded
 
 
 class Variable(NamedTuple):

@@ -21,7 +21,7 @@ from cfront.runtime.libbpf import (
     TcHook,
     TcOptions,
 )
-from cfront.runtime.readers import Reader
+from cfront.runtime.readers import PerfReader, Reader, RingReader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -278,8 +278,11 @@ class RawObject:
 
     def _reader(self, name: str) -> Reader:
         if name not in self._readers:
-            is_perf = self._map_type(self._maps[name]) == "perf_event_array"
-            self._readers[name] = Reader(self._libbpf, name, self.map_fd(name), is_perf)
+            map, fd = self._maps[name], self.map_fd(name)
+            if self._map_type(map) == "ringbuf":
+                self._readers[name] = RingReader(fd, self._libbpf.bpf_map__max_entries(map))
+            else:
+                self._readers[name] = PerfReader(self._libbpf, name, fd)
             self._undo.append(self._readers[name].close)
         return self._readers[name]
 

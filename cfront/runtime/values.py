@@ -18,6 +18,7 @@ from cfront.views.ctypes_records import (
     Bits,
     IntegerKind,
     Record,
+    member_names,
     record_class,
 )
 from cfront.views.layout import LayoutError
@@ -113,21 +114,41 @@ class _Record(Codec):
         return self._class.from_buffer_copy(data)
 
     def _convert(self, value: Any) -> bytes:
-        if isinstance(value, Mapping):
-            return bytes(self._class(**{name: _member(each) for name, each in value.items()}))
-        if isinstance(value, tuple):
-            return bytes(self._class(*map(_member, value)))
-        raise TypeError(
-            f"expected a dict, tuple or record for '{self._class.__name__}',"
-            f" not {type(value).__name__}"
-        )
+        if not isinstance(value, Mapping | tuple):
+            name = self._class.__name__
+            raise TypeError(
+                f"expected a dict, tuple or record for '{name}', not {type(value).__name__}"
+            )
+        record = self._class()
+        _fill(record, value)
+        return bytes(record)
 
 
-def _member(value: object) -> object:
-    """As ctypes wants it."""
-    if isinstance(value, list | tuple):
-        return tuple(map(_member, value))
-    return value.encode() if isinstance(value, str) else value
+def _fill(whole: Any, value: Any) -> None:
+    """Sets a record's members or an array's elements. ctypes alone would cut a large number."""
+    is_array = isinstance(whole, ctypes.Array)
+    read, write = (operator.getitem, operator.setitem) if is_array else (getattr, setattr)
+    known: Any = range(len(whole)) if is_array else member_names(type(whole))
+    if len(value) > len(known) and not isinstance(value, Mapping):
+        raise ValueError(f"expected up to {len(known)} values, not {len(value)}")
+    for key, part in (
+        value.items() if isinstance(value, Mapping) else zip(known, value, strict=False)
+    ):
+        if key not in known:
+            raise TypeError(f"{type(whole).__name__} has no member '{key}'")
+        inner = read(whole, key)
+        if _is_for_parts(inner, part):
+            _fill(inner, part)
+            continue
+        write(whole, key, part.encode() if isinstance(part, str) else part)
+        if isinstance(part, int) and type(inner) is int and read(whole, key) != part:
+            raise ValueError(f"{part} does not fit {'an element' if is_array else repr(key)}")
+
+
+def _is_for_parts(inner: object, part: object) -> bool:
+    if isinstance(part, bytes):  # for an array of u8, such as an address
+        return isinstance(inner, ctypes.Array)
+    return isinstance(inner, _CTYPES_OBJECTS) and isinstance(part, Mapping | list | tuple)
 
 
 class Types:

@@ -83,7 +83,7 @@ def record_class(record: Record) -> type[Any]:
     for index, (written, member, offset) in enumerate(record.members):
         name = written or f"(anonymous {index})"
         names.append(name)
-        reachable += [name] if written else vars(member)["(members)"]
+        reachable += [name] if written else member_names(member)
         if name in _RESERVED or (name.startswith("__") and hasattr(ctypes.Structure, name)):
             raise LayoutError(f"ctypes cannot have a member named '{name}'")
         if isinstance(member, Bits):
@@ -103,6 +103,12 @@ def record_class(record: Record) -> type[Any]:
     if not offsets_agree or ctypes.sizeof(made) != record.size:
         raise LayoutError(f"ctypes cannot express the layout of '{record.name}'")
     return made
+
+
+def member_names(made: object) -> list[str]:
+    """The members of a class from `record_class`, with those of its anonymous members."""
+    names: list[str] = vars(made)["(members)"]
+    return names
 
 
 def _placement(record: Record, whole: list[tuple[str, type[Any], int]]) -> dict[str, object]:

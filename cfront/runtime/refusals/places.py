@@ -44,7 +44,7 @@ class Place:
     def access(self) -> str:
         """The expression that reads or writes memory here, if it is a plain one."""
         found = self._access
-        return found[0] if found else ""
+        return "" if found is None else found[0] if self._is_starred(found) else found["path"]
 
     @property
     def pointer(self) -> str:
@@ -53,7 +53,7 @@ class Place:
         if found is None:
             return ""
         path = found["path"]
-        if found["star"] and not found.start("path") <= self._start < found.end("path"):
+        if self._is_starred(found):
             return path
         return path.rpartition("->")[0] or path.partition("[")[0]
 
@@ -62,6 +62,9 @@ class Place:
         """The variable that gets the result of the call here."""
         found = _ASSIGNED.search(self.text[: max(self._start, 0)])
         return found[1] if found else ""
+
+    def _is_starred(self, found: re.Match[str]) -> bool:
+        return bool(found["star"]) and not found.start("path") <= self._start < found.end("path")
 
     @cached_property
     def _access(self) -> re.Match[str] | None:
@@ -77,8 +80,8 @@ class Place:
                 is_here = found.start() == change.end() or (
                     found.end() <= self._start and is_before
                 )
-            if is_here:
-                return found
+            if is_here:  # the end of a longer expression would be a wrong name
+                return None if self.text[: found.start()].endswith(("->", ".")) else found
         return None
 
 

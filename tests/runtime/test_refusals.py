@@ -1,0 +1,125 @@
+"""A refusal reads like a compiler's error."""
+
+import pickle
+import re
+from pathlib import Path
+
+import pytest
+
+import cfront
+from cfront.runtime.refusals.explain import explain
+from cfront.runtime.refusals.places import Place
+from cfront.tools.check.report import Location
+from cfront.tools.programs import build
+
+INPUTS = Path(__file__).with_name("Inputs")
+MARKS = [
+    (*found.groups(), number)
+    for number, line in enumerate((INPUTS / "refused.c").read_text().splitlines(), 1)
+    if (found := re.search(r" // ([a-z_]+) (error|note): (.*)", line))
+]
+
+
+@pytest.fixture(scope="module")
+def refused():
+    return cfront.compile(INPUTS / "refused.c", flags=["-w"])
+
+
+def snippet(text):
+    return cfront.compile(f'#include "bpf.h"\n{text}', include_paths=[INPUTS], flags=["-w"])
+
+
+def refusal(guest, program, **options):
+    with pytest.raises(cfront.LoadError) as caught:
+        guest.load(program, **options)
+    return caught.value
+
+
+@pytest.mark.parametrize("which", ["runner", "old_runner"])
+@pytest.mark.parametrize("program", sorted({mark[0] for mark in MARKS}))
+def test_cause_and_place(request, which, program, refused):
+    error = refusal(request.getfixturevalue(which).guest, refused.object, programs=[program])
+    (diagnostic,) = error.diagnostics
+    assert error.program == program
+    said = [each for each in (diagnostic, *diagnostic.notes) if each.location]
+    for _, severity, text, line in (mark for mark in MARKS if mark[0] == program):
+        assert any(
+            (each.severity, each.location.line) == (severity, line)
+            and each.message.startswith(text)
+            for each in said
+        ), f"{error}\n{error.log}"
+
+
+def test_text_log_and_pickling(guest):
+    error = refusal(
+        guest,
+        snippet("""MAP(table, HASH, 1, int *key, *value;);
+SEC("tc") int read(void *context) {
+  int key = 0, *value = bpf_map_lookup_elem(&table, &key);
+  *value = 1;
+  return 0;
+}"""),
+    )
+    assert str(pickle.loads(pickle.dumps(error))).splitlines()[:3] == [
+        "<string>:5:10: error: 'value' may be null here: test it first",
+        "    5 |   *value = 1;",
+        "      |          ^",
+    ]
+    assert "call bpf_map_lookup_elem#1" in error.log
+
+
+def test_a_map_that_the_kernel_refuses_is_shown_at_its_declaration(guest):
+    error = refusal(
+        guest, snippet("MAP(ring, RINGBUF, 4096);\nMAP(odd, ARRAY, 1, char *key, *value;);")
+    )
+    assert re.match(r"<string>:3:\d+: error: .*map 'odd': failed to create", str(error))
+    assert error.program == ""
+
+
+def test_an_object_without_debug_information_has_the_kernels_words(guest):
+    source = '__attribute__((section("tc"))) int wild(int **p) { return *(int *)8; }'
+    error = refusal(guest, cfront.compile(source, flags=["-g0"]))
+    assert re.match(r"error: <string>: in 'wild': .*invalid mem access 'scalar'", str(error))
+
+
+def test_what_is_no_object(guest):
+    assert "<bytes>: libbpf cannot load this" in str(refusal(guest, b"junk"))
+
+
+def test_too_many_paths_is_not_blamed_on_a_short_loop(refused):
+    """From a made-up log: a real million steps take many seconds under emulation."""
+    words = "BPF program is too large. Processed 1000001 insn\nprocessed 1000001 insns\n"
+    path = "".join(f"{at}: (07) r6 += 1\n" for at in [0, *[1, 2, 3, 4, 5] * 20])
+    messages = "libbpf: prog 'long_loop': BPF program load failed: Argument list too long\n"
+    error = explain(
+        build(refused), 7, messages, {"long_loop": words}, lambda name: {name: path + words}
+    )
+    (diagnostic,) = error.diagnostics
+    assert "too many paths" in diagnostic.message
+    assert "int long_loop(" in diagnostic.source_line
+    assert "for (" in diagnostic.notes[0].source_line
+
+
+@pytest.mark.parametrize(
+    ("marked", "access", "pointer"),
+    [
+        ("x = a->b->^c + d->e;", "a->b->c", "a->b"),
+        ("x = ^*count + 1;", "*count", "count"),
+        ("x = y * ^*(u8 *)data;", "*(u8 *)data", "data"),
+        ("x = ^*task->name;", "*task->name", "task->name"),
+        ("x = 2 *task->^pid;", "task->pid", "task"),
+        ("if (p) p->rows[i].length ^+= q->n;", "p->rows[i].length", "p"),
+        ("(*count)^++;", "*count", "count"),
+        ("^++slot->hits;", "slot->hits", "slot"),
+        ("x = ^bytes[i];", "bytes[i]", "bytes"),
+        ("/* é */ x = ip->^ttl;", "ip->ttl", "ip"),
+        ("x = ^READ(task, pid);", "", ""),
+        ("x = find(key)->^pid;", "", ""),
+        ("x = find(key)->next->^pid;", "", ""),
+        ("x = a[b[0]]->next->^pid;", "", ""),
+    ],
+)
+def test_names_come_from_the_source_line(marked, access, pointer):
+    column = marked.encode().index(b"^") + 1
+    place = Place(Location("a.c", 1, column, "f", marked.replace("^", "")))
+    assert (place.access, place.pointer) == (access, pointer)
