@@ -14,7 +14,7 @@ SOURCE = """\
 #define SEC(name) __attribute__((section(name), used))
 signed char small;
 SEC("tc") int fine(void *context) { volatile long slot = 1; return slot; }
-SEC("tc") int wild(int *context) { return *(int *)(long)*context; }
+SEC("tc") int wild(unsigned *context) { return *(int *)(long)*context; }
 SEC("?tc") int recent(int *context) { return *(volatile signed char *)&small; }
 """
 
@@ -46,10 +46,9 @@ def test_table_and_diagnostics(check):
         "",
         "3 programs, 2 kernels: fails on old, new",
     ]
-    first, second, *_ = sorted(line for line in errors.splitlines() if "error:" in line)
-    print(errors)
+    first, second = [line for line in errors.splitlines() if "error:" in line]
     assert first.startswith("a.c:4:") and "error: on old, new: " in first
-    assert second.startswith("a.c:5:") and "error: on old: " in second
+    assert second.startswith("a.c:5:") and "on old: this kernel lacks an instruction" in second
     assert "processed" not in errors
 
 

@@ -68,6 +68,19 @@ SEC("tc") int read(void *context) {
     assert "call bpf_map_lookup_elem#1" in error.log
 
 
+def test_cfronts_own_stop_names_the_member(guest):
+    unit = snippet("""struct quota { long soft, hard; } __attribute__((preserve_access_index));
+SEC("kprobe") int read(void *context) {
+  struct quota copy;
+  bpf_get_current_comm(&copy, sizeof copy);
+  return copy.hard;
+}""")
+    target = cfront.compile("struct quota { long soft, more[8], hard; } quota;").object
+    guest.load(unit, btf=unit.object).close()
+    expected = r"<string>:6:\d+: error: cfront stops the load, .* 'struct quota::hard'"
+    assert re.match(expected, str(refusal(guest, unit, btf=target)))
+
+
 def test_a_map_that_the_kernel_refuses_is_shown_at_its_declaration(guest):
     error = refusal(
         guest, snippet("MAP(ring, RINGBUF, 4096);\nMAP(odd, ARRAY, 1, char *key, *value;);")

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 
 from cfront.basic.diagnostics import Diagnostic
+from cfront.bpf.load_stop import STOP_MASK
 from cfront.runtime.refusals.places import LinkedProgram, Place
 from cfront.runtime.refusals.trace import Step, Trace
 
@@ -68,7 +69,7 @@ def _callee(step: Step) -> str:
     return step.text.removeprefix("call ").partition("#")[0]
 
 
-@_cause(r"math between fp pointer and 1073741823 is not allowed", "unknown#195896081")
+@_cause(f"math between fp pointer and {STOP_MASK} is not allowed")
 def _stopped_by_cfront(refusal: Refusal, found: re.Match[str]) -> None:
     members = (refusal.program.relocated_member(s.instruction) for s in refusal.trace.steps[::-1])
     member = _quoted(next(filter(None, members), ""), "a member")
@@ -177,6 +178,11 @@ def _missing_in_kernel(refusal: Refusal, found: re.Match[str]) -> None:
 @_cause(r"invalid func unknown#\d{1,4}\b")
 def _helper_too_new(refusal: Refusal, found: re.Match[str]) -> None:
     refusal.message = "this kernel is too old for the helper that is called here"
+
+
+@_cause(r"uses reserved fields|unknown opcode")
+def _instruction_too_new(refusal: Refusal, found: re.Match[str]) -> None:
+    refusal.message = "this kernel lacks an instruction that the program has: lower -mcpu"
 
 
 @_cause(r"infinite loop detected at insn (\d+)", r"back-edge from insn (\d+)")
