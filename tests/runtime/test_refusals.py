@@ -99,18 +99,25 @@ def test_what_is_no_object(guest):
     assert "<bytes>: libbpf cannot load this" in str(refusal(guest, b"junk"))
 
 
-def test_too_many_paths_is_not_blamed_on_a_short_loop(refused):
-    """From a made-up log: a real million steps take many seconds under emulation."""
-    words = "BPF program is too large. Processed 1000001 insn\nprocessed 1000001 insns\n"
-    path = "".join(f"{at}: (07) r6 += 1\n" for at in [0, *[1, 2, 3, 4, 5] * 20])
-    messages = "libbpf: prog 'long_loop': BPF program load failed: Argument list too long\n"
-    error = explain(
-        build(refused), 7, messages, {"long_loop": words}, lambda name: {name: path + words}
+@pytest.mark.parametrize(
+    ("count", "message", "lines"),
+    [
+        (0, "too many paths", [3]),
+        (1, "gave up on this loop", [4]),
+        (2, "too many paths", [3, 4, 5]),
+    ],
+)
+def test_a_million_steps_are_put_down_to_the_loops(count, message, lines):
+    """From the kernel's words alone: the real steps take many seconds under emulation."""
+    loops = "for (u64 i = 0; i < skb->len; i++) sink += i;\n" * count
+    unit = snippet(
+        f'volatile int sink;\nSEC("tc") int f(struct __sk_buff *skb) {{\n{loops}return 0; }}'
     )
-    (diagnostic,) = error.diagnostics
-    assert "too many paths" in diagnostic.message
-    assert "int long_loop(" in diagnostic.source_line
-    assert "for (" in diagnostic.notes[0].source_line
+    words = "BPF program is too large. Processed 1000001 insn\nprocessed 1000001 insns\n"
+    messages = "libbpf: prog 'f': BPF program load failed: Argument list too long\n"
+    (error,) = explain(build(unit), 7, messages, {"f": words}, pytest.fail).diagnostics
+    assert message in error.message
+    assert [each.location.line for each in (error, *error.notes) if each.location] == lines
 
 
 @pytest.mark.parametrize(

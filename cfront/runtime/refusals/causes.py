@@ -11,8 +11,9 @@ from cfront.bpf.load_stop import STOP_MASK
 from cfront.runtime.refusals.places import LinkedProgram, Place
 from cfront.runtime.refusals.trace import Step, Trace
 
-_MANY_TURNS = 1000  # a loop that the verifier follows this often is the reason that it gave up
-_LOOP_KEYWORD = re.compile(r"\b(for|while|do|goto)\b")
+TOO_MANY_STEPS = "BPF program is too large"
+
+_MOST_LOOPS_SHOWN = 8
 _MOVES_PACKET = "a helper that changes the packet makes every earlier pointer into it stale"
 
 
@@ -187,31 +188,31 @@ def _instruction_too_new(refusal: Refusal, found: re.Match[str]) -> None:
 
 @_cause(r"infinite loop detected at insn (\d+)", r"back-edge from insn (\d+)")
 def _endless_loop(refusal: Refusal, found: re.Match[str]) -> None:
-    refusal.place = _busiest_loop(refusal)[0] or refusal.program.place(int(found[1]))
+    refusal.place = _busiest_loop(refusal) or refusal.program.place(int(found[1]))
     refusal.message = "the verifier cannot see that this loop ends: give it a constant bound"
 
 
-@_cause(r"BPF program is too large", r"The sequence of \d+ jumps is too complex")
+@_cause(TOO_MANY_STEPS, r"The sequence of \d+ jumps is too complex")
 def _too_complex(refusal: Refusal, found: re.Match[str]) -> None:
-    loop, turns = _busiest_loop(refusal)
-    if loop and turns >= _MANY_TURNS:
-        refusal.place = loop
+    busiest = _busiest_loop(refusal)
+    loops = [busiest] if busiest else refusal.program.loops()
+    if len(loops) == 1:
+        refusal.place = loops[0]
         refusal.message = (
-            "the verifier gave up on this loop: give it a small constant bound, or use bpf_loop"
+            "the verifier gave up on this loop, whose every path it follows through every turn:"
+            " give it a small constant bound, or use bpf_loop"
         )
         return
     refusal.place = refusal.program.place(0)
     refusal.message = (
         "this program has too many paths for the verifier:"
-        " move parts into global functions, which are checked once, or use bpf_loop"
+        " move parts into global functions, which it checks once"
     )
-    if loop:
-        refusal.note(loop, "it follows each path through each turn of this loop")
+    for loop in loops[:_MOST_LOOPS_SHOWN]:
+        refusal.note(loop, "it follows every turn of this loop, unless that becomes a bpf_loop")
 
 
-def _busiest_loop(refusal: Refusal) -> tuple[Place | None, int]:
-    """The loop with the most turns on the verifier's path, and their number."""
-    repeated = [each for each in refusal.trace.visits().most_common() if each[1] > 1]
-    places = [(refusal.program.place(at), turns) for at, turns in repeated]
-    heads = [(place, turns) for place, turns in places if _LOOP_KEYWORD.search(place.text)]
-    return next(iter(heads + places), (None, 0))
+def _busiest_loop(refusal: Refusal) -> Place | None:
+    """The loop with the most turns on the verifier's path."""
+    repeated = [at for at, turns in refusal.trace.visits().most_common() if turns > 1]
+    return refusal.program.loop_head(repeated) if repeated else None

@@ -10,7 +10,7 @@ from cfront.btf.types import BtfError
 from cfront.elf.errors import ElfError
 from cfront.runtime.errors import BpfError, LoadError
 from cfront.runtime.libbpf import describe_errno
-from cfront.runtime.refusals.causes import Refusal
+from cfront.runtime.refusals.causes import TOO_MANY_STEPS, Refusal
 from cfront.runtime.refusals.places import LinkedProgram, Place
 from cfront.runtime.refusals.trace import Trace, complaints
 from cfront.tools.check.bpf_object import BpfObject
@@ -49,7 +49,8 @@ def explain(
     if not has_verdict or retrace is None:
         diagnostic, name = _from_libbpf(built, subject, number, messages)
         return LoadError([diagnostic], name, messages + brief)
-    full = retrace(name).get(name, "")
+    # Logging a million steps takes ten times as long as verifying them.
+    full = brief if TOO_MANY_STEPS in brief else retrace(name).get(name, "")
     trace = Trace(brief, full)
     program = next((f for f in subject.functions if f.name == name), None) if subject else None
     if subject is None or program is None:

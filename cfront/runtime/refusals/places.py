@@ -2,11 +2,13 @@
 
 import os
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from cfront.basic.diagnostics import Diagnostic
 from cfront.basic.render import text_before
 from cfront.basic.source import Position
+from cfront.bpf import instructions as bpf
 from cfront.btf.access import describe, parse_access
 from cfront.tools.check.bpf_object import BpfObject, Function
 from cfront.tools.check.report import Location
@@ -17,6 +19,7 @@ _CAST = r"\([\w\s]+\*+\s*\)\s*"
 _ACCESS = re.compile(
     rf"(?P<star>\*(?:{_CAST})?)?(?P<path>{_NAME}(?:(?:->|\.){_NAME}|\[[^\[\]]*\])*)(?!\w|\s*\()"
 )
+_LOOP = re.compile(r"\b(for|while|do)\b")
 _CHANGE = re.compile(r"(?:[-+*/%&|^]|<<|>>)?=(?!=)|\+\+|--")
 _ASSIGNED = re.compile(rf"({_NAME}(?:(?:->|\.){_NAME})*)\s*=\s*(?:{_CAST})?$")
 
@@ -27,6 +30,7 @@ class Place:
     def __init__(self, location: Location) -> None:
         self._location = location
         self.text = location.text
+        self.line = location.file, location.line
         self._start = len(text_before(location.text, location.column)) if location.column else -1
 
     def diagnostic(self, severity: str, message: str) -> Diagnostic:
@@ -105,6 +109,22 @@ class LinkedProgram:
         index = self._index(instruction)
         site = self._relocated.get(index)
         return Place(site.location if site else self._subject.locate(index))
+
+    def loop_head(self, instructions: Iterable[int]) -> Place:
+        """The first of a loop's instructions that has its keyword, or failing that the first."""
+        places = [self.place(instruction) for instruction in instructions]
+        return next((place for place in places if _LOOP.search(place.text)), places[0])
+
+    def loops(self) -> list[Place]:
+        """Each loop that the source shows and that a backward jump has kept."""
+        found: dict[tuple[str, int], Place] = {}
+        for at, index in enumerate(self._indices):
+            jump = self._subject.code[index]
+            if jump.opcode & bpf.CLASS_MASK in (bpf.JMP, bpf.JMP32) and jump.offset < 0:
+                head = self.loop_head(range(at, at + jump.offset, -1))
+                if _LOOP.search(head.text):
+                    found.setdefault(head.line, head)
+        return list(found.values())
 
     def relocated_member(self, instruction: int) -> str:
         """Such as `struct inode.i_size`, or nothing if the instruction has no relocation."""
