@@ -59,6 +59,9 @@ def _parser() -> argparse.ArgumentParser:
         help="boot each vmlinuz under QEMU, and load every program there",
     )
     loading.add_argument("--kvm", action="store_true", help="use KVM, not emulation")
+    loading.add_argument(
+        "--timeout", type=float, metavar="SECONDS", help="for a boot or a load (default: 120)"
+    )
     loading.add_argument("--log", action="store_true", help="also show each refusal's raw log")
     return parser
 
@@ -80,8 +83,8 @@ def _check(argv: list[str]) -> bool:
     parser = _parser()
     options, words = parser.parse_known_args(argv)
     call = parse_flags(words)
-    if options.btf if options.load else options.kvm or options.log:
-        parser.error("--kvm and --log need --load, which does not go with --btf")
+    if options.btf if options.load else options.kvm or options.log or options.timeout:
+        parser.error("--kvm, --log and --timeout need --load, which does not go with --btf")
     kernels = options.load or options.btf
     if not call.inputs and kernels:
         words += _take_programs(kernels)

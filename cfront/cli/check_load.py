@@ -11,6 +11,7 @@ from cfront.basic.diagnostics import Diagnostic
 from cfront.basic.invocation import UsageError
 from cfront.basic.render import printable, render
 from cfront.runtime.errors import BpfError
+from cfront.runtime.guest.guest import TIMEOUT
 from cfront.runtime.trial import Problem, Trial, Verdict, try_loading
 from cfront.tools.output import counted, escape, table, to_json
 from cfront.tools.programs import Built
@@ -19,8 +20,9 @@ from cfront.tools.programs import Built
 def run(
     inputs: list[Built], options: argparse.Namespace, progress: Callable[[int, int], None]
 ) -> Trial:
+    timeout = options.timeout or TIMEOUT
     try:
-        return try_loading(inputs, options.load, progress, kvm=options.kvm)
+        return try_loading(inputs, options.load, progress, kvm=options.kvm, timeout=timeout)
     except BpfError as error:
         raise UsageError(str(error)) from None
 

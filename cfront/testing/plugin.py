@@ -22,6 +22,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="the vmlinuz of the `kernel` fixture; of a pattern's matches, the newest file",
     )
     parser.addini("cfront_kvm", type="bool", default=False, help="run that kernel under KVM")
+    parser.addini("cfront_timeout", help="seconds that it may take to boot, or for one call")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -32,6 +33,8 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.fixture(scope="session")
 def kernel(pytestconfig: pytest.Config) -> Iterator[cfront.Guest]:
     """A `cfront.Guest` that all tests share, with the image that `cfront_kernel` names."""
+    from cfront.runtime.guest.guest import TIMEOUT
+
     pattern = os.path.expanduser(pytestconfig.getini("cfront_kernel"))
     root = pytestconfig.rootpath
     images = [root / match for match in glob.glob(pattern, root_dir=root)] if pattern else []
@@ -43,5 +46,6 @@ def kernel(pytestconfig: pytest.Config) -> Iterator[cfront.Guest]:
             pytrace=False,
         )
     image = max(images, key=os.path.getmtime)
-    with cfront.Guest(image, kvm=pytestconfig.getini("cfront_kvm")) as guest:
+    timeout = float(pytestconfig.getini("cfront_timeout") or TIMEOUT)
+    with cfront.Guest(image, kvm=pytestconfig.getini("cfront_kvm"), timeout=timeout) as guest:
         yield guest

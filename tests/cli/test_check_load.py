@@ -23,7 +23,7 @@ SEC("?tc") int recent(int *context) { return *(volatile signed char *)&small; }
 def check(runner, old_runner, monkeypatch, tmp_path, capsys):
     guests = {"vmlinuz-new": runner.guest, "vmlinuz-old": old_runner.guest}
 
-    def boot(image, kvm):
+    def boot(image, kvm, timeout):
         return nullcontext(guests[image]) if image in guests else cfront.Guest(image)
 
     def run(*words, source=SOURCE):

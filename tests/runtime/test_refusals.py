@@ -102,7 +102,7 @@ def test_what_is_no_object(guest):
 @pytest.mark.parametrize(
     ("count", "message", "lines"),
     [
-        (0, "too many paths", [3]),
+        (0, "too many paths", [4]),
         (1, "gave up on this loop", [4]),
         (2, "too many paths", [3, 4, 5]),
     ],

@@ -23,6 +23,8 @@ from cfront.runtime.names import Named
 from cfront.runtime.raw import RawObject
 from cfront.tools.programs import AnyPath, Program
 
+TIMEOUT = 120.0  # under emulation, the verifier's million steps take about 30 seconds
+
 # Those that matter to BPF, with their numbers in linux/capability.h.
 _CAPABILITIES = Named(
     "capability", {"net_admin": 12, "sys_admin": 21, "perfmon": 38, "bpf": 39}.items()
@@ -43,7 +45,7 @@ class Guest:
         kvm: bool = False,
         cpus: int = 1,
         memory: int = 1024,
-        timeout: float = 120,
+        timeout: float = TIMEOUT,
         libbpf: AnyPath | None = None,
     ) -> None:
         self._machine = Machine(Path(image), find_libbpf(libbpf), kvm, cpus, memory, timeout)

@@ -49,7 +49,7 @@ def explain(
     if not has_verdict or retrace is None:
         diagnostic, name = _from_libbpf(built, subject, number, messages)
         return LoadError([diagnostic], name, messages + brief)
-    # Logging a million steps takes ten times as long as verifying them.
+    # Under emulation, logging a million steps takes minutes.
     full = brief if TOO_MANY_STEPS in brief else retrace(name).get(name, "")
     trace = Trace(brief, full)
     program = next((f for f in subject.functions if f.name == name), None) if subject else None
