@@ -9,7 +9,7 @@ from cfront.backend import parts, remedies
 from cfront.backend.errors import InternalError
 from cfront.backend.llvm_options import LIST_OPTIONS, LlvmOptions
 from cfront.backend.parts import Part, Split
-from cfront.backend.protocol import REFUSED, SUCCEEDED, Job, Reply
+from cfront.backend.protocol import KILLED, REFUSED, SUCCEEDED, Job, Reply
 from cfront.backend.writer import elf, finish
 from cfront.backend.writer.btf import TRAP
 from cfront.basic.diagnostics import Diagnostics
@@ -128,7 +128,7 @@ class ModuleCompilation:
                 log = reply.log + (remedies.STRAY_CALL if attempt.stray_calls else "")
                 has_rules = self._options.applies_verifier_rules
                 remedy = remedies.next_remedy(log, attempt.remedies, has_rules)
-                if attempt.file is None and remedy is not None:
+                if attempt.file is None and remedy is not None and reply.status not in KILLED:
                     attempt.remedies.append(remedy)
                     failed.append(attempt)
             attempts = failed

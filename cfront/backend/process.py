@@ -30,12 +30,10 @@ _running: set[Worker] = set()
 class Worker:
     """Serves one caller at a time. It ends by itself when the caller's process does."""
 
-    def __init__(
-        self, requests: int, replies: int, process: int | Popen[bytes], is_lasting: bool
-    ) -> None:
-        self._requests = requests
-        self._replies = replies
-        self._pipes = {descriptor: _identity(descriptor) for descriptor in (requests, replies)}
+    def __init__(self, pipes: list[int], process: int | Popen[bytes], is_lasting: bool) -> None:
+        """`pipes` starts with those for requests and replies. Any other is only held open."""
+        self._requests, self._replies = pipes[:2]
+        self._pipes = {descriptor: _identity(descriptor) for descriptor in pipes}
         self._process = process
         self._is_lasting = is_lasting
         self._is_spent = False
@@ -52,21 +50,22 @@ class Worker:
             return Worker.spawn()
         their_input, requests = os.pipe()
         replies, their_output = os.pipe()
+        watched, lifeline = os.pipe()
         pid = os.fork()
         if pid == 0:
             try:
-                os.close(requests)
-                os.close(replies)
+                for descriptor in (requests, replies, lifeline):
+                    os.close(descriptor)
                 for source, standard in ((their_input, 0), (their_output, 1), (their_output, 2)):
                     os.dup2(source, standard)
                 from cfront.backend.worker import main
 
-                main(is_lasting)
+                main(is_lasting, None if is_lasting else watched)
             finally:
                 os._exit(protocol.BROKEN)
-        os.close(their_input)
-        os.close(their_output)
-        worker = Worker(requests, replies, pid, is_lasting)
+        for descriptor in (their_input, their_output, watched):
+            os.close(descriptor)
+        worker = Worker([requests, replies, lifeline], pid, is_lasting)
         worker.get_ready()
         return worker
 
@@ -89,7 +88,7 @@ class Worker:
         finally:
             os.close(their_input)
             os.close(their_output)
-        return Worker(requests, replies, process, CAN_FORK)
+        return Worker([requests, replies], process, CAN_FORK)
 
     @property
     def is_usable(self) -> bool:

@@ -17,6 +17,7 @@ _LENGTH_SIZE = 8
 # How a job ends. A signal is negative.
 BROKEN = 2
 SUCCEEDED = 100
+KILLED = (-9, -15)  # from outside, which says nothing about the job
 REFUSED = 1  # LLVM has reported an error
 # LLVM exits with 0 after listing its options. After any other end than these, half a job may be
 # left in the pipe, so the worker ends too.

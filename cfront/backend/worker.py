@@ -57,8 +57,11 @@ done:
 """
 
 
-def main(is_lasting: bool) -> None:
-    """Never returns, since a forked worker must not run on into its parent's code."""
+def main(is_lasting: bool, lifeline: int | None = None) -> None:
+    """Never returns, since a forked worker must not run on into its parent's code.
+
+    `lifeline` is a pipe that only the client holds open, and never writes to.
+    """
     try:
         gc.disable()
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the client decides what Ctrl-C ends
@@ -69,6 +72,8 @@ def main(is_lasting: bool) -> None:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
             signal.pthread_sigmask(signal.SIG_SETMASK, ())  # the client may be holding SIGTERM
+        if lifeline is not None:
+            _end_with(lifeline)
         if is_lasting:
             _serve()
         else:
@@ -123,28 +128,24 @@ def _wait_for_job(pid: int, ended: int) -> int:
 def _answer(llvm: Llvm, ticket: bytes) -> None:
     """Serves one request, and ends the process."""
     jobs = protocol.read_jobs(_REQUESTS)
-    _end_with(os.dup(_REQUESTS))
     # LLVM opens the source file, which may be called /dev/stdin.
     os.dup2(os.open(os.devnull, os.O_RDONLY), _REQUESTS)
     if os.access(jobs[0].directory, os.X_OK):
         os.chdir(jobs[0].directory)
     replies = [llvm.compile(jobs[0])] if len(jobs) == 1 else _run_in_forks(llvm, jobs, ticket)
-    if hasattr(os, "fork"):
-        signal.signal(signal.SIGIO, signal.SIG_IGN)  # the pipe may now bring the next ticket
     protocol.write_replies(_REPLIES, ticket, replies)
     os._exit(protocol.SUCCEEDED)
 
 
 def _end_with(pipe: int) -> None:
     """Has Linux end this process, even within LLVM, once the silent pipe's other end is closed."""
-    if hasattr(os, "fork"):
-        import fcntl
+    import fcntl
 
-        signal.signal(signal.SIGIO, signal.SIG_DFL)
-        fcntl.fcntl(pipe, fcntl.F_SETOWN, os.getpid())
-        fcntl.fcntl(pipe, fcntl.F_SETFL, os.O_ASYNC)
-        if select.select([pipe], [], [], 0)[0]:
-            os._exit(protocol.BROKEN)
+    signal.signal(signal.SIGIO, signal.SIG_DFL)
+    fcntl.fcntl(pipe, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(pipe, fcntl.F_SETFL, os.O_ASYNC)
+    if select.select([pipe], [], [], 0)[0]:
+        os._exit(protocol.BROKEN)
 
 
 class _Fork:

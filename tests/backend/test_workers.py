@@ -186,6 +186,25 @@ except KeyboardInterrupt:
         wait_until(lambda: not any(map(is_alive, workers)))
 
 
+def test_a_worker_for_one_request_ends_with_its_host(tmp_path):
+    fifo = tmp_path / "source.c"
+    os.mkfifo(fifo)
+    script = """
+import sys
+from cfront.backend.process import Worker
+worker = Worker.fork(is_lasting=False)
+from support.backend import build, default_backend
+default_backend().adopt(worker)
+build(sys.argv[1])
+"""
+    host = start_host(script, WAITS_FOR_SOURCE.format(path=fifo))
+    with open(fifo, "wb"):
+        (worker,) = descendants(host.pid)
+        host.kill()
+        host.communicate()
+        wait_until(lambda: not is_alive(worker))
+
+
 def test_timeout_ends_the_worker(backend, tmp_path):
     fifo = tmp_path / "source.c"
     os.mkfifo(fifo)

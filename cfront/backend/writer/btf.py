@@ -119,7 +119,7 @@ class BtfWriter:
         named: dict[Symbol, list[Relocation]] = {}
         relocated: dict[Symbol, list[CoreRecord]] = {}
         for function in self._module.functions():
-            for symbol in self._symbols.get(function.name, []):
+            for symbol in self._symbols.get(function.name, []) if function.is_defined else []:
                 if symbol.section is not None and function.description is not None:
                     self.functions.append(Described(symbol, function.description, None))
         starts = _FunctionStarts([each.symbol for each in self.functions])
