@@ -164,6 +164,15 @@ class Libbpf:
         return 0
 
 
+def memory_file() -> int:
+    """A descriptor for a new file in memory. conda's Pythons have no `os.memfd_create`."""
+    close_on_exec = 1
+    fd: int = LIBC.memfd_create(b"cfront", close_on_exec)
+    if fd < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return fd
+
+
 def describe_errno(number: int) -> str:
     kernels_own_enotsupp = 524
     return "Operation not supported" if number == kernels_own_enotsupp else os.strerror(number)

@@ -20,6 +20,7 @@ from cfront.runtime.libbpf import (
     RunOptions,
     TcHook,
     TcOptions,
+    memory_file,
 )
 from cfront.runtime.readers import PerfReader, Reader, RingReader
 
@@ -236,7 +237,7 @@ class RawObject:
         libbpf = self._libbpf
         options = OpenOptions(object_name=os.fsencode(self._name))
         if self._target:
-            fd = os.memfd_create("btf")
+            fd = memory_file()
             self._undo.append(lambda: os.close(fd))
             os.write(fd, self._target)
             options.btf_custom_path = b"/proc/self/fd/%d" % fd

@@ -12,7 +12,7 @@ import struct
 
 from cfront.runtime.errors import BpfError
 from cfront.runtime.guest.channel import MEMORY_BYTES, Channel
-from cfront.runtime.libbpf import LIBC, find_libbpf
+from cfront.runtime.libbpf import LIBC, find_libbpf, memory_file
 from cfront.runtime.raw import RawObject
 
 LIBBPF = "/lib/libbpf-cfront.so"
@@ -85,7 +85,7 @@ class Agent:
     def run(self, command: list[str], input: bytes) -> tuple[int, bytes, bytes] | None:
         """The status and the two outputs, or None if there is no such program."""
         self._use(ALL_CAPABILITIES)
-        streams = [os.memfd_create("stream") for _ in range(3)]
+        streams = [memory_file() for _ in range(3)]
         try:
             os.pwrite(streams[0], input, 0)
             actions = [(os.POSIX_SPAWN_DUP2, fd, number) for number, fd in enumerate(streams)]

@@ -27,7 +27,13 @@ import marshal, sys
 sys.path[:] = sys.argv[2:]
 for name in sys.argv[1].split():
     __import__(name)
-files = {name: getattr(module, "__file__", None) for name, module in sys.modules.items()}
+names = [name for name, module in sys.modules.items() if hasattr(module, "__file__")]
+from importlib.machinery import PathFinder  # mypyc gives some modules a wrong __file__
+files = {}
+for name in names:
+    parent = sys.modules.get(name.rpartition(".")[0])
+    if spec := PathFinder.find_spec(name, parent and getattr(parent, "__path__", [])):
+        files[name] = spec.origin
 sys.stdout.buffer.write(marshal.dumps(files))
 """
 _LDD_LINE = re.compile(r"^\t(?:(.+) => )?(/.*) \(0x\w+\)$", re.M)
@@ -56,8 +62,6 @@ def python_with(*modules: str) -> Files:
     files: Files = {PYTHON: executable, executable: Path(executable).read_bytes()}
     binaries = [executable]
     for name, path in marshal.loads(listed.stdout).items():
-        if path is None:
-            continue
         is_package = os.path.basename(path).startswith("__init__.")
         stem = f"{MODULES}/{name.replace('.', '/')}{'/__init__' * is_package}"
         if path.endswith(tuple(EXTENSION_SUFFIXES)):

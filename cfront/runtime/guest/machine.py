@@ -17,7 +17,7 @@ from typing import IO, Any
 from cfront.runtime.errors import BpfError, GuestError
 from cfront.runtime.guest import agent, files
 from cfront.runtime.guest.channel import MEMORY_BYTES, Channel
-from cfront.runtime.libbpf import Libbpf
+from cfront.runtime.libbpf import Libbpf, memory_file
 
 QEMU = "qemu-system-x86_64"
 
@@ -45,7 +45,7 @@ class Machine:
             initramfs.writelines(files.initramfs(system))
             initramfs.flush()
             self._console = cleanup.enter_context(tempfile.TemporaryFile("a+b"))
-            shared = os.memfd_create("cfront-guest")
+            shared = memory_file()
             cleanup.callback(os.close, shared)
             os.ftruncate(shared, MEMORY_BYTES)
             window = cleanup.enter_context(mmap.mmap(shared, MEMORY_BYTES))
