@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 from support.btf_builder import Builder, every_kind
-from support.tools import CLANG, clang_object, needs_clang, output_of
+from support.tools import CLANG, cfront_object, clang_object, needs_clang, output_of
 
 from cfront.btf import c_text, types
 from cfront.btf.c_text import CHeader
@@ -19,10 +19,9 @@ def test_text_is_bpftools():
     assert CHeader(btf).text() == (INPUTS / "shapes.h").read_text()
 
 
-@needs_clang
 def test_lookup_by_name_needs_no_whole_header(monkeypatch):
     monkeypatch.delattr(c_text, "header_order")
-    header = CHeader(Subject(clang_object(INPUTS / "shapes.c")).btf)
+    header = CHeader(Subject(cfront_object(INPUTS / "shapes.c")).btf)
     assert header.ordinary("ring_t").text == "typedef struct ring ring_t;"
     assert header.ordinary("GREEN") is header.tag("ring")
     assert header.ordinary("HUGE") is header.tag("wide")

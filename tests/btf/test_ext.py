@@ -1,12 +1,10 @@
 import pytest
-from support.tools import clang_object, needs_clang
+from support.tools import cfront_object
 
 from cfront.btf.access import describe, parse_access
 from cfront.btf.ext import RELOCATION_NAMES, BtfExt
 from cfront.btf.types import BtfError
 from cfront.tools.subject import Subject
-
-pytestmark = needs_clang
 
 SOURCE = """\
 struct s { int pad; union { struct { int a[6]; } in; }; } __attribute__((preserve_access_index));
@@ -19,7 +17,7 @@ int third(void) { return __builtin_preserve_type_info(*(struct s *)0, 1); }
 
 @pytest.mark.parametrize("target", ["bpfel", "bpfeb"])
 def test_tables_and_access_paths(target):
-    ext = Subject(clang_object(SOURCE, "-target", target)).btf_ext
+    ext = Subject(cfront_object(SOURCE, "-target", target)).btf_ext
     accesses = [parse_access(ext.btf, relocation) for relocation in ext.relocations]
     assert [describe(ext.btf, access) for access in accesses] == [
         "struct s::[1].in.a[5]",
@@ -36,7 +34,7 @@ def test_tables_and_access_paths(target):
 
 
 def test_damage():
-    subject = Subject(clang_object(SOURCE), "x.o")
+    subject = Subject(cfront_object(SOURCE), "x.o")
     with pytest.raises(BtfError, match=r"x\.o: \.BTF\.ext is truncated"):
         BtfExt(subject.elf.section_data(".BTF.ext")[:-4], subject.btf)
     relocation = subject.btf_ext.relocations[0]

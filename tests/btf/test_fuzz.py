@@ -5,8 +5,8 @@ import random
 from contextlib import suppress
 from pathlib import Path
 
-from support.btf_builder import every_kind
-from support.tools import clang_object, needs_clang
+from support.btf_builder import every_kind, mutate
+from support.tools import cfront_object
 
 from cfront.btf.c_text import CHeader
 from cfront.btf.reader import Btf
@@ -15,26 +15,8 @@ from cfront.elf.errors import ElfError
 from cfront.elf.file import ElfFile
 from cfront.tools.check import check
 
-pytestmark = needs_clang
-
 RUNS = int(os.environ.get("CFRONT_FUZZ_RUNS", "1500"))
 INPUTS = Path(__file__).with_name("Inputs")
-
-
-def mutate(rng, data, start=0, size=None):
-    """Small numbers in aligned words make ids, kinds and counts that pass the first checks."""
-    result = bytearray(data)
-    for _ in range(rng.choice((1, 1, 2, 4))):
-        at = start + rng.randrange(size or len(data))
-        choice = rng.random()
-        if choice < 0.6:
-            at -= (at - start) % 4
-            result[at + rng.choice((0, 0, 3)) % (len(data) - at)] = rng.randrange(40)
-        elif choice < 0.9:
-            result[at] ^= 1 << rng.randrange(8)
-        else:
-            result[at] = rng.choice((0, 0x7F, 0x80, 0xFF))
-    return bytes(result)
 
 
 def read_everything(data):
@@ -50,7 +32,7 @@ def read_everything(data):
 
 
 def test_reader_and_c_text():
-    shapes = ElfFile(clang_object(INPUTS / "shapes.c")).section_data(".BTF")
+    shapes = ElfFile(cfront_object(INPUTS / "shapes.c")).section_data(".BTF")
     samples = [every_kind("<").data(), every_kind(">").data(), shapes]
     rng = random.Random(1)
     refused = 0
@@ -63,8 +45,8 @@ def test_reader_and_c_text():
 
 
 def test_objects_and_targets(tmp_path):
-    program = clang_object(INPUTS / "relocations.c")
-    kernel = ElfFile(clang_object(INPUTS / "relocations.c", "-DKERNEL")).section_data(".BTF")
+    program = cfront_object(INPUTS / "relocations.c")
+    kernel = ElfFile(cfront_object(INPUTS / "relocations.c", "-DKERNEL")).section_data(".BTF")
     elf = ElfFile(program)
     parts = [elf.section(name) for name in (".BTF", ".BTF.ext", ".text", "tc", ".reltc", ".symtab")]
     target = tmp_path / "kernel.btf"

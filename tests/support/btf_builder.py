@@ -82,3 +82,19 @@ def every_kind(order="<"):
     b.add(types.TYPE_TAG, "user", 1)
     b.entries(types.ENUM64, "wide", 8, ("BIG", 1, 0x80000000))
     return b
+
+
+def mutate(rng, data, start=0, size=None):
+    """Small numbers in aligned words make ids, kinds and counts that pass the first checks."""
+    result = bytearray(data)
+    for _ in range(rng.choice((1, 1, 2, 4))):
+        at = start + rng.randrange(size or len(data))
+        choice = rng.random()
+        if choice < 0.6:
+            at -= (at - start) % 4
+            result[at + rng.choice((0, 0, 3)) % (len(data) - at)] = rng.randrange(40)
+        elif choice < 0.9:
+            result[at] ^= 1 << rng.randrange(8)
+        else:
+            result[at] = rng.choice((0, 0x7F, 0x80, 0xFF))
+    return bytes(result)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+import cfront
+
 CLANG = "clang-22"
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -35,3 +37,8 @@ def clang_object(source, *flags):
     if isinstance(source, Path):
         return output_of(*command, source)
     return output_of(*command, "-x", "c", "-", stdin=source.encode())
+
+
+def cfront_object(source, *flags):
+    """The same from cfront, for tests that are to run without clang."""
+    return cfront.compile(source, flags=flags).object

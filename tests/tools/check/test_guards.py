@@ -1,9 +1,8 @@
 """Whether a missing member is reached. The guest's verifier confirms each expected verdict."""
 
 import pytest
-from support.tools import clang_object, needs_clang
+from support.tools import cfront_object, clang_object, needs_clang
 
-import cfront
 from cfront.tools.check import check
 
 PRELUDE = """
@@ -108,10 +107,6 @@ KSYMS = {
 }
 
 
-def object_of(source, *flags):
-    return cfront.compile(source, flags=flags).object
-
-
 def every_case():
     """One file holds them all, each under its own names, and its program called `program_N`."""
     source = PRELUDE
@@ -130,20 +125,20 @@ def failing_cases(report):
 @pytest.fixture(scope="module")
 def target(tmp_path_factory):
     path = tmp_path_factory.mktemp("target") / "target.o"
-    path.write_bytes(object_of(TARGET))
+    path.write_bytes(cfront_object(TARGET))
     return path
 
 
 @pytest.mark.parametrize("flags", ["", "-mcpu=v1", "-mcpu=v4 -target bpfeb"])
 @pytest.mark.parametrize(
-    "build", [object_of, pytest.param(clang_object, marks=needs_clang)], ids=["cfront", "clang"]
+    "build", [cfront_object, pytest.param(clang_object, marks=needs_clang)], ids=["cfront", "clang"]
 )
 def test_verdicts(build, flags, target):
     assert failing_cases(check(build(every_case(), "-w", *flags.split()), target)) == set(REACHED)
 
 
 @pytest.mark.parametrize(
-    "build", [object_of, pytest.param(clang_object, marks=needs_clang)], ids=["cfront", "clang"]
+    "build", [cfront_object, pytest.param(clang_object, marks=needs_clang)], ids=["cfront", "clang"]
 )
 def test_the_verifier_agrees(build, target, runner):
     program = build(every_case(), "-w")
@@ -156,18 +151,18 @@ def test_the_verifier_agrees(build, target, runner):
 @pytest.mark.parametrize("code", KSYMS)
 def test_ksyms(code, tmp_path):
     symbols = "void bpf_rcu_read_lock(void) {} int bpf_prog_active;"
-    (tmp_path / "kernel").write_bytes(object_of(TARGET + symbols))
-    assert check(object_of(PRELUDE + code), tmp_path / "kernel").ok == KSYMS[code]
+    (tmp_path / "kernel").write_bytes(cfront_object(TARGET + symbols))
+    assert check(cfront_object(PRELUDE + code), tmp_path / "kernel").ok == KSYMS[code]
 
 
 def test_the_kernel_agrees_on_ksyms(kernel_btf, runner):
-    programs = {code: object_of(PRELUDE + code) for code in KSYMS}
+    programs = {code: cfront_object(PRELUDE + code) for code in KSYMS}
     assert {code: check(each, kernel_btf).ok for code, each in programs.items()} == KSYMS
     assert {code: runner.load(each).loaded for code, each in programs.items()} == KSYMS
 
 
 def severities(code, target):
-    return [problem.severity for problem in check(object_of(PRELUDE + code), target).problems]
+    return [problem.severity for problem in check(cfront_object(PRELUDE + code), target).problems]
 
 
 OPTION = "const volatile int option = %d; PROGRAM { return option ? BAD : 0; }"
@@ -178,7 +173,7 @@ def test_options_count_with_their_defaults(target):
 
 
 def test_the_verifier_agrees_on_options(target, runner):
-    programs = [object_of(PRELUDE + OPTION % default) for default in (0, 1)]
+    programs = [cfront_object(PRELUDE + OPTION % default) for default in (0, 1)]
     assert [runner.load(each, btf=target.read_bytes()).loaded for each in programs] == [True, False]
 
 
@@ -218,5 +213,5 @@ def test_a_program_that_is_not_loaded_by_default_gives_a_warning(target):
 
 def test_older_verifiers_check_global_functions_that_are_never_reached(tmp_path):
     old = tmp_path / "old.o"
-    old.write_bytes(object_of(TARGET + "struct bpf_func_info_aux { short linkage; } aux;"))
+    old.write_bytes(cfront_object(TARGET + "struct bpf_func_info_aux { short linkage; } aux;"))
     assert severities(GUARDED["global callee"], old) == ["error"]

@@ -5,13 +5,17 @@ On each kernel a case `loads`, also `attaches`, is `refused`, or loads but stays
 """
 
 import ctypes
+import os
+import random
 import re
 from pathlib import Path
 
 import pytest
 from support import kernel as guests
+from support.btf_builder import mutate
 
 import cfront
+from cfront.elf.file import ElfFile
 from cfront.runtime.libbpf import find_libbpf
 from cfront.tools.check import Input
 
@@ -19,6 +23,7 @@ INPUTS = Path(__file__).with_name("Inputs")
 _, *PARTS = re.split(r"^// (.*): (\w+ \w+)$", (INPUTS / "rules.c").read_text(), flags=re.MULTILINE)
 OUTCOMES = dict(zip(PARTS[::3], map(str.split, PARTS[1::3]), strict=True))
 SOURCES = dict(zip(PARTS[::3], PARTS[2::3], strict=True))
+DAMAGED_COPIES = int(os.environ.get("CFRONT_FUZZ_RUNS", "1500")) // 40
 FINE = ("loads", "attaches")
 
 
@@ -85,6 +90,20 @@ def test_where_a_parameters_type_comes_from(producer, miniatures):
         accesses = cfront.check(program, miniatures[0]).accesses
         statuses += [each.results[0].status for each in accesses if each.kind == "parameter"]
     assert statuses == ["missing", "unchecked" if producer == "code" else "missing"]
+
+
+def test_damaged_objects_give_errors(miniatures):
+    cases = ("struct_ops", "kptr", "arg:nonnull", "parameter that is only passed on")
+    rng = random.Random(3)
+    refused = 0
+    for program in (unit_of(case).object for case in cases):
+        parts = [section for section in ElfFile(program).sections if section.size]
+        for part in rng.choices(parts, k=DAMAGED_COPIES):
+            try:
+                cfront.check(mutate(rng, program, part.offset, part.size), miniatures[1])
+            except (cfront.BtfError, cfront.ElfError):
+                refused += 1
+    assert 0 < refused < 2 * DAMAGED_COPIES
 
 
 def outcome_in(guest, program, attaches):

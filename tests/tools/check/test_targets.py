@@ -7,7 +7,7 @@ import tarfile
 import pytest
 from support.btf_builder import Builder
 from support.kernel import UNPACKED_KERNEL
-from support.tools import output_of
+from support.tools import cfront_object, output_of
 
 import cfront
 from cfront.btf import types
@@ -16,13 +16,9 @@ from cfront.tools.check import check
 from cfront.tools.subject import Subject
 
 
-def object_of(source):
-    return cfront.compile(source).object
-
-
 @pytest.fixture(scope="module")
 def program():
-    return object_of("""struct s { int a; } __attribute__((preserve_access_index));
+    return cfront_object("""struct s { int a; } __attribute__((preserve_access_index));
         __attribute__((section("tc"))) int read(struct s *s) { return s->a; }""")
 
 
@@ -56,7 +52,7 @@ def test_a_folder_of_every_format(program, tmp_path, jobs):
     (tmp_path / "deep").mkdir()
     (tmp_path / "README").write_text("not a target")
     (tmp_path / "raw").write_bytes(kernel_with("s", 4).data())
-    (tmp_path / "elf").write_bytes(object_of("struct s { long x; int a; } s;"))
+    (tmp_path / "elf").write_bytes(cfront_object("struct s { long x; int a; } s;"))
     (tmp_path / "deep/5.4.0-1.btf.tar.xz").write_bytes(archive(kernel_with("s", 12).data()))
     (tmp_path / "cut.btf").write_bytes(kernel_with("s").data()[:-3])
     calls = []
@@ -128,7 +124,7 @@ def test_versions(name, banner, version, program, tmp_path):
 
 def test_debians_images_and_modules(runner, old_runner):
     """They hold the BTF and the version of the running kernels."""
-    program = object_of("""
+    program = cfront_object("""
         struct tun_struct { unsigned flags; } __attribute__((preserve_access_index));
         __attribute__((section("tc"))) int offset(void)
         { return __builtin_preserve_field_info(((struct tun_struct *)0)->flags, 0); }""")
@@ -165,7 +161,7 @@ def test_attach_targets(tmp_path):
         for number, section in enumerate(good + bad)
     )
     assert [
-        problem.message for problem in check(object_of(source), tmp_path, libbpf="1.5").problems
+        problem.message for problem in check(cfront_object(source), tmp_path, libbpf="1.5").problems
     ] == [
         "there is no function 'vfs_reed' to attach to; the nearest is 'vfs_read'",
         "there is no function 'vmlinux:veth_xmit' to attach to",

@@ -5,19 +5,23 @@ import struct
 from pathlib import Path
 
 import pytest
+from support.btf_builder import every_kind
 from support.elf_samples import note, note_file, words
-from support.tools import clang_object, needs, needs_clang, output_of
+from support.tools import cfront_object, needs, output_of
 
 from cfront.elf.file import ElfFile
 from cfront.tools.inspect import Subject, btf_types, core_relocations, summary
 
 PROGRAM = Path(__file__).with_name("program.bpf.c")
-pytestmark = needs_clang
 
 
 @pytest.fixture(scope="module", params=["-mlittle-endian", "-mbig-endian"])
 def program(request):
-    return clang_object(PROGRAM, request.param)
+    return cfront_object(PROGRAM, request.param)
+
+
+def test_btf_text(inspect, golden):
+    golden("every_kind.txt", inspect("--btf", every_kind().data()).out)
 
 
 @needs("bpftool")
@@ -86,6 +90,6 @@ def test_summary_text(inspect, program):
 
 
 def test_summary_stays_short(inspect):
-    data = clang_object("".join(f"int g{n};" for n in range(100)))
+    data = cfront_object("".join(f"int g{n};" for n in range(100)))
     assert "... and 75 more" in inspect(data).out
     assert len(json.loads(inspect("--json", data).out)[0]["summary"]["globals"]) == 100
