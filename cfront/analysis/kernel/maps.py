@@ -13,7 +13,6 @@ from cfront.analysis.kernel.survey import HelperCall, Survey, section_of, sugges
 from cfront.ast.declarations import Entity, FieldDecl, RecordDecl, VarDecl
 from cfront.ast.expressions import (
     ARRAY_DECAY,
-    POINTER,
     Cast,
     Reference,
     Unary,
@@ -207,11 +206,11 @@ def _check_pointers(survey: Survey, helper: HelperCall, used: Map, finder: Field
         if type is not None and (part == "key" or used.kind not in table.TAKE_SOCKETS):
             _report_misfit(survey, helper, start_of(argument), used, part, type)
     user = helper.function.nodes[helper.index - 1]
-    is_converted = isinstance(user, Cast) and user.kind == POINTER and user.operand is call
-    if not isinstance(user, Cast) or not is_converted or used.kind not in table.HOLD_DATA:
+    if not isinstance(user, Cast) or user.operand is not call or used.kind not in table.HOLD_DATA:
         return
     pointee = pointee_of(user.type)
-    assert pointee is not None
+    if pointee is None:
+        return
     if "value" not in used.types:
         for field in finder.fields_of(pointee)[:1]:
             message, loc = messages.VALUE_WITHOUT_TYPE, used.loc_of("value_size")
