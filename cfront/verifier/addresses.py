@@ -106,4 +106,4 @@ def repeat(out: Writer, chain: list[Instruction], changes: dict[str, str]) -> st
     changes = dict(changes)
     for instruction in chain:
         changes[instruction.name] = out.copy(instruction, changes)
-    return changes[chain[-1].name]
+    return list(changes.values())[-1]

@@ -36,38 +36,44 @@ class Test:
         """The subject's values, as far as the returned number of its lowest bits go."""
         bits = self.width
         for step in self.steps:
-            width = width_of(step.types[0])
-            number = (number_of(step.operands[-1]) or 0) % (1 << width)
-            low, high = intervals.unsigned(result, bits)
-            if step.opcode == "add":
-                result = result[0] - number, result[1] - number
-            elif step.opcode == "zext" or step.opcode == "sext":
-                view = intervals.signed if step.opcode == "sext" else intervals.unsigned
-                if bits > width:
-                    result = intervals.common(view(intervals.full(width), width), result, bits)
-                    bits = width
-            elif step.opcode == "and":
-                number &= (1 << bits) - 1
-                low, high = intervals.unsigned(intervals.common((0, number), result, bits), bits)
-                if not number:
-                    return intervals.full(1), 1
-                bits = number.bit_length()
-                cleared = ~number & ((1 << bits) - 1)
-                result = min(low, number), (min(high, number) & -(number & -number)) + cleared
-            elif step.opcode == "lshr" and bits == width and number < width:
-                possible = (0, ((1 << bits) - 1) >> number)
-                low, high = intervals.unsigned(intervals.common(possible, result, bits), bits)
-                result = low << number, min(((high + 1) << number) - 1, (1 << bits) - 1)
-            elif step.opcode == "ashr" and bits == width and number < width:
-                low, high = intervals.signed(result, bits)
-                result = low << number, ((high + 1) << number) - 1
-            elif step.opcode == "shl" and number < bits:
-                result, bits = (result[0] >> number, result[1] >> number), bits - number
-            elif step.opcode != "trunc":
-                return intervals.full(1), 1
-            if intervals.span(result) < 0:
+            result, bits = _operand_of(step, result, bits)
+            if intervals.span(result) < 0 or bits < 1:
                 return intervals.full(1), 1
         return intervals.wrapped(result, bits), bits
+
+
+def _operand_of(step: Instruction, result: Interval, bits: int) -> tuple[Interval, int]:
+    """From the lowest bits of an instruction's result to those of its operand. 0 bits if none."""
+    opcode, width = step.opcode, width_of(step.types[0])
+    number = (number_of(step.operands[-1]) or 0) % (1 << width)
+    if opcode == "trunc":
+        return result, bits
+    if opcode == "add":
+        return (result[0] - number, result[1] - number), bits
+    if opcode == "and":
+        return _unmasked(result, bits, number & ((1 << bits) - 1))
+    if opcode == "shl":
+        return (result[0] >> min(number, bits), result[1] >> min(number, bits)), bits - number
+    view = intervals.signed if opcode in ("sext", "ashr") else intervals.unsigned
+    if opcode in ("zext", "sext"):
+        possible = view(intervals.full(width), width)
+        return (intervals.common(possible, result, bits), width) if bits > width else (result, bits)
+    if number >= width or (bits < width and bits + number > width):
+        return result, 0
+    if bits == width:
+        possible = view(intervals.full(width - number), width - number)
+        result = intervals.common(possible, result, bits)
+    return (result[0] << number, ((result[1] + 1) << number) - 1), min(bits + number, width)
+
+
+def _unmasked(result: Interval, bits: int, mask: int) -> tuple[Interval, int]:
+    kept, lowest = mask.bit_length(), mask & -mask
+    gap = intervals.unsigned((result[1] + 1, result[0] - 1 + (1 << bits)), bits)
+    if mask & (mask + 1) == 0 and 0 < gap[0] <= gap[1] < mask:
+        return (gap[1] + 1, gap[0] + mask), kept
+    low, high = intervals.unsigned(intervals.common((0, mask), result, bits), bits)
+    cleared = ~mask & ((1 << kept) - 1)
+    return (-(-min(low, mask) & -lowest), (min(high, mask) & -lowest) + cleared), kept
 
 
 def implied(function: Function, condition: str, holds: bool, depth: int = 0) -> list[Test]:

@@ -176,6 +176,44 @@ def keep_packet_pointers_whole(module: Module, definition: Definition) -> None:
             choice = function.definition(extension.operands[0])
             if choice and choice.opcode != "load" and _chooses_loads(module, definition, choice):
                 function.edit(cast).replace(extension.name, wide(choice.name))
+    for each in function.all("sub") if definition.contexts else []:
+        loads = [function.definition(operand) for operand in each.read().operands]
+        if each.type == "i32" and all(
+            [_is_saved(module, definition, load, each) for load in loads]
+        ):
+            left, right = wide(each.operands[0]), wide(each.operands[1])
+            out = before(function, each)
+            difference = out.hidden("i64", out.compute(f"sub i64 {left}, {right}"))
+            define_as(function, each, "i32", out.resize(difference, 64, 32))
+
+
+def _is_saved(
+    module: Module, definition: Definition, load: Instruction | None, user: Instruction
+) -> bool:
+    """Whether it is a load from a context whose result may wait on the stack for its use."""
+    if load is None or load.opcode != "load" or not is_address(module, definition, load.name):
+        return False
+    passed = [each for each in user.block.instructions if load.line < each.line < user.line]
+    return load.block is not user.block or any([each.is_real_call for each in passed])
+
+
+def keep_stack_sums(module: Module, definition: Definition) -> None:
+    """The code generator may make an OR of a choice between neighbouring addresses in a local."""
+    function = definition.code
+    choices = [each for each in function.all("phi") if " phi ptr " in each.text]
+    choices += [each for each in function.all("select") if ", ptr " in each.text]
+    for choice in choices if function.all("alloca") else []:
+        operands = choice.read().operands[choice.opcode == "select" :]
+        local = function.definition(Address(module, function, operands[0]).base)
+        if local is None or local.opcode != "alloca":
+            continue
+        if all([Address(module, function, each).base == local.name for each in operands]):
+            for use, chain in final_uses(function, choice.name):
+                if use.index in accessed(use.instruction):
+                    out = use.writer(function)
+                    use.set(
+                        function, repeat(out, chain, {choice.name: out.hidden("ptr", choice.name)})
+                    )
 
 
 def _chooses_loads(module: Module, definition: Definition, choice: Instruction) -> bool:

@@ -199,6 +199,12 @@ class Ranges:
         else:
             tests += [each for twin in self._twins(value) for each in self.tests_of(twin, point)]
         result = self._narrowed(result, bits, tests, point, seen)
+        for select in [] if seen or bits < width else self._choosers(value):
+            full = intervals.full(width)
+            chosen = self._narrowed(full, width, self.tests_of(select.name, point), point, seen)
+            other = [number_of(each) for each in select.operands[1:] if each != value][0] or 0
+            if (other - chosen[0]) % (1 << width) > intervals.span(chosen):
+                result = intervals.common(result, chosen, width)
         # Several tests may lead to one block, as for `x == 1 || x == 5`.
         for target in [] if seen else self._targets(value):
             entries = self.flow.entries(target) if self.flow.dominates(target, point.block) else []
@@ -210,6 +216,17 @@ class Ranges:
                     ways.append(self._narrowed(there, bits, self.tests_of(value, way), way, seen))
                 result = intervals.common(result, _hull(ways, bits), bits)
         return result
+
+    def _choosers(self, value: str) -> list[Instruction]:
+        """Each tested `select` of the value or a constant. Past the test, LLVM uses the value."""
+        return [
+            user
+            for user in self.function.users(value)
+            if user.opcode == "select"
+            and user.operands[1:].count(value) == 1
+            and any([number_of(each) is not None for each in user.operands[1:]])
+            and self._targets(user.name)
+        ]
 
     def _twins(self, value: str) -> list[str]:
         """LLVM computes a loop's start and limit anew, even if it has them already."""
@@ -360,6 +377,14 @@ class Ranges:
                 elif number is not None:
                     inner = intervals.combined(found.opcode, inner, (number, number), bits)
                 result = intervals.common(result, inner, bits)
+        elif found is not None and found.opcode in ("lshr", "ashr"):
+            number = number_of(found.operands[1]) or 0
+            if 0 < number <= width - bits:
+                self._depth += 1
+                low, high = self._low_bits(found.operands[0], width, bits + number, point, seen)
+                self._depth -= 1
+                inner = intervals.wrapped((low >> number, high >> number), bits)
+                result = intervals.common(result, inner, bits)
         return self._tested(self.function.plain(value), width, bits, result, point, seen)
 
     def _of_binary(
@@ -402,7 +427,7 @@ class Ranges:
     def _ends_at(self, value: str, choice: Instruction) -> bool:
         """Else it is copied before it is compared, and Linux 6.1 does not link 32-bit copies."""
         users = self.function.users(value) if value.startswith("%") else []
-        return len(users) <= (2 if choice.opcode == "select" else 1)
+        return all([user is choice for user in users])
 
     def _of_choice(self, found: Instruction, width: int, point: Point, seen: bool) -> Interval:
         ways = []
@@ -411,15 +436,11 @@ class Ranges:
             where = self.point_of(use)
             if not use.source and not seen:
                 where = Point(point.block, point.line, point.tests + where.tests)
-            elif not use.source and width < 64 and not self._is_simple(found, use.value):
-                where = at(found)
+            elif not use.source and width < 64:
+                where = at(found)  # a narrow value is often copied before it is compared
             if use.value not in ("poison", "undef"):
                 ways.append(self._range(use.value, width, where, seen))
         return _hull(ways, width) if ways else intervals.full(width)
-
-    def _is_simple(self, select: Instruction, value: str) -> bool:
-        condition = self.function.definition(select.operands[0])
-        return condition is not None and condition.opcode == "icmp" and self._ends_at(value, select)
 
     def _of_counter(self, counter: Instruction, width: int) -> Interval | None:
         """Guesses that a loop's counter stays on one side of its start, and checks one round."""
