@@ -1,7 +1,7 @@
 """Load random programs that are safe as written, and compare their values with -O0's.
 
 Each batch takes the next -mcpu. Linux 6.12 runs all of them, and 6.1 those below v4. The exit
-status is 1 if a program is refused or returns another value.
+status is 1 if a program returns another value, or is refused although it loads at -O0.
 """
 
 import argparse
@@ -30,14 +30,17 @@ def main() -> int:
             expected = batch.run(new, batch.oracle())
             elf = batch.optimized(*options.flag)
             for version, kernel in [(NEW, new), (OLD, old)][: 1 if batch.cpu == "v4" else 2]:
-                found = faults(expected, batch.run(kernel, elf))
+                outcome = batch.run(kernel, elf)
+                found = faults(expected, outcome)
+                excused = [n for n in outcome.refusals if not batch.loads_literally(kernel, n)]
                 tally[f"tried on {version}"] += SIZE
-                tally[f"faults on {version}"] += len(found)
+                tally[f"faults on {version}"] += len(found) - len(excused)
+                tally[f"refused on {version}, also at -O0"] += len(excused)
                 for program in [each for each in batch.programs if each.name in found]:
                     notes = [f"-mcpu={batch.cpu}", *found[program.name].splitlines()]
                     path = options.folder / f"{program.name}-{version}.c"
                     path.write_text(batch.source([program]) + "".join(f"// {n}\n" for n in notes))
-                    print(path, notes[0], notes[1][:40], flush=True)
+                    print(path, *notes[:2], "also at -O0" * (program.name in excused), flush=True)
     print(", ".join(f"{count} {text}" for text, count in tally.items()))
     return int(any(count for text, count in tally.items() if text.startswith("faults")))
 

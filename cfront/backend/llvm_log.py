@@ -12,6 +12,7 @@ from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.messages import Message
 from cfront.basic.source import NOWHERE
 from cfront.ir.module import Module, Variable
+from cfront.verifier.options import TABLE_ERROR
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -64,6 +65,9 @@ _RULES: Final = (
     _Rule(r"Cannot select: .* = va(arg|start|copy|end)", messages.VARIABLE_ARGUMENTS),
     _Rule(r"Named registers not implemented", messages.NAMED_REGISTER, r"@llvm\.\w+_register"),
     _Rule(r"Branch target out of insn range", messages.LONG_JUMP),
+    _Rule(
+        rf'call to (?P<name>{TABLE_ERROR}\S+) marked "\S+ (?P<text>.*)', messages.ADDRESS_IN_DATA
+    ),
     _Rule(
         r'call to (?P<name>\S+) marked "dontcall-error":? ?(?P<text>.*)', messages.FORBIDDEN_CALL
     ),

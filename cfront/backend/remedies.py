@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from cfront.verifier.options import TABLE_ERROR
+
 STACK_ERROR: Final = "BPF stack limit"
 # Stands in a job's log for a call that LLVM has made up and then compiled without complaint.
 STRAY_CALL: Final = "error: a call that the program lacks"
@@ -51,6 +53,8 @@ REMEDIES: Final = (
 
 
 def next_remedy(log: str, applied: list[Remedy], has_verifier_rules: bool) -> Remedy | None:
+    if TABLE_ERROR in log:
+        return None  # the rules have found a fault of the program's own
     for remedy in REMEDIES:
         is_untried = remedy not in applied and (
             has_verifier_rules or not remedy.drops_verifier_rules

@@ -18,7 +18,7 @@ from cfront.verifier.addresses import (
     step_to,
 )
 from cfront.verifier.code import BINARY, Instruction
-from cfront.verifier.kinds import is_kernel_object
+from cfront.verifier.kinds import is_from_kernel, is_kernel_object
 from cfront.verifier.module import Definition, Module
 from cfront.verifier.ranges import Ranges, at
 from cfront.verifier.switches import table_entries
@@ -26,6 +26,7 @@ from cfront.verifier.syntax import number_of, width_of
 from cfront.verifier.writer import Use, Writer, before, define_as, make_phi
 
 _MOST_PLACES: Final = 64
+_MOST_MEMBERS: Final = 8  # of a kernel object, which may also be memory
 _BASES_APART: Final = 1 << 20  # in a tag; no context or object is this large
 # The sections whose contexts are made of 8-byte words. The others have mostly 4-byte members.
 _WORD_CONTEXTS: Final = (
@@ -175,7 +176,11 @@ class _Choices:
                 return [(bases[0][0], relocation, 0)] if bases == [(bases[0][0], "", 0)] else None
             # Any other pointer may be to memory, which can be indexed.
             is_context = all([place[0] in self._definition.contexts for place in bases])
-            values = self._values(index, found, is_context, 0)
+            is_direct = all([is_from_kernel(self._module, self._definition, b[0]) for b in bases])
+            guess = is_context or (is_direct and not self.ranges.is_counted(index))
+            values = self._values(index, found, guess, 0)
+            if values is not None and guess and not is_context and len(values) > _MOST_MEMBERS:
+                return None
             if values is None or len(values) * len(offsets) > _MOST_PLACES:
                 return None
             offsets = {offset + value * scale for offset in offsets for value in values}
@@ -213,7 +218,9 @@ class _Choices:
         for operand in found.operands[opcode == "select" :]:
             is_bit = found.types[0] == "i1" and opcode != "select"
             values = {0, -1} if is_bit else self._values(operand, found, guess, depth + 1)
-            if values is None or (opcode == "phi" and found.name in operand):
+            if values is None and guess and opcode == "and" and not sets:
+                values = _masked_values(number_of(found.operands[1]))
+            if values is None:
                 return None
             sets.append(values)
         if opcode in BINARY:
@@ -256,6 +263,12 @@ class _Choices:
         for index, scale in step.indices:
             tag = out.compute(f"add i64 {tag}, {out.compute(f'mul i64 {index}, {scale}')}")
         return out.compute(f"add i64 {tag}, {step.offset}")
+
+
+def _masked_values(mask: int | None) -> set[int] | None:
+    if mask is None or not 0 <= mask < 1 << 10:
+        return None
+    return {each for each in range(mask + 1) if each & mask == each}
 
 
 def _address_of(out: Writer, place: Place) -> str:

@@ -7,9 +7,11 @@ from typing import Final
 from cfront.verifier.addresses import Address, accessed, argument_alignment, final_uses, is_transfer
 from cfront.verifier.code import Instruction
 from cfront.verifier.module import Definition, Module
+from cfront.verifier.options import TABLE_ERROR
 from cfront.verifier.syntax import number_of, split, type_in
 from cfront.verifier.writer import before, define_as
 
+_MOST_SOURCES: Final = 64
 _STACK_SIZE: Final = 512
 _DATA_SECTIONS: Final = (".data", ".rodata")
 
@@ -27,8 +29,8 @@ def find_tables(module: Module) -> None:
         for each in [*function.all("store"), *function.all("atomicrmw"), *function.all("cmpxchg")]:
             address = Address(module, function, each.read().operands[accessed(each)[0]])
             table = module.tables.get(address.base, {})
-            if each.type == "ptr" or (address.offset in table and not address.indices):
-                table.clear()
+            if table and (each.type == "ptr" or (address.offset in table and not address.indices)):
+                module.changed_tables.add(address.base)
 
 
 def _addresses_in(module: Module, typed: str, start: int) -> dict[int, str]:
@@ -58,13 +60,15 @@ def _addresses_in(module: Module, typed: str, start: int) -> dict[int, str]:
 def choose_addresses(module: Module, definition: Definition) -> None:
     """Turns a read of a table of addresses into a choice between them."""
     function = definition.code
-    if not any([name in function.text for name in module.tables]):
+    if not module.tables:
         return
     for load in function.all("load"):
         address = Address(module, function, load.read().operands[0])
         table = module.tables.get(address.base, {})
-        if table and load.type in ("ptr", "i64"):
+        if table and load.type in ("ptr", "i64") and address.base not in module.changed_tables:
             _choose(definition, load, address, table)
+        elif load.type == "ptr":
+            _refuse_if_in_table(module, definition, load)
     for call in function.all("call"):
         if "@llvm.memcpy.p0.p0" in call.text:
             address = Address(module, function, call.read().operands[1])
@@ -78,6 +82,41 @@ def choose_addresses(module: Module, definition: Definition) -> None:
                     out.emit(f"store volatile ptr {value}, ptr {slot}, align 8")
 
 
+def _refuse_if_in_table(module: Module, definition: Definition, load: Instruction) -> None:
+    """Makes LLVM report a use of an address from a table that `_choose` cannot see through."""
+    function = definition.code
+    name = _table_behind(module, definition, load.operands[0], set())
+    ends = final_uses(function, load.name) if name else []
+    if any([use.index in accessed(use.instruction) or use.instruction.helper for use, _ in ends]):
+        refusal = f"@{TABLE_ERROR}.{list(module.tables).index(name)}"
+        before(function, load).emit(f"call void {refusal}()")
+        shown = name.strip('@"')
+        module.added[f'declare void {refusal}() "dontcall-error"="{shown}"'] = None
+
+
+def _table_behind(
+    module: Module, definition: Definition, pointer: str, seen: set[tuple[str, str]]
+) -> str:
+    """A table that a pointer may lead into, through choices and static functions' parameters."""
+    base = Address(module, definition.code, pointer).base
+    if base in module.tables or (definition.name, base) in seen or len(seen) > _MOST_SOURCES:
+        return base if base in module.tables else ""
+    seen.add((definition.name, base))
+    found = definition.code.definition(base)
+    sources: list[tuple[Definition, str]] = []
+    if found is not None and found.opcode in ("phi", "select"):
+        sources = [(definition, operand) for operand in found.operands]
+    elif base in definition.parameters and definition.is_static:
+        index = list(definition.parameters).index(base)
+        for caller in module.functions.values():
+            calls = [each for each in caller.code.all("call") if definition.name + "(" in each.text]
+            sources += [
+                (caller, each) for call in calls for each in call.read().operands[index:][:1]
+            ]
+    names = [_table_behind(module, owner, source, seen) for owner, source in sources]
+    return max(names, default="")
+
+
 def _choose(
     definition: Definition, load: Instruction, address: Address, table: dict[int, str]
 ) -> None:
@@ -87,6 +126,14 @@ def _choose(
     entries = {at: value for at, value in table.items() if (at - address.offset) % stride == 0}
     if not entries or (load.type != "ptr" and stride < 8):
         return
+    if all(
+        [
+            use.index in accessed(use.instruction)
+            for use, _ in final_uses(definition.code, load.name)
+        ]
+    ):
+        # Any test for null has become one of the index, and the verifier might not follow that.
+        entries = {at: value for at, value in entries.items() if value != "null"} or entries
     out = before(definition.code, load)
     offset = str(address.offset)
     for index, scale in address.indices:

@@ -46,6 +46,16 @@ def is_kernel_object(module: Module, function: Function, base: str) -> bool:
     return found.opcode == "load" or (found.opcode == "call" and found.helper not in _GIVES_MEMORY)
 
 
+def is_from_kernel(module: Module, definition: Definition, base: str) -> bool:
+    """Whether a pointer comes straight from the context or from a helper that gives an object."""
+    found = definition.code.definition(base)
+    if found is not None and found.opcode == "inttoptr":
+        found = definition.code.definition(found.operands[0])
+    if found is not None and found.opcode == "load":
+        return Address(module, definition.code, found.operands[0]).base in definition.contexts
+    return found is not None and found.helper != 0 and found.helper not in _GIVES_MEMORY
+
+
 def is_address(module: Module, definition: Definition, number: str) -> bool:
     """Whether an integer may be a pointer to the verifier."""
     function = definition.code

@@ -1,9 +1,10 @@
-"""What LLVM must not do at all, since it cannot be undone in the optimised IR."""
+"""What the rules share with codegen and the back end."""
 
 from __future__ import annotations
 
 from typing import Final
 
+# What LLVM must not do at all, since it cannot be undone in the optimised IR.
 LLVM_OPTIONS: Final = (
     # A loop keeps its counter and its `<`, from which the verifier learns the counter's bounds.
     "-disable-lsr",
@@ -20,3 +21,6 @@ NO_JUMP_TABLES: Final = "-bpf-min-jump-table-entries=1000000"
 
 # The attribute that codegen gives a parameter whose type or tag says that it is a context.
 CONTEXT_MARK: Final = '"bpf-context"'
+
+# Starts the name of a function that LLVM refuses to call, where a table of addresses cannot work.
+TABLE_ERROR: Final = "cfront.address_in_data"

@@ -202,7 +202,7 @@ class Ranges:
         for select in [] if seen or bits < width else self._choosers(value):
             full = intervals.full(width)
             chosen = self._narrowed(full, width, self.tests_of(select.name, point), point, seen)
-            other = [number_of(each) for each in select.operands[1:] if each != value][0] or 0
+            other = number_of(select.operands[2 if select.operands[1] == value else 1]) or 0
             if (other - chosen[0]) % (1 << width) > intervals.span(chosen):
                 result = intervals.common(result, chosen, width)
         # Several tests may lead to one block, as for `x == 1 || x == 5`.

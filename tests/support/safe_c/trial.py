@@ -36,6 +36,12 @@ class Batch:
     def oracle(self) -> bytes:
         return cfront.compile(self.source(), flags=["-O0", "-DORACLE", "-w"]).object
 
+    def loads_literally(self, kernel: Kernel, name: str) -> bool:
+        """Whether the kernel accepts a statement-by-statement translation of one program."""
+        text = self.source([each for each in self.programs if each.name == name])
+        elf = cfront.compile(text, flags=["-O0", f"-mcpu={self.cpu}", "-w"]).object
+        return kernel.load(elf, only=name).loaded
+
     def optimized(self, *flags: str) -> bytes:
         return cfront.compile(self.source(), flags=[f"-mcpu={self.cpu}", "-w", *flags]).object
 

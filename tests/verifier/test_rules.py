@@ -1,0 +1,157 @@
+"""The kinds of program that the generator cannot run, and what the rules must leave alone."""
+
+from pathlib import Path
+
+import pytest
+
+import cfront
+from cfront.btf import ext
+from cfront.btf.reader import Btf
+from cfront.elf.file import ElfFile
+
+INPUTS = Path(__file__).with_name("Inputs")
+PRELUDE = """
+#define SEC(name) __attribute__((section(name), used))
+#define NOINLINE __attribute__((noinline))
+#define RELOCATABLE __attribute__((preserve_access_index))
+typedef unsigned char u8;
+typedef unsigned int u32;
+typedef unsigned long long u64;
+char licence[] SEC("license") = "GPL";
+static u32 (*const random32)(void) = (void *)7;
+static long (*const read_kernel)(void *to, u32 size, const void *from) = (void *)113;
+static struct task_struct *(*const current_task)(void) = (void *)158;
+struct task_struct { int pid, tgid, absent; } RELOCATABLE;
+struct trace_event_raw_sys_enter { long id; unsigned long args[6]; } RELOCATABLE;
+struct trace_event_raw_inet_sock_set_state { u8 saddr[4], saddr_v6[16]; } RELOCATABLE;
+struct bpf_sock { u32 bound_dev_if, family, type, protocol, mark; };
+struct __sk_buff { u32 len, pkt_type, mark, unused[39]; struct bpf_sock *sk; };
+struct pt_regs { unsigned long other[11], cx, dx, si, di; };
+_Bool flag;
+u32 which, table[10] SEC(".data.table");
+u64 saved[6];
+"""
+SYS_ENTER = 'SEC("tp/raw_syscalls/sys_enter") int f(struct trace_event_raw_sys_enter *ctx)'
+SET_STATE = (
+    'SEC("tp/sock/inet_sock_set_state") int f(struct trace_event_raw_inet_sock_set_state *ctx)'
+)
+REFUSED_WITHOUT_RULES = {
+    "copy of a relocated array": SYS_ENTER
+    + "{ __builtin_memcpy(saved, ctx->args, sizeof saved); return 0; }",
+    "bounded index of a relocated array": SYS_ENTER
+    + "{ u32 n = which; if (n < 6) saved[0] = ctx->args[n]; return 0; }",
+    "word from relocated bytes": SET_STATE
+    + "{ __builtin_memcpy(&which, ctx->saddr, 4); return 0; }",
+    "either relocated member": SYS_ENTER + "{ return flag ? ctx->id : ctx->args[2]; }",
+    "context in a subprogram": """
+        static NOINLINE long pick(struct pt_regs *regs) { return flag ? regs->di : regs->cx; }
+        SEC("kprobe/sample") int f(void *ctx) { return pick(ctx); }""",
+    "socket": """SEC("cgroup_skb/egress") int f(struct __sk_buff *skb) {
+        struct bpf_sock *sk = skb->sk;
+        if (sk) which = flag ? sk->family : sk->bound_dev_if;
+        return 1; }""",
+    "kernel object or variable": """SEC("raw_tp/sys_enter") int f(void *ctx) {
+        struct task_struct *task = current_task();
+        return flag ? task->tgid : which; }""",
+    "checked result": 'SEC("cgroup_skb/egress") int f(void *skb) { return flag ? 1 : 0; }',
+    "speculated relocation": """SEC("raw_tp/sys_enter") int f(void *ctx) {
+        struct task_struct *task = current_task();
+        for (int i = 0; i < 100; i++)
+            if (__builtin_preserve_field_info(task->absent, 2) && random32())
+                read_kernel(&which, 4, &task->absent);
+        return 0; }""",
+    "table of records": """
+        static const struct { int id; const char *name; } kinds[] = { {1, "a"}, {2}, {3, "c"} };
+        SEC("tc") int f(void *skb) {
+            const char *name = which < 3 ? kinds[which].name : 0;
+            return name ? *name : 0; }""",
+}
+# The optimiser must still fold, unroll and drop what would be refused.
+LOADED_WITHOUT_RULES = {
+    "constant static": """static int verbose;
+        SEC("tc") int f(void *skb) { return verbose ? *(int *)8 : 0; }""",
+    "constant result": """NOINLINE int allow(void) { random32(); return 1; }
+        SEC("cgroup_skb/egress") int f(void *skb) { return allow(); }""",
+    "unused relocated argument": """
+        static NOINLINE int note(int unused) { return random32(); }
+        SEC("raw_tp/sys_enter") int f(void *ctx) { return note(current_task()->absent); }""",
+    "unused sixth argument": """
+        static NOINLINE int sum(int a, int b, int c, int d, int e, int unused) {
+            return a + b + c + d + e + random32(); }
+        SEC("tc") int f(struct __sk_buff *s) {
+            return sum(s->len, s->mark, which, flag, saved[0], saved[1]); }""",
+    "unrolled loop": """SEC("kprobe/sample") int f(struct pt_regs *regs) {
+        _Pragma("unroll") for (int i = 0; i < 6; i++) saved[i] = regs->other[i];
+        return 0; }""",
+}
+
+
+def build(text, *flags):
+    return cfront.compile(PRELUDE + text, flags=flags).object
+
+
+def relocated(elf):
+    file = ElfFile(elf)
+    btf = Btf(file.section_data(".BTF"))
+    return sorted(
+        each.access for each in ext.BtfExt(file.section_data(".BTF.ext"), btf).relocations
+    )
+
+
+@pytest.mark.parametrize("name", REFUSED_WITHOUT_RULES)
+def test_the_rules_make_it_load(name, runner):
+    text = REFUSED_WITHOUT_RULES[name]
+    result = runner.load(build(text))
+    assert result.loaded, result.log
+    assert not runner.load(build(text, "-fno-verifier-rules")).loaded
+
+
+@pytest.mark.parametrize("name", LOADED_WITHOUT_RULES)
+def test_the_rules_let_it_load(name, runner):
+    result = runner.load(build(LOADED_WITHOUT_RULES[name]))
+    assert result.loaded, result.log
+
+
+def test_a_test_that_is_missing_or_too_weak_is_not_made_up(runner):
+    for test in ("1", "n <= 10"):
+        text = f'SEC("tc") int f(void *skb) {{ u32 n = which; return {test} ? table[n] : 0; }}'
+        assert not runner.load(build(text)).loaded
+
+
+def test_each_element_of_a_context_array_has_its_relocation():
+    elf = cfront.compile(INPUTS / "ctx_array_loop.c").object
+    assert relocated(elf) == ["0:1", *[f"0:1:{index}" for index in range(1, 6)]]
+
+
+def test_code_that_needs_no_repair_is_unchanged():
+    text = 'SEC("tc") int f(struct __sk_buff *skb) { return table[skb->mark & 7] + skb->len; }'
+    assert build(text) == build(text, "-fno-verifier-rules")
+
+
+@pytest.mark.parametrize("name", ["check_after_global", "ctx_switch"])
+def test_plain_ir_is_unchanged(name):
+    path = INPUTS / f"{name}.c"
+    assert cfront.compile(path).ir == cfront.compile(path, flags=["-fno-verifier-rules"]).ir
+
+
+def test_a_jump_table_comes_only_on_request():
+    path = INPUTS / "jump_table.c"
+    assert "gotox" not in cfront.compile(path, flags=["-mcpu=v4"]).assembly
+    assert "gotox" in cfront.compile(path, flags=["-mcpu=v4", "-fjump-tables"]).assembly
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "return *(flag ? names : others)[which & 1];",
+        "names[which & 1] = others[0]; return *names[flag];",
+    ],
+)
+def test_a_table_of_addresses_that_cannot_work_is_an_error(use):
+    text = f"""const char *names[] = {{ "a", "b" }}, *others[] = {{ "c", "d" }};
+        SEC("tc") int f(void *skb) {{
+            {use}
+        }}"""
+    with pytest.raises(cfront.CompileError, match="no loader fills in an address") as raised:
+        build(text)
+    assert f":{PRELUDE.count(chr(10)) + 3}:" in str(raised.value)
