@@ -83,6 +83,33 @@ def keep_null_tests_apart(module: Module, definition: Definition) -> None:
             define_as(function, each, "i64", out.compute(f"or i64 {left}, {right}"))
 
 
+def keep_choices_together(module: Module, definition: Definition) -> None:
+    """Each `select` is a branch of its own, and the verifier learns nothing from a `!=`.
+
+    So it would allow for a pointer that stays null although a flag beside it is set.
+    """
+    function = definition.code
+    for select in function.all("select"):
+        test = function.definition(select.read().operands[0]) if ", ptr " in select.text else None
+        if test is None or test.detail not in ("eq", "ne") or not width_of(test.types[0]):
+            continue
+        users = [each for each in function.users(test.name) if each.opcode not in ("br", "phi")]
+        if len(users) > 1 and _may_be_absent(function, select) and select not in function.edited:
+            out = before(function, function.following(test))
+            hidden = out.hidden("i64", out.resize(test.name, 1, 64))
+            same = out.compute(f"icmp eq i64 {hidden}, 1")
+            for user in users:
+                function.edit(user).replace(test.name, same)
+
+
+def _may_be_absent(function: Function, select: Instruction) -> bool:
+    arms = [function.definition(each) for each in select.operands[1:]]
+    earlier = [
+        each for arm in arms if arm and arm.opcode in ("phi", "select") for each in arm.operands
+    ]
+    return "null" in select.operands + earlier
+
+
 def _is_null_test(definition: Definition, test: Instruction) -> bool:
     return test.opcode == "icmp" and test.operands[1] == "null" and test.types[0] == "ptr"
 
@@ -207,7 +234,10 @@ def keep_stack_sums(module: Module, definition: Definition) -> None:
         local = function.definition(Address(module, function, operands[0]).base)
         if local is None or local.opcode != "alloca":
             continue
-        if all([Address(module, function, each).base == local.name for each in operands]):
+        addresses = [Address(module, function, each) for each in operands]
+        offsets = {each.offset for each in addresses}
+        is_near = len(offsets) > 1 and max(offsets) < max(8, local.alignment)
+        if is_near and all([each.base == local.name for each in addresses]):
             for use, chain in final_uses(function, choice.name):
                 if use.index in accessed(use.instruction):
                     out = use.writer(function)

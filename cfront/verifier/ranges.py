@@ -278,7 +278,9 @@ class Ranges:
         if test.steps or test.predicate in ("", "ne"):
             return False
         is_native = width == 64 or (width == 32 and self._module.has_32_bit_registers)
-        if not is_native and (test.predicate[0] == "s" or not self.is_extended(test.subject)):
+        if not is_native and test.predicate[0] == "s":
+            return False
+        if width < 64 and not self.is_extended(test.subject):
             return False
         return target is None or not self._calls_between(target, point)
 

@@ -24,6 +24,7 @@ _RULES: Final = (
     bounds.keep_loop_bounds,
     bounds.keep_bounds,
     pointers.keep_null_tests_apart,
+    pointers.keep_choices_together,
 )
 
 

@@ -60,6 +60,12 @@ REFUSED_WITHOUT_RULES = {
             if (__builtin_preserve_field_info(task->absent, 2) && random32())
                 read_kernel(&which, 4, &task->absent);
         return 0; }""",
+    "pointer and its flag": """SEC("tc") int f(void *skb) {
+        u32 *chosen = 0;
+        _Bool found = 0;
+        _Pragma("nounroll") for (int i = 0; i < 3; i++)
+            if (random32() == 2) found = 1, chosen = table;
+        return found ? *chosen : 0; }""",
     "table of records": """
         static const struct { int id; const char *name; } kinds[] = { {1, "a"}, {2}, {3, "c"} };
         SEC("tc") int f(void *skb) {
