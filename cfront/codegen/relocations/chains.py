@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from cfront.analysis.relocations.plan import BYTE_OFFSET, Step, TypeQuestion
+from cfront.analysis.relocations.plan import BYTE_OFFSET, BYTE_SIZE, Step, TypeQuestion
 from cfront.ast import builtins
 from cfront.ast.expressions import BuiltinCall, unwrapped
 from cfront.ast.layout import size_of
@@ -43,9 +43,9 @@ def address(fn: FunctionState, base: Value, step: Step) -> Value:
     return barrier(fn, pointer) if is_far and fn.module.target.is_bpf else pointer
 
 
-def barrier(fn: FunctionState, value: Value, type: str = "") -> Value:
-    """The same register, perhaps seen as another type. LLVM cannot look through this."""
-    return assembly(fn, type or value.type, "", "=r,0", [value])
+def barrier(fn: FunctionState, value: Value) -> Value:
+    """The same register, which LLVM cannot look through. It shares no two, so none lives long."""
+    return assembly(fn, value.type, "", "=r,0,i", [value, integer(32, len(fn.ir.lines))])
 
 
 def assembly(
@@ -86,6 +86,8 @@ def _offset(fn: FunctionState, step: Step) -> Value:
 
 def ask(fn: FunctionState, step: Step, kind: int) -> Value:
     """An i64 that the loader fills in."""
+    if kind == BYTE_SIZE and len(step.indices) == 1:  # LLVM would give the element's offset
+        return type_size(fn, step.selected)
     return fn.ir.resize(_field_info(fn, step, kind), 64, False)
 
 
@@ -147,10 +149,9 @@ def _calls(fn: FunctionState, base: Value, step: Step, kind: int) -> Value:
 
 
 def _about_type(fn: FunctionState, family: str, question: TypeQuestion) -> Value:
-    """A serial number keeps equal calls apart."""
     module, kind = fn.module, question.kind
-    arguments = [integer(32, module.type_questions), integer(64, kind)]
-    module.type_questions += 1
+    arguments = [integer(32, module.serial), integer(64, kind)]
+    module.serial += 1
     enum = question.type.proper
     if family == builtins.TYPE_INFO:
         name, result, kind_name = "llvm.bpf.preserve.type.info", "i32", _TYPE_KINDS[kind]

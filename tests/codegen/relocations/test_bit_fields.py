@@ -145,5 +145,5 @@ def test_big_endian(start, width, attribute):
     ir = re.sub(
         r"call ptr @llvm.preserve.struct.* (%\w+|null), i32.*", r"bitcast ptr \1 to ptr", ir
     )
-    ir = re.sub(r'call (\w+) asm "", "=r,0[,r]*"\(\w+ ([%\w-]+).*', r"bitcast \1 \2 to \1", ir)
+    ir = re.sub(r'call (\w+) asm "", "=r,0[,ri]*"\(\w+ ([%\w-]+).*', r"bitcast \1 \2 to \1", ir)
     assert b"ret i32 0" in output_of("opt-22", "-O2", "-S", stdin=ir.encode())
