@@ -8,3 +8,5 @@ adds -1 to the frame pointer, or more than the verifier allows (BPF_MAX_VAR_OFF,
 from typing import Final
 
 STOP_MASK: Final = (1 << 30) - 1
+# Of the inline assembly, in IR. No C source can spell the clobber, so it marks such a check.
+CHECK_CONSTRAINTS: Final = "=r,0,i,~{load stop}"

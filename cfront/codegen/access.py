@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from cfront.ast.layout import size_of
 from cfront.ast.types import BOOL, AtomicType, Type
 from cfront.codegen import atomics, bit_fields
-from cfront.codegen.relocations import places
+from cfront.codegen.relocations import chains, places
 from cfront.codegen.types import is_signed, scalar_type
 from cfront.ir.values import Value
 
@@ -38,6 +38,7 @@ def plain_load(fn: FunctionState, place: Place) -> Value:
 
 def store(fn: FunctionState, place: Place, value: Value) -> Value:
     """Gives the value that the object then has."""
+    chains.keep(fn, place.witness)
     if isinstance(place.type.proper, AtomicType):
         atomics.store(fn, place, value, atomics.SEQUENTIAL)
         return value

@@ -170,6 +170,10 @@ def construct(fn: FunctionState, place: Place, expr: Expr, cleared: bool = False
     elif isinstance(expr, Conditional):
         conditions.conditional(fn, expr, place)
     elif isinstance(expr, StatementExpr):
+        result = fn.module.plan.relocations.results.get(expr)
+        is_whole = fn.ir.is_alloca(place.pointer) and result not in fn.found.bypassed
+        if result is not None and is_whole and place.alignment >= alignment_of(result.type):
+            fn.variables[result] = Place(place.pointer, result.type, place.alignment)
         statements.statement_expression(fn, expr, place)
     elif isinstance(expr, BuiltinCall) and expr.builtin.family != ACCESS_INDEX:
         builtins.initialize(fn, place, expr)

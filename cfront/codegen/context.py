@@ -57,6 +57,7 @@ class ModuleState:
         )
         # Each relocation's function, expression, root, indices, kind and local offset.
         self.accesses: Final[dict[Relocated, None]] = {}
+        self.checks: Final[dict[object, int]] = {}  # a number for each different load stop
         self.serial = 0  # keeps equal calls of an intrinsic apart
         self.types: Final = TypeLowering(self.target)
         self.aliasing: Final = Aliasing(self.metadata, self.optimizing and options.strict_aliasing)

@@ -99,14 +99,20 @@ def static_variable_of(expr: Expr) -> VarDecl | None:
 
 def address_of(fn: FunctionState, operand: Expr) -> Value:
     """The value of `&operand`, or of an array or a function as a pointer."""
+    place = _addressed(fn, operand)
+    if place.origin is not None and place.origin[2].hides_base and as_record(place.type):
+        return chains.barrier(fn, place.pointer)  # libbpf refuses one access to a resized record
+    return place.pointer
+
+
+def _addressed(fn: FunctionState, operand: Expr) -> Place:
     place = emit(fn, operand)
-    if place.witness is not None:
-        chains.keep(fn, place.witness)
+    chains.keep(fn, place.witness)
     checks = fn.module.plan.relocations.escapes.get(unwrapped(operand))
     if checks is not None:
         fn.relocating = operand
         copies.check(fn, checks)
-    return place.pointer
+    return place
 
 
 def _part(fn: FunctionState, expr: Member | Subscript) -> Place:
@@ -191,14 +197,14 @@ def pointee(fn: FunctionState, expr: Expr) -> Place:
     expr = unwrapped(expr)
     if isinstance(expr, Cast):
         if expr.kind == nodes.ARRAY_DECAY:
-            array = emit(fn, expr.operand)
+            array = _addressed(fn, expr.operand)
             return retyped(array, array.pointer, type)
         if expr.kind in (nodes.POINTER, nodes.NO_OP, nodes.ADDRESS_SPACE):
             inner = pointee_of(expr.operand.type)
             if inner is not None and inner.proper is not VOID:
                 return _cast_pointee(fn, expr, type)
     elif isinstance(expr, Unary) and expr.operator == "&":
-        return emit(fn, expr.operand)
+        return _addressed(fn, expr.operand)
     elif isinstance(expr, Binary) and expr.operator != "," and _is_short_sum(fn, expr):
         base = pointee(fn, expr.left)
         index = arithmetic.index(fn, expr.right)

@@ -25,7 +25,7 @@ class Place:
         self.may_alias = False
         # Of a relocated member: the object that its chain starts at, that address, and the way.
         self.origin: tuple[Place, Value, Route] | None = None
-        self.witness: Value | None = None  # a relocation that must stay while a loaded value does
+        self.witness: Value | None = None  # a relocation or a check that stays while its use does
 
     @property
     def volatile(self) -> bool:

@@ -46,7 +46,8 @@ from cfront.codegen import (
     variables,
     verifier_marks,
 )
-from cfront.codegen.types import is_signed, scalar_type, without_atomic
+from cfront.codegen.relocations import chains
+from cfront.codegen.types import is_aggregate, is_signed, scalar_type, without_atomic
 from cfront.ir.values import NOTHING, Value, integer
 
 if TYPE_CHECKING:
@@ -281,6 +282,7 @@ class Change:
 def _modify(fn: FunctionState, place: Place, change: Change, is_used: bool) -> tuple[Value, Value]:
     """Gives the old and the new value."""
     if isinstance(place.type.proper, AtomicType):
+        chains.keep(fn, place.witness)
         return atomics.modify(fn, place, change, is_used)
     old = access.load(fn, place)
     return old, access.store(fn, place, change.applied(fn, old, place.type))

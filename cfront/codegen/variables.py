@@ -148,7 +148,7 @@ def _automatic(fn: FunctionState, decl: VarDecl, is_reached: bool) -> None:
         place = _allocate_variable_length(fn, decl)
     elif decl is fn.result_variable and fn.result is not None:
         place = Place(fn.result.pointer, decl.type, fn.result.alignment)
-    elif decl in fn.found.bypassed:
+    elif decl in fn.found.bypassed or decl in fn.variables:
         place = fn.variables.get(decl) or allocate(fn, decl)
     else:
         place = allocate(fn, decl)

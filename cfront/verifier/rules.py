@@ -4,12 +4,22 @@ from __future__ import annotations
 
 from typing import Final
 
-from cfront.verifier import bounds, calls, contexts, data, kinds, pointers, relocations
+from cfront.verifier import (
+    bounds,
+    calls,
+    contexts,
+    data,
+    kinds,
+    pointers,
+    relocations,
+    repeated_stops,
+)
 from cfront.verifier.module import Module
 
 _RULES: Final = (
     calls.hide_results,
     calls.drop_unused_arguments,
+    repeated_stops.drop_repeated,
     relocations.keep_behind_guards,
     contexts.separate_accesses,
     calls.copy_context_arguments,

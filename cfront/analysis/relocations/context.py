@@ -8,7 +8,7 @@ from cfront.analysis.relocations import steps
 from cfront.analysis.relocations.cells import BUFFER, CONTEXT, FOREIGN, Cell, Moment
 from cfront.analysis.relocations.flow import Flow
 from cfront.analysis.relocations.plan import Path, Relocations, Route, Step
-from cfront.analysis.relocations.records import occupied_bits
+from cfront.analysis.relocations.records import fields_in, occupied_bits
 from cfront.ast.facts import Decision, Frozen
 from cfront.ast.node import Node
 from cfront.ast.types import Type, as_record, base_element
@@ -50,7 +50,7 @@ class Planning:
             return
         if self.has_loader and self.records.holds(step.root) and not cell.was_stored(path, now):
             route.initial_bits = occupied_bits(step.root, cell.initial)
-            route.is_zero = step.field is not None and step.field not in cell.initial
+            route.is_zero = not cell.initial.issuperset(fields_in(path))
 
     def decide(self, loc: int, kind: str, subject: str, plan: str) -> None:
         position = self.diagnostics.sources.position(loc)

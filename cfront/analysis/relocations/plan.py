@@ -132,6 +132,8 @@ class Relocations:
         self.copies: Final[dict[Expr, Copy]] = {}  # by the value, or by the braces
         self.in_place: Final[set[Expr]] = set()  # assigned values that get no temporary
         self.stored: Final[set[VarDecl]] = set()  # no constant can stand for their initialisers
+        # The variable whose value a statement expression has, if it can live in the target.
+        self.results: Final[dict[Expr, VarDecl]] = {}
         self.strides: Final[dict[Expr, Stride]] = {}
         self.questions: Final[dict[Expr, TypeQuestion]] = {}
         self.decisions: Final[list[Decision]] = []  # about objects and copies, in words

@@ -11,8 +11,9 @@ from cfront.analysis.relocations.plan import Relocations
 from cfront.analysis.relocations.records import Records
 from cfront.ast import builtins
 from cfront.ast import expressions as nodes
-from cfront.ast.declarations import FieldDecl, FunctionDecl, VarDecl
+from cfront.ast.declarations import Declaration, FieldDecl, FunctionDecl, VarDecl
 from cfront.ast.node import Expr, descendants
+from cfront.ast.types import VOLATILE
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options
 from cfront.basic.source import NOWHERE
@@ -34,6 +35,9 @@ def choose(plan: Plan, options: Options, diagnostics: Diagnostics) -> Relocation
         for transfer in flow.transfers:
             copies.plan_transfer(planning, transfer, nearby[transfer.now[0]])
         planning.plan.in_place.update(flow.in_place)
+        for value in flow.in_place:
+            if isinstance(value, nodes.StatementExpr):
+                _share_result(planning, value)
         planning.plan.stored.update([decl for decl in variables if _needs_stores(planning, decl)])
     for definition in definitions:
         for call in definition.builtins:
@@ -105,6 +109,20 @@ def _plan_uses(planning: Planning, number: int, definition: Definition) -> None:
             addresses.append((operand, index))
     for operand, index in addresses:
         copies.plan_escape(planning, operand, (number, index))
+
+
+def _share_result(planning: Planning, expr: nodes.StatementExpr) -> None:
+    """Spares the copy in `BPF_CORE_READ` of a record, which LLVM cannot once it is relocated."""
+    result = nodes.unwrapped(shapes.results(expr)[0])
+    name = shapes.object_of(result)
+    if result in planning.plan.copies or nodes.as_written(result) is not name:
+        return
+    for item in expr.block.items:
+        for decl in item.decls if isinstance(item, Declaration) else []:
+            is_named = isinstance(name, nodes.Reference) and name.decl is decl
+            is_plain = not (decl.own_attributes or decl.type.qualifiers & VOLATILE)
+            if is_named and is_plain and isinstance(decl, VarDecl) and not decl.has_static_storage:
+                planning.plan.results[expr] = decl
 
 
 def _needs_stores(planning: Planning, decl: VarDecl) -> bool:

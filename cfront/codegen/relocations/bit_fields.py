@@ -91,48 +91,65 @@ class _Field:
         as_declared = (bits, ir.block)
         ir.jump(done)
         ir.start(moved)
-        pointer, spare = self._computed_address(), ir.with_number("sub", self.spare, 64)
-        bits = self._piece(pointer, 0, size)
-        for offset in range(size, 8, size):
-            # The tie to the last piece keeps LLVM from holding all steps in registers.
-            spare = chains.assembly(
-                fn,
-                "i64",
-                "",
-                "=r,0,r,r",
-                [
-                    ir.with_number("add", spare, 8 * size),
-                    pointer,
-                    bits if self.change is None else pointer,
-                ],
-            )
-            goes_on = ir.with_number(
-                "mul", chains.barrier(fn, ir.with_number("lshr", spare, 63)), size
-            )
-            pointer = ir.element("", "i8", pointer, goes_on)
-            bits = ir.binary("or", bits, self._piece(pointer, offset, size))
+        bits = self._walk()
         last = (bits, ir.block)
         ir.start(done)
         return ir.phi([as_declared, last])
 
+    def _walk(self) -> Value:
+        """As assembly, since LLVM would spill for this rare path, or unroll no loop that has it."""
+        fn, size = self.fn, self.window.piece
+        piece, scale = f"*(u{8 * size} *)($1 + 0)", size.bit_length() - 1
+        grow = [f"$3 <<= {scale}"] if scale else []
+        reads = ["$0 = 0"]
+        writes: list[str] = []
+        for offset in range(0, 8, size):
+            shift = self._shift(offset, size)
+            if offset:
+                reads += [f"$2 += {8 * size}", "$3 = $2", "$3 >>= 63", *grow, "$1 += $3"]
+                writes = ["$3 = $2", "$3 s>>= 63", *grow, "$1 += $3", f"$2 += {-8 * size}", *writes]
+            reads += [f"$3 = {piece}", f"$3 <<= {shift}", "$0 |= $3"]
+            writes = ["$3 = $0", f"$3 >>= {shift}", f"{piece} = $3", *writes]
+        pointer, spare = self._computed_address(), fn.ir.with_number("sub", self.spare, 64)
+        type = f"{{ i64, {pointer.type}, i64, i64 }}"
+        memory = "readwrite" if self.place.volatile else "read"
+        found = chains.assembly(
+            fn, type, "\n".join(reads), "=&r,=&r,=&r,=&r,1,2", [pointer, spare], memory
+        )
+        bits = fn.ir.extract(found, 0, "i64")
+        if self.change is not None:
+            # Backwards, so that the last piece gets its own bytes after those of the idle steps.
+            changed = fn.ir.binary("or", fn.ir.binary("and", bits, self.change[0]), self.change[1])
+            operands = [
+                changed,
+                fn.ir.extract(found, 1, pointer.type),
+                fn.ir.extract(found, 2, "i64"),
+            ]
+            chains.assembly(
+                fn, type, "\n".join(writes), "=&r,=&r,=&r,=&r,0,1,2", operands, "readwrite"
+            )
+        return bits
+
+    def _shift(self, offset: int, size: int) -> int:
+        return 8 * (8 - offset - size if self.big_endian else offset)
+
     def _computed_address(self) -> Value:
         """libbpf refuses a relocation inside an access if the member is no bit-field any more."""
         ir = self.fn.ir
-        base = (
-            chains.barrier(self.fn, self.place.pointer) if self.window.piece else self.place.pointer
-        )
         distance = ir.binary("add", chains.offset(self.fn, self.step), self.skipped)
-        return chains.barrier(self.fn, ir.element("", "i8", base, distance))
+        if self.window.piece:  # or LLVM may add it before the branch
+            distance = chains.barrier(self.fn, distance)
+        return chains.barrier(self.fn, ir.element("", "i8", self.place.pointer, distance))
 
     def _piece(self, pointer: Value, offset: int, size: int) -> Value:
         ir, volatile = self.fn.ir, self.place.volatile
-        shift = 8 * (8 - offset - size if self.big_endian else offset)
+        shift = self._shift(offset, size)
         piece = ir.load(f"i{size * 8}", pointer, size, volatile)
         if self.change is not None:
-            kept, added = (
+            kept, added = [
                 ir.resize(ir.with_number("lshr", each, shift), size * 8, False)
                 for each in self.change
-            )
+            ]
             ir.store(ir.binary("or", ir.binary("and", piece, kept), added), pointer, size, volatile)
         return ir.with_number("shl", ir.resize(piece, 64, False), shift)
 

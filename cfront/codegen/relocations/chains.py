@@ -31,8 +31,7 @@ _NULL: Final = Value("ptr", "null")
 def address(fn: FunctionState, base: Value, step: Step) -> Value:
     """Of the member or element, or of a bit-field's unit. LLVM moves it into a load or store."""
     if step.lead is not None:
-        back = fn.ir.binary("mul", _offset(fn, step.lead), barrier(fn, integer(64, -1)))
-        base = fn.ir.element("", "i8", base, back)  # the verifier does not follow a negation
+        base = fn.ir.element("", "i8", base, minus(fn, 0, _offset(fn, step.lead)))
     elif base in fn.chain_ends:
         base = fn.ir.select(TRUE, base, base)  # or LLVM would go on with that chain
     pointer = _calls(fn, base, step, BYTE_OFFSET)
@@ -49,16 +48,29 @@ def barrier(fn: FunctionState, value: Value) -> Value:
 
 
 def assembly(
-    fn: FunctionState, type: str, template: str, constraints: str, arguments: list[Value]
+    fn: FunctionState,
+    type: str,
+    template: str,
+    constraints: str,
+    arguments: list[Value],
+    memory: str = "none",
 ) -> Value:
-    """It goes if its result is not used."""
-    attributes = fn.module.attributes(["nounwind", "willreturn", "memory(none)"])
-    site = Assembly(template, constraints, False, [fn.loc])
+    """Unless it writes memory, it goes if its result is not used."""
+    attributes = fn.module.attributes(["nounwind", "willreturn", f"memory({memory})"])
+    clobber = "" if memory == "none" else ",~{memory}"
+    site = Assembly(template, constraints + clobber, memory == "readwrite", [fn.loc])
     return fn.ir.assembly(type, site, [argument.typed for argument in arguments], attributes)
 
 
-def keep(fn: FunctionState, value: Value) -> None:
+def minus(fn: FunctionState, number: int, value: Value) -> Value:
+    """LLVM might negate the value instead, after which the verifier no longer knows it."""
+    return fn.ir.binary("sub", barrier(fn, integer(64, number)), value)
+
+
+def keep(fn: FunctionState, value: Value | None) -> None:
     """Has the value computed here, though nothing uses it."""
+    if value is None:
+        return
     attributes = fn.module.attributes(["nounwind", "willreturn", "memory(inaccessiblemem: write)"])
     fn.ir.emit(f'call void asm sideeffect "", "r"({value.typed}){attributes}')
 

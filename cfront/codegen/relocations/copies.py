@@ -18,6 +18,7 @@ from cfront.ir.values import Value, integer, width_of
 if TYPE_CHECKING:
     from cfront.codegen.context import FunctionState
 
+_MANY: Final = 16  # bytes, which take more than one access
 _MOST_WORDS: Final = 32  # that are written one by one into a record that has shrunk
 
 
@@ -26,7 +27,8 @@ def copy(fn: FunctionState, target: Place, source: Place, value: Expr | None) ->
     size = min(size_of(target.type), size_of(source.type))
     plan = None if value is None else fn.module.plan.relocations.copies.get(unwrapped(value))
     if value is None or plan is None:
-        write(fn, target, source, size)
+        if source.pointer is not target.pointer:
+            write(fn, target, source, size)
         return
     fn.relocating = value
     check(fn, plan.checks)
@@ -75,7 +77,7 @@ def check(fn: FunctionState, parts: list[Part]) -> None:
         assert part.probe is not None and part.source is not None
         checked = fn.ir.new_name("checked")
         chains.skip_unless(fn, "ne", chains.ask(fn, part.probe, EXISTS), 0, checked)
-        stops.check(fn, part.source)
+        chains.keep(fn, stops.check(fn, part.source))
         fn.ir.start(checked)
 
 
@@ -135,7 +137,7 @@ def _load(fn: FunctionState, place: Place, part: Part) -> Value:
     ir.jump(done)
     ir.start(resized)
     value = access.load(fn, _low_bytes(fn, place))
-    excess = ir.binary("sub", integer(64, 64), ir.with_number("shl", _size(fn, place), 3))
+    excess = chains.minus(fn, 64, ir.with_number("shl", _size(fn, place), 3))
     at_top = ir.binary("shl", ir.resize(value, 64, False), excess)
     wide = ir.binary("ashr" if is_signed(place.type) else "lshr", at_top, excess)
     other = (ir.resize(wide, width_of(value), False), ir.block)
@@ -180,7 +182,7 @@ def _unfolded(fn: FunctionState, place: Place, size: int) -> Place:
     """
     if place.origin is None or not place.origin[2].may_resize or size <= min(place.alignment, 8):
         return place
-    return _apart(fn, place)
+    return Place(chains.barrier(fn, place.pointer), place.type, place.alignment)
 
 
 def write(
@@ -192,38 +194,26 @@ def write(
         _move(fn, target, source and _unfolded(fn, source, size), size)
         return
     actual = _size(fn, target) if limit is None else chains.type_size(fn, limit)
-    word = min(target.alignment, (source or target).alignment, 8)
+    word = min(alignment_of(target.type), target.alignment, 4)
     whole, done = ir.new_name("whole"), ir.new_name("written")
-    if size > word * _MOST_WORDS:
-        stops.require(fn, ir.binary("sub", integer(64, size - 1), actual))
-    else:
-        # On a dead branch the verifier forgets the value of what was compared, so that is a copy.
-        compared = chains.barrier(fn, actual)
-        chains.skip_unless(fn, "ult", compared, size, whole, is_rare=True)
-        sides = [each and _apart(fn, each) for each in (target, source)]
-        for back in range(1, word):
-            chains.skip_unless(fn, "uge", compared, back, done)
-            _move_at(fn, sides, ir.with_number("sub", actual, back), 1)
+    is_short = size <= word * _MOST_WORDS
+    if word > 1 or not is_short:
+        margin = chains.minus(fn, size - 1, actual)
+        if is_short:  # whole words are enough
+            odd = chains.barrier(fn, ir.with_number("and", actual, word - 1))
+            margin = ir.binary("or", margin, ir.with_number("add", odd, -1))
+        chains.keep(fn, stops.stop_unless(fn, margin, margin))
+    if is_short:
+        chains.skip_unless(fn, "ult", actual, size, whole, is_rare=True)
+        to, origin = _unfolded(fn, target, _MANY), source and _unfolded(fn, source, _MANY)
         for offset in range(0, size - word, word):
-            chains.skip_unless(fn, "uge", compared, offset + word, done)
-            _move_at(fn, sides, integer(64, offset), word)
+            chains.skip_unless(fn, "ugt", chains.barrier(fn, actual), offset, done)
+            piece = origin and memory.bytes_at(fn, origin, offset)
+            _move(fn, memory.bytes_at(fn, to, offset), piece, word)
         ir.jump(done)
         ir.start(whole)
     _move(fn, _unfolded(fn, target, size), source and _unfolded(fn, source, size), size)
     ir.start(done)
-
-
-def _apart(fn: FunctionState, place: Place) -> Place:
-    return Place(chains.barrier(fn, place.pointer), place.type, place.alignment)
-
-
-def _move_at(fn: FunctionState, sides: list[Place | None], offset: Value, size: int) -> None:
-    target, source = [
-        each and Place(fn.ir.element("", "i8", each.pointer, offset), each.type, size)
-        for each in sides
-    ]
-    assert target is not None
-    _move(fn, target, source, size)
 
 
 def _move(fn: FunctionState, target: Place, source: Place | None, size: int) -> None:

@@ -21,12 +21,13 @@ def access(fn: FunctionState, expr: Expr, start: Expr, route: Route) -> Place:
     base = lvalues.emit(fn, start) if pointee_of(start.type) is None else lvalues.pointee(fn, start)
     fn.locate(expr.loc)
     fn.relocating = expr
-    return follow(fn, base, stops.checked(fn, base.pointer, route), route)
+    checked = stops.check(fn, route)
+    return _tied(fn, follow(fn, base, base.pointer, route), checked)
 
 
 def follow(fn: FunctionState, base: Place, start: Value, route: Route) -> Place:
     """`start` is the address of `base`. A bit-field's place keeps it, as its accesses are many."""
-    if route.hides_base:
+    if route.hides_base and not (fn.ir.is_alloca(start) or start.text[0] == "@"):
         start = chains.barrier(fn, start)
     pointer = start if route.window else chains.address(fn, start, route.step)
     place = _describe(fn, base, route.step, pointer)
@@ -49,19 +50,25 @@ def _describe(fn: FunctionState, base: Place, step: Step, pointer: Value) -> Pla
 def witness(fn: FunctionState, expr: Expr, step: Step, place: Place) -> None:
     """Makes the use of a copied member stop the load if the kernel lacks it, as in clang."""
     fn.relocating = expr
-    place.witness = chains.offset(fn, step)
+    _tied(fn, place, chains.offset(fn, step))
+
+
+def _tied(fn: FunctionState, place: Place, witness: Value | None) -> Place:
     if is_aggregate(place.type):
-        chains.keep(fn, place.witness)
+        chains.keep(fn, witness)
+    else:
+        place.witness = witness
+    return place
 
 
-def witnessed(fn: FunctionState, value: Value, offset: Value) -> Value:
-    """The same value, which keeps the relocation alive for as long as it is used."""
+def witnessed(fn: FunctionState, value: Value, witness: Value) -> Value:
+    """The same value, which keeps a relocation or a check alive for as long as it is used."""
     if value.type[0] == "p" or value.type == "i64":
-        return chains.assembly(fn, value.type, "", "=r,0,r", [value, offset])
+        return chains.assembly(fn, value.type, "", "=r,0,r", [value, witness])
     if value.type[0] != "i" or width_of(value) > 64:
-        chains.keep(fn, offset)
+        chains.keep(fn, witness)
         return value
-    wide = witnessed(fn, fn.ir.resize(value, 64, False), offset)
+    wide = witnessed(fn, fn.ir.resize(value, 64, False), witness)
     return fn.ir.resize(wide, width_of(value), False)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Final
 
 from cfront.analysis.relocations.plan import BYTE_SIZE, LEFT_SHIFT, RIGHT_SHIFT, Route, Step
 from cfront.ast.types import is_aggregate
-from cfront.bpf.load_stop import STOP_MASK
+from cfront.bpf.load_stop import CHECK_CONSTRAINTS, STOP_MASK
 from cfront.codegen.relocations import chains
 from cfront.ir.values import Value, integer
 
@@ -19,26 +19,21 @@ if TYPE_CHECKING:
 _STOP: Final = f"$0 |= {STOP_MASK}\n$0 += r10"
 
 
-def checked(fn: FunctionState, base: Value, route: Route) -> Value:
-    """The same pointer, after the route's checks. They go if nothing uses it."""
-    for margin in _margins(fn, route):
-        both = chains.assembly(fn, f"{{ i64, {base.type} }}", _STOP, "=r,=r,0,1", [margin, base])
-        base = fn.ir.extract(both, 1, base.type)
-    return base
+def check(fn: FunctionState, route: Route) -> Value | None:
+    """Gives the result of the route's checks, if it has any. They go unless that is kept alive."""
+    margin = room_margin(fn, route) if route.reach else None
+    if route.initial_bits:
+        initial = _initial_margin(fn, route)
+        margin = initial if margin is None else fn.ir.binary("and", margin, initial)
+    step = route.step
+    what = (route.room, route.reach, route.may_widen, route.initial_bits, route.is_zero)
+    key = (step.root and step.root.proper, tuple(step.indices), step.lead is None, what)
+    return None if margin is None else stop_unless(fn, margin, key)
 
 
-def check(fn: FunctionState, route: Route) -> None:
-    for margin in _margins(fn, route):
-        require(fn, margin)
-
-
-def require(fn: FunctionState, margin: Value) -> None:
-    chains.keep(fn, chains.assembly(fn, "i64", _STOP, "=r,0", [margin]))
-
-
-def _margins(fn: FunctionState, route: Route) -> list[Value]:
-    margins = [room_margin(fn, route)] if route.reach else []
-    return [*margins, _initial_margin(fn, route)] if route.initial_bits else margins
+def stop_unless(fn: FunctionState, margin: Value, key: object) -> Value:
+    number = fn.module.checks.setdefault(key, len(fn.module.checks))
+    return chains.assembly(fn, "i64", _STOP, CHECK_CONSTRAINTS, [margin, integer(32, number)])
 
 
 def room_margin(fn: FunctionState, route: Route) -> Value:
@@ -76,7 +71,7 @@ def _initial_margin(fn: FunctionState, route: Route) -> Value:
     spans = min((width + size - 1) // size + (step.bit_field is not None or width < size), 29)
     group = ir.with_number("lshr", first, scale)
     met = ir.with_number("and", ir.binary("lshr", integer(64, flags), group), (1 << spans) - 1)
-    is_past = ir.binary("sub", integer(64, route.initial_bits.bit_length() - 1), first)
+    is_past = chains.minus(fn, route.initial_bits.bit_length() - 1, first)
     on_zeros = ir.with_number("add", chains.barrier(fn, met), -1)
     return ir.binary("or", ir.binary("or", margin, is_past), on_zeros)
 
