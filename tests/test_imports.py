@@ -18,7 +18,7 @@ MAY_IMPORT = {
     "ir": ["basic"],
     "analysis": ["ast", "bpf"],
     "codegen": ["analysis", "ir", "verifier"],
-    "verifier": [],
+    "verifier": ["bpf"],
     "backend": ["basic", "bpf", "ir", "elf", "verifier"],
     "btf": [],
     "elf": ["btf"],

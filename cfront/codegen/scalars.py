@@ -47,7 +47,7 @@ from cfront.codegen import (
     verifier_marks,
 )
 from cfront.codegen.relocations import chains
-from cfront.codegen.types import is_aggregate, is_signed, scalar_type, without_atomic
+from cfront.codegen.types import is_signed, scalar_type, without_atomic
 from cfront.ir.values import NOTHING, Value, integer
 
 if TYPE_CHECKING:

@@ -269,7 +269,7 @@ class Flow:
             for parameter in decl.parameters:
                 self.variable(parameter).expose(_ELSEWHERE)
                 cell = self._held_in(parameter)
-                cell.expose(_ELSEWHERE)
+                cell.expose(_FROM_MEMORY)
                 cell.origins |= _UNKNOWN | (CONTEXT if "arg:ctx" in parameter.tags else first)
                 first = 0
 

@@ -42,8 +42,8 @@ class _Field:
         if 0 < self.window.alignment < 8:
             first = left if self.big_endian else ir.binary("sub", self.right, left)
             skipped = ir.with_number("and", first, -8 * self.window.alignment)
-            self.skipped = ir.with_number("lshr", skipped, 3)
             left = ir.binary("sub" if self.big_endian else "add", left, skipped)
+            self.skipped = ir.with_number("lshr", skipped, 3)
         self.left: Final = left
         self.spare: Final = ir.binary("sub", self.right, left) if self.big_endian else left
         self.change: tuple[Value, Value] | None = None  # the bits to keep, and those to set

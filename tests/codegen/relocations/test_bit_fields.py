@@ -125,7 +125,7 @@ def test_big_endian(start, width, attribute):
     struct state {{ unsigned long x : 12; }} {attribute} {RELOCATABLE};
     int main(void) {{
       unsigned char bytes[16] __attribute__((aligned(8))) = {{{", ".join(map(str, PATTERN[:8]))}}};
-      struct state *s = (void *)bytes;
+      struct state *s = (void *)(long)bytes; // as if from the kernel
       if ((unsigned long)s->x != BEFORE) return 1;
       s->x = 0x123456789abcdef1UL;
       unsigned long after = 0;

@@ -50,6 +50,7 @@ class Program:
         self.name = name
         self.text = self.linked = ""
         self.has_storage = False  # whether it declares an object that a record may outgrow
+        self.is_out_of_sight = False  # whether the linked file reads a static initial value
         self._records, self._rng, self._is_linked = records, rng, is_linked
         self._count = 0
         self._lines, self._checks = [], []
@@ -200,6 +201,7 @@ class Program:
         self._declare(record, name, "")
         if self._is_linked and not storage:
             leaf = self._leaf(record)
+            self.is_out_of_sight |= bool(value)
             self.text += f"int {name}_get(void);\n"
             self.linked += f"extern struct {record} {name};\n"
             self.linked += f"int {name}_get(void) {{ return {name}.{leaf.path}; }}\n"

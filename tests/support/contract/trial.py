@@ -11,6 +11,7 @@ FAULTS = (WRONG, REFUSED, MORE_STACK)
 AGREED, CORRECTED = "right from both", "right only from cfront"
 STOPPED = "stopped where clang is wrong or refused"
 OUTGROWN = "stopped where clang overruns an object and happens to be right"
+OUT_OF_SIGHT = "wrong from both, where a linked file reads a static initial value"
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,11 @@ def verdicts(batch, load):
             detail = f"model {right}; cfront {our.value}, clang {their.value}; "
             detail += our.log or f"stack {our.stack}, clang {their.stack}"
             may_outgrow = program.has_storage and target.has_grown
-            yield Verdict(_judge(right, our, their, may_outgrow), program, target.layout, detail)
+            kind = _judge(right, our, their, may_outgrow)
+            is_excused = program.is_out_of_sight and target.layout != "same"
+            if kind == WRONG and is_excused and their.value != right:
+                kind = OUT_OF_SIGHT
+            yield Verdict(kind, program, target.layout, detail)
 
 
 def _judge(right, ours, theirs, may_outgrow):

@@ -1,0 +1,72 @@
+"""Each file of Inputs says in its first comment what is right. `-DTARGET` gives its kernel."""
+
+from pathlib import Path
+
+import pytest
+from support.kernel import KernelError
+from support.tools import needs, output_of
+
+import cfront
+from cfront.elf.file import ElfFile
+
+INPUTS = Path(__file__).with_name("Inputs")
+STOP, MISSING = "fp pointer and 1073741823", "failed to resolve CO-RE relocation"
+# The value of each program, or the verifier's words.
+OUTCOMES = {
+    "dead_read": {"dead": 7},
+    "escape_grown": {"a": 7, "b": 10},
+    "guard_by_name": {"a": MISSING},
+    "guard_copy": {"a": 7},
+    "init_missing": {"a": 7},
+    "misaligned_slot": {"a": 197},
+    "one_member_header": {"a": STOP},
+    "resized_copy": {"a": 7},
+    "spare_stack": {"a": 30},
+    "stack_bitfield": {"a": 5},
+    "stride": {"index": 30, "plus": 30, "var": 30, "cast": 30},
+    "void_fill": {"a": STOP},
+    "widened": {"a": STOP},
+}
+
+
+def build(name, *flags):
+    return cfront.compile(INPUTS / f"{name}.c", flags=["-w", *flags]).object
+
+
+@pytest.mark.parametrize("name", OUTCOMES)
+def test_outcome(runner, name):
+    elf, btf = build(name), build(name, "-DTARGET")
+    for program, expected in OUTCOMES[name].items():
+        if isinstance(expected, int):
+            assert runner.run(elf, f"run_{program}", btf=btf) == expected
+        else:
+            with pytest.raises(KernelError, match=expected):
+                runner.run(elf, f"run_{program}", btf=btf)
+
+
+@needs("bpftool")
+def test_linked_global(runner, tmp_path):
+    paths = [tmp_path / f"{name}.o" for name in ("linked", "first", "second")]
+    paths[1].write_bytes(build("linked_global"))
+    paths[2].write_bytes(build("linked_global", "-DSECOND"))
+    output_of("bpftool", "gen", "object", *paths)
+    assert runner.run(paths[0].read_bytes(), "run_a", btf=build("linked_global", "-DTARGET")) == 42
+
+
+@pytest.mark.parametrize(("name", "expected"), [("stale_copy_eth", 0), ("union_init", 7)])
+def test_on_the_running_kernel(runner, vmlinux_dir, name, expected):
+    assert runner.run(build(name, f"-I{vmlinux_dir}"), "run_a") == expected
+
+
+def test_without_perfmon(runner, vmlinux_dir):
+    outcome = runner.load(build("without_perfmon", f"-I{vmlinux_dir}"), perfmon=False)
+    assert outcome.loaded, outcome.log
+
+
+def test_syn_filter_is_as_short_as_clangs_and_right(runner, vmlinux_dir):
+    elf = build("syn_filter", f"-I{vmlinux_dir}")
+    assert len(ElfFile(elf).section_data("xdp")) <= 43 * 8
+    headers = bytes(12) + b"\x08\x00\x45" + bytes(8) + b"\x06" + bytes(10) + bytes(12) + b"\x50"
+    drop, accept, send = 1, 2, 3
+    for flags, verdict in [(0x02, drop), (0x12, accept), (0x05, send)]:
+        assert runner.run(elf, "filter", headers + bytes([flags]) + bytes(16)) == verdict
