@@ -1,8 +1,6 @@
 """The BPF instruction encoding. Sources: RFC 9669 and include/uapi/linux/bpf.h."""
 
-import struct
-import sys
-from typing import Final, NamedTuple
+from typing import Final
 
 SIZE: Final = 8
 
@@ -79,38 +77,6 @@ LOCAL_CALL: Final = 1  # in a call's `src`; 0 is a helper
 FRAME_POINTER: Final = 10
 
 
-class Instruction(NamedTuple):
-    opcode: int
-    dst: int
-    src: int
-    offset: int
-    imm: int
-
-
-def decode(code: bytes, big_endian: bool) -> list[Instruction]:
-    words = memoryview(code)[: len(code) - len(code) % SIZE].cast("Q").tolist()
-    dst_shift, src_shift = (4, 0) if big_endian else (0, 4)
-    layout = struct.Struct(">BBhi" if big_endian else "<BBhi")
-    decoded = {}
-    for word in set(words):  # most instructions occur many times
-        opcode, registers, offset, imm = layout.unpack(word.to_bytes(SIZE, sys.byteorder))
-        dst, src = registers >> dst_shift & 15, registers >> src_shift & 15
-        decoded[word] = Instruction(opcode, dst, src, offset, imm)
-    return [decoded[word] for word in words]
-
-
-def destinations(jump: Instruction, index: int, table: list[int]) -> list[int]:
-    """Where a jump or exit may go if it is taken. `table` is the answer for an indirect jump."""
-    if jump.opcode in (EXIT, GOTO_REGISTER):
-        return [] if jump.opcode == EXIT else table
-    return [index + 1 + (jump.imm if jump.opcode == GOTO_LONG else jump.offset)]
-
-
 def access_size(opcode: int) -> int:
     """The bytes that a load or store moves."""
     return (4, 2, 1, 8)[opcode >> 3 & 3]
-
-
-def wide_immediate(first: Instruction, second: Instruction) -> int:
-    """The unsigned constant of a LOAD_64."""
-    return (first.imm & 0xFFFFFFFF) | (second.imm & 0xFFFFFFFF) << 32

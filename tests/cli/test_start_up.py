@@ -9,7 +9,7 @@ import cfront
 from cfront.basic import patterns
 
 SOURCE = """#include <stdint.h>
-__attribute__((section("xdp"))) int f(uint32_t *p) { asm volatile("" : "+r"(p)); return *p; }
+__attribute__((section("xdp"))) int f(uint32_t *p) { asm volatile("%0 += 0" : "+r"(p)); return *p; }
 """
 SLOW = set("argparse collections contextlib enum functools hashlib re subprocess typing".split())
 # `-S` keeps out what `site` and `.pth` files import.

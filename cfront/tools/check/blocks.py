@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 
 from cfront.bpf import instructions as bpf
-from cfront.bpf.instructions import Instruction
+from cfront.bpf.decoding import Instruction, destinations
 
 
 class Blocks:
@@ -13,7 +13,7 @@ class Blocks:
     def __init__(self, code: list[Instruction], start: int, end: int, table: list[int]) -> None:
         """`table` holds every place that an indirect jump might go to."""
         self.destinations: dict[int, list[int]] = {
-            index: bpf.destinations(instruction, index, table)
+            index: destinations(instruction, index, table)
             for index, instruction in enumerate(code[start:end], start)
             if instruction[0] in bpf.JUMPS
         }

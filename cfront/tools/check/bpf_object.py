@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from typing import Final, NamedTuple
 
 from cfront.bpf import instructions as bpf
-from cfront.bpf.instructions import Instruction
+from cfront.bpf.decoding import Instruction, decode
 from cfront.bpf.load_stop import STOP_MASK
 from cfront.bpf.sections import program_section
 from cfront.btf import types
@@ -259,7 +259,7 @@ class BpfObject:
             elif _is_read_only(section):
                 self._starts[section.name] = len(self.constants)
                 self.constants += self.elf.data(section)
-        self.code = bpf.decode(bytes(code), self.btf.big_endian)
+        self.code = decode(bytes(code), self.btf.big_endian)
         self.code.append(Instruction(bpf.EXIT, 0, 0, 0, 0))  # completes a cut LOAD_64
 
     def _read_functions(self) -> None:

@@ -7,7 +7,7 @@ of whatever came before. The instruction that uses the constant has the right on
 from typing import Final
 
 from cfront.bpf import instructions as bpf
-from cfront.bpf.instructions import Instruction
+from cfront.bpf.decoding import Instruction, destinations
 
 _LOOK_AHEAD: Final = 400
 _ARGUMENTS: Final = frozenset(range(1, 6))
@@ -30,7 +30,7 @@ def consumer_of(code: list[Instruction], index: int, end: int) -> int:
         if instruction.opcode in bpf.NEVER_FALL_THROUGH:
             if in_address:  # what follows may be shared with other lines
                 return at
-            at = next(iter(bpf.destinations(instruction, at, [])), end)
+            at = next(iter(destinations(instruction, at, [])), end)
             continue
         in_address |= instruction.opcode == bpf.ADD_REGISTER and instruction.src in holders
         _track(instruction, holders)

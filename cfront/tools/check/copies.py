@@ -5,7 +5,7 @@ As in the verifier, what a comparison shows about one copy then holds for them a
 """
 
 from cfront.bpf import instructions as bpf
-from cfront.bpf.instructions import Instruction
+from cfront.bpf.decoding import Instruction
 from cfront.tools.check.state import RegisterOrSlot, State
 from cfront.tools.check.values import NUMBER, STACK, Value
 

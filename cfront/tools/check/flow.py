@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 
 from cfront.bpf import helpers
 from cfront.bpf import instructions as bpf
-from cfront.bpf.instructions import Instruction
+from cfront.bpf.decoding import Instruction, wide_immediate
 from cfront.tools.check import copies, values
 from cfront.tools.check.bpf_object import BpfObject, Extern, Function
 from cfront.tools.check.state import REGISTERS, Junction, Stack, State
@@ -177,7 +177,7 @@ class Explorer:
             elif opcode == bpf.LOAD_64:
                 state.registers[instruction.dst] = self._image.addresses.get(
                     index
-                ) or values.constant(bpf.wide_immediate(instruction, code[index + 1]))
+                ) or values.constant(wide_immediate(instruction, code[index + 1]))
                 index += 1
             elif group == bpf.LD or opcode == bpf.CALL_REGISTER:  # LD here reads a packet
                 state.registers[:6] = [UNKNOWN] * 6

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
 from cfront.bpf import instructions as bpf
-from cfront.bpf.instructions import Instruction
+from cfront.bpf.decoding import Instruction
 from cfront.btf import types
 from cfront.tools.check import kconfig, values
 from cfront.tools.check.bpf_object import BpfObject, Function, Setting

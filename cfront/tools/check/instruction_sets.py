@@ -3,7 +3,7 @@
 from typing import Final
 
 from cfront.bpf import instructions as bpf
-from cfront.bpf.instructions import Instruction
+from cfront.bpf.decoding import Instruction
 
 
 class Extension:

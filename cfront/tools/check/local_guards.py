@@ -6,7 +6,7 @@ Each block is entered knowing nothing, and only its registers are followed.
 from typing import Final
 
 from cfront.bpf import instructions as bpf
-from cfront.bpf.instructions import Instruction
+from cfront.bpf.decoding import Instruction
 from cfront.tools.check import flow
 from cfront.tools.check.blocks import Blocks
 from cfront.tools.check.bpf_object import BpfObject

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from typing import Final
 
 from cfront.bpf import instructions as bpf
+from cfront.bpf.decoding import wide_immediate
 from cfront.btf import core, ext, types
 from cfront.btf.access import Step, describe, parse_access, type_name
 from cfront.btf.compatibility import UnresolvableError, essential_name
@@ -180,7 +181,7 @@ class _Checker:
         instruction = self._object.code[index]
         group = instruction.opcode & bpf.CLASS_MASK
         if instruction.opcode == bpf.LOAD_64:
-            held = bpf.wide_immediate(instruction, self._object.code[index + 1])
+            held = wide_immediate(instruction, self._object.code[index + 1])
         elif group in bpf.MEMORY_CLASSES:
             held = instruction.offset
         elif group in (bpf.ALU, bpf.ALU64) and not instruction.opcode & bpf.FROM_REGISTER:

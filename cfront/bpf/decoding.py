@@ -1,0 +1,39 @@
+"""Instructions as fields. The assembler needs only the opcodes, which are quicker to import."""
+
+import struct
+import sys
+from typing import NamedTuple
+
+from cfront.bpf.instructions import EXIT, GOTO_LONG, GOTO_REGISTER, SIZE
+
+
+class Instruction(NamedTuple):
+    opcode: int
+    dst: int
+    src: int
+    offset: int
+    imm: int
+
+
+def decode(code: bytes, big_endian: bool) -> list[Instruction]:
+    words = memoryview(code)[: len(code) - len(code) % SIZE].cast("Q").tolist()
+    dst_shift, src_shift = (4, 0) if big_endian else (0, 4)
+    layout = struct.Struct(">BBhi" if big_endian else "<BBhi")
+    decoded = {}
+    for word in set(words):  # most instructions occur many times
+        opcode, registers, offset, imm = layout.unpack(word.to_bytes(SIZE, sys.byteorder))
+        dst, src = registers >> dst_shift & 15, registers >> src_shift & 15
+        decoded[word] = Instruction(opcode, dst, src, offset, imm)
+    return [decoded[word] for word in words]
+
+
+def destinations(jump: Instruction, index: int, table: list[int]) -> list[int]:
+    """Where a jump or exit may go if it is taken. `table` is the answer for an indirect jump."""
+    if jump.opcode in (EXIT, GOTO_REGISTER):
+        return [] if jump.opcode == EXIT else table
+    return [index + 1 + (jump.imm if jump.opcode == GOTO_LONG else jump.offset)]
+
+
+def wide_immediate(first: Instruction, second: Instruction) -> int:
+    """The unsigned constant of a LOAD_64."""
+    return (first.imm & 0xFFFFFFFF) | (second.imm & 0xFFFFFFFF) << 32
