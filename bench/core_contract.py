@@ -12,6 +12,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
+from support.cilium import Cilium
 from support.contract import trial
 from support.contract.batch import SIZE, Batch
 from support.kernel import Kernel
@@ -38,15 +39,18 @@ def main() -> int:
     parser.add_argument("folder", type=Path, help="where to keep the programs that show a fault")
     parser.add_argument("--programs", type=int, default=3000)
     parser.add_argument("--seed", type=int, default=0, help=f"the first; each has {SIZE} programs")
+    parser.add_argument("--cilium", action="store_true", help="load with cilium/ebpf, not libbpf")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
     tally: Counter[str] = Counter()
     with Kernel() as runner, tempfile.TemporaryDirectory() as scratch:
+        other = options.cilium and trial.through_cilium(Cilium(runner.guest))
+        layouts = trial.CILIUM_LAYOUTS if other else trial.LAYOUTS
         for seed in range(options.seed, options.seed + options.programs // SIZE):
             batch = Batch(seed, Path(scratch))
-            load = trial.through_libbpf(runner, perfmon=seed % 2 == 0)
+            load = other or trial.through_libbpf(runner, perfmon=seed % 2 == 0)
             try:
-                for verdict in trial.verdicts(batch, load):
+                for verdict in trial.verdicts(batch, load, layouts):
                     tally[verdict.kind] += 1
                     if verdict.kind in (*trial.FAULTS, trial.OUTGROWN):
                         print(f"{keep(options.folder, batch, verdict)}: {verdict.kind}", flush=True)

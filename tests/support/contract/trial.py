@@ -4,6 +4,7 @@ import struct
 from dataclasses import dataclass
 
 from support.contract.batch import SIZE
+from support.contract.records import LAYOUTS
 from support.kernel import Run
 
 WRONG, REFUSED, MORE_STACK = "wrong value", "refused where clang is right", "more stack than clang"
@@ -12,6 +13,8 @@ AGREED, CORRECTED = "right from both", "right only from cfront"
 STOPPED = "stopped where clang is wrong or refused"
 OUTGROWN = "stopped where clang overruns an object and happens to be right"
 OUT_OF_SIGHT = "wrong from both, where a linked file reads a static initial value"
+# Debian's cilium/ebpf leaves a load as wide as it was, whichever compiler wrote it.
+CILIUM_LAYOUTS = tuple(layout for layout in LAYOUTS if layout != "resized")
 
 
 @dataclass(frozen=True)
@@ -57,15 +60,29 @@ def through_libbpf(runner, perfmon=True):
     return load
 
 
+def through_cilium(cilium):
+    """The same with cilium/ebpf, which does not tell the stack's depth."""
+
+    def load(elf, names, target):
+        found = cilium.run(
+            elf, names, btf=target.btf, packet=target.memory, globals=settings(target)
+        )
+        return {name: Outcome(**outcome) for name, outcome in found.items()}
+
+    return load
+
+
 def settings(target):
     return {"memory": target.memory * SIZE, "has_optional": struct.pack("<i", target.has_optional)}
 
 
-def verdicts(batch, load):
+def verdicts(batch, load, layouts=LAYOUTS):
     names = [program.name for program in batch.programs]
     objects = batch.cfront_object(), batch.clang_object()
     refused = dict.fromkeys(names, Outcome(None))
     for target in batch.targets():
+        if target.layout not in layouts:
+            continue
         ours, theirs = (load(elf, names, target) if elf else refused for elf in objects)
         for program in batch.programs:
             name = program.name
