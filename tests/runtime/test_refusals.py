@@ -126,6 +126,7 @@ def test_a_million_steps_are_put_down_to_the_loops(count, message, lines):
         ("x = a->b->^c + d->e;", "a->b->c", "a->b"),
         ("x = ^*count + 1;", "*count", "count"),
         ("x = y * ^*(u8 *)data;", "*(u8 *)data", "data"),
+        ("*((u64 *)context) ^= 0;", "*((u64 *)context)", "context"),
         ("x = ^*task->name;", "*task->name", "task->name"),
         ("x = 2 *task->^pid;", "task->pid", "task"),
         ("if (p) p->rows[i].length ^+= q->n;", "p->rows[i].length", "p"),
@@ -143,3 +144,17 @@ def test_names_come_from_the_source_line(marked, access, pointer):
     column = marked.encode().index(b"^") + 1
     place = Place(Location("a.c", 1, column, "f", marked.replace("^", "")))
     assert (place.access, place.pointer) == (access, pointer)
+
+
+@pytest.mark.parametrize(
+    ("text", "second"),
+    [
+        ("use(a, v->b);", "v->b"),
+        ("use(a, b, sizeof(c));", "b"),
+        ("use(a, find(b));", ""),
+        ("use(find(a, c), b);", ""),
+        ("USE(a, b);", ""),
+    ],
+)
+def test_arguments_come_from_the_source_line(text, second):
+    assert Place(Location("a.c", 1, 1, "f", text)).argument("use", 2) == second

@@ -87,15 +87,17 @@ def _stopped_by_cfront(refusal: Refusal, found: re.Match[str]) -> None:
     r"Possibly NULL pointer passed to \w+ arg(?P<argument>\d+)",
 )
 def _may_be_null(refusal: Refusal, found: re.Match[str]) -> None:
-    groups = found.groupdict()
-    origin = refusal.trace.origin(int(groups.get("register") or int(groups["argument"]) + 1))
-    is_access = "mem access" in found[0]
-    name = (is_access and refusal.place.pointer) or (refusal.at(origin).assigned if origin else "")
-    refusal.message = f"{_quoted(name, 'this pointer')} may be null here: test it first"
+    groups, steps = found.groupdict(), refusal.trace.steps
+    register = int(groups.get("register") or int(groups["argument"]) + 1)
+    name = refusal.place.pointer if "mem access" in found[0] else ""
+    if steps and steps[-1].text.startswith("call "):
+        name = refusal.place.argument(_callee(steps[-1]), register)
+    origin = refusal.trace.origin(register)
     if origin and origin.text.startswith("call "):
-        refusal.note(
-            refusal.at(origin), f"it comes from '{_callee(origin)}', which may return null"
-        )
+        source = refusal.at(origin)
+        name = name or source.assigned
+        refusal.note(source, f"it comes from '{_callee(origin)}', which may return null")
+    refusal.message = f"{_quoted(name, 'this pointer')} may be null here: test it first"
 
 
 @_cause(r"invalid access to packet, off=(-?\d+) size=(\d+), R\d+\(id=(\d+),off=-?\d+,r=(\d+)\)")

@@ -17,7 +17,7 @@ _NAME = r"[A-Za-z_]\w*"
 _CAST = r"\([\w\s]+\*+\s*\)\s*"
 # Such as `*count`, `*(u8 *)data`, `ip->saddr` or `table->rows[i].length`.
 _ACCESS = re.compile(
-    rf"(?P<star>\*(?:{_CAST})?)?(?P<path>{_NAME}(?:(?:->|\.){_NAME}|\[[^\[\]]*\])*)(?!\w|\s*\()"
+    rf"(?P<star>\*(?:\(?{_CAST})?)?(?P<path>{_NAME}(?:(?:->|\.){_NAME}|\[[^\[\]]*\])*)(?!\w|\s*\()"
 )
 _LOOP = re.compile(r"\b(for|while|do)\b")
 _CHANGE = re.compile(r"(?:[-+*/%&|^]|<<|>>)?=(?!=)|\+\+|--")
@@ -48,7 +48,9 @@ class Place:
     def access(self) -> str:
         """The expression that reads or writes memory here, if it is a plain one."""
         found = self._access
-        return "" if found is None else found[0] if self._is_starred(found) else found["path"]
+        if found is None or not self._is_starred(found):
+            return found["path"] if found else ""
+        return found[0] + ")" * (found[0].count("(") - found[0].count(")"))
 
     @property
     def pointer(self) -> str:
@@ -66,6 +68,16 @@ class Place:
         """The variable that gets the result of the call here."""
         found = _ASSIGNED.search(self.text[: max(self._start, 0)])
         return found[1] if found else ""
+
+    def argument(self, function: str, number: int) -> str:
+        """The text of an argument, counted from 1, if no parenthesis comes before its end."""
+        call = re.match(rf"{re.escape(function)}\s*\(", self.text[max(self._start, 0) :])
+        if call is None:
+            return ""
+        rest = self.text[self._start + call.end() :]
+        arguments = re.split(r"[()]", rest)[0].split(",")
+        is_whole = number < len(arguments) or re.match(r"[^(]*\)", rest)
+        return arguments[number - 1].strip() if is_whole and 0 < number <= len(arguments) else ""
 
     def _is_starred(self, found: re.Match[str]) -> bool:
         return bool(found["star"]) and not found.start("path") <= self._start < found.end("path")

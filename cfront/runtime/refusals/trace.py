@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 # libbpf rewrites the line of an instruction that it has spoilt, as `7: <invalid kfunc call>`.
@@ -53,17 +54,24 @@ class Trace:
     def origin(self, register: int) -> Step | None:
         """The step that made the value which is in a register at the last step.
 
-        It is followed back through copies, the stack, and the addition of offsets.
+        It is followed back through copies, calls, the stack, and the addition of offsets.
         """
         place = f"r{register}"
-        for step in reversed(self.steps[:-1]):
+        depth = 0  # of the calls being stepped over, which have registers of their own
+        for step, following in reversed(list(pairwise(self.steps))):
+            is_call = step.text.startswith("call ")
+            enters = is_call and following.instruction != step.instruction + 1
+            if depth or (step.text == "exit" and place != "r0"):
+                depth += (step.text == "exit") - enters
+                continue
+            if enters and not step.text.startswith("call pc"):
+                return None  # a helper made this argument for its callback
             copy = _COPY.fullmatch(step.text)
             if copy and copy[1] == place and copy[2] != "r10":
                 place = copy[2]
                 continue
             assigned = _ASSIGNMENT.match(step.text)
-            is_result = place == "r0" and step.text.startswith("call ")
-            if is_result or (assigned and f"r{assigned[1]}" == place):
+            if (is_call and place == "r0") or (assigned and f"r{assigned[1]}" == place):
                 return step
         return None
 

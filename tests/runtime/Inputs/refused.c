@@ -27,6 +27,20 @@ static NOINLINE int looks_up(u32 key)
 static NOINLINE int outer(struct __sk_buff *skb) { return inner(skb) * 3; }
 SEC("tc") int null_in_callee(struct __sk_buff *skb) { return looks_up(outer(skb)); }
 
+static NOINLINE int keeps_its_own(u32 key)
+{
+	u32 *other = bpf_map_lookup_elem(&table, &key);
+	return bpf_get_prandom_u32() && other ? *other : 0;
+}
+#define FIRST(pointer) (*(pointer))
+SEC("tc") int null_across_call(struct __sk_buff *skb)
+{
+	u32 key = 0;
+	u32 *mine = bpf_map_lookup_elem(&table, &key); // null_across_call note: it comes from
+	sink = keeps_its_own(sink);
+	return FIRST(mine); // null_across_call error: 'mine' may be null
+}
+
 SEC("tc") int null_argument(struct __sk_buff *skb)
 {
 	int *record = bpf_ringbuf_reserve(&ring, 4, 0);
