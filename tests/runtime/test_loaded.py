@@ -213,3 +213,23 @@ def test_load_itself_frees_everything_and_explains_missing_rights(guest, tour):
 def test_missing_libbpf(library, text):
     with pytest.raises(cfront.BpfError, match=f"{text}.*install libbpf 1.0 or later"):
         cfront.load(b"", libbpf=library)
+
+
+def test_struct_ops_is_registered_until_the_close(guest):
+    unit = cfront.compile("""
+        #define SEC(name) __attribute__((section(name), used))
+        struct tcp_congestion_ops {
+          void (*ssthresh)(void), (*cong_avoid)(void), (*undo_cwnd)(void);
+          char name[16];
+        };
+        SEC("struct_ops/a") int a(void *context) { return 2; }
+        SEC("struct_ops/b") int b(void *context) { return 0; }
+        SEC("struct_ops/c") int c(void *context) { return 2; }
+        SEC(".struct_ops") struct tcp_congestion_ops o = {(void *)a, (void *)b, (void *)c, "mine"};
+        char LICENSE[] SEC("license") = "GPL";
+    """)
+    available = "/proc/sys/net/ipv4/tcp_available_congestion_control"
+    with guest.load(unit) as bpf:
+        bpf.attach()
+        assert b"mine" in guest.get(available)
+    assert b"mine" not in guest.get(available)

@@ -104,7 +104,9 @@ def _stop(cleanup: ExitStack, owner: int) -> None:
 def _last_words(console: IO[bytes]) -> str:
     console.seek(0)
     lines = console.read().decode(errors="replace").strip().splitlines()
-    return "\n".join(lines[-_CONSOLE_LINES_SHOWN:])
+    # The cause comes before a panic's line, and only registers after it.
+    end = next((n for n, line in enumerate(lines, 1) if "Kernel panic" in line), len(lines))
+    return "\n".join(lines[:end][-_CONSOLE_LINES_SHOWN:])
 
 
 def _check_requirements(image: Path, kvm: bool) -> None:
