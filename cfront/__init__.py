@@ -3,7 +3,7 @@
 The names load on first use: the command line and each LLVM worker import this package too.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
