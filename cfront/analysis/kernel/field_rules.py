@@ -47,8 +47,7 @@ def check(survey: Survey, maps: list[Map], finder: FieldFinder) -> None:
     if rules.kptrs or "kptr_xchg" in survey.called:
         from cfront.analysis.kernel import kptr_access
 
-        values = [as_record(each.types["value"]) for each in maps if "value" in each.types]
-        kptr_access.check(survey, rules.kptrs, {each for each in values if each is not None})
+        kptr_access.check(survey, rules.kptrs, rules.values)
 
 
 class _Rules:
@@ -59,6 +58,7 @@ class _Rules:
         self._checked: Final[set[Decl]] = set()
         self._elements: Final[list[RecordDecl]] = []  # that `contains:` tags name
         self.kptrs: Final[dict[Decl, str]] = {}  # in maps and sections, with their tags
+        self.values: Final[set[RecordDecl]] = set()  # of maps
 
     def _warn(self, field: Field, message: Message, loc: int, *values: object) -> Finding:
         return self._survey.warn(field.state, message, loc, *values)
@@ -67,6 +67,7 @@ class _Rules:
         record = as_record(owner.types["value"]) if "value" in owner.types else None
         if record is None:
             return
+        self.values.add(record)
         self._check_record(record)
         self._note_shared(self._finder.in_record(record))
         for field in self._finder.fields_of(record.type):
