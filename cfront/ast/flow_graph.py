@@ -226,7 +226,8 @@ class FlowGraph:
                 fork.ways.append(Way(after, None, switch.condition))
             else:
                 cases.append(switch.default)
-        fork.ways.extend([Way(self._label(case), case, switch.condition) for case in cases])
+        to_cases = [Way(self._label(case), case, switch.condition) for case in cases]
+        fork.ways.extend(to_cases)
         self._waiting.append(
             (switch.body, Stretch(), after, _Exits(after, self._exits.on_continue))
         )

@@ -46,7 +46,8 @@ def emit(fn: FunctionState, stmt: Asm) -> None:
         operands.arguments.append(argument)
     operands.constraints.extend(["!i"] * len(stmt.labels))
     clobbers = stmt.clobbers + ([] if fn.module.target.is_bpf else _X86_CLOBBERS)
-    operands.constraints.extend([f"~{{{name.lstrip('%#')}}}" for name in clobbers])
+    clobbered = [f"~{{{name.lstrip('%#')}}}" for name in clobbers]
+    operands.constraints.extend(clobbered)
 
     types = list(operands.result_types.values())
     type = "void" if not types else types[0] if len(types) == 1 else f"{{ {', '.join(types)} }}"

@@ -47,7 +47,8 @@ def emit(fn: FunctionState, expr: Call, target: Place | None) -> Value:
         # With no prototype, an x86 callee that is defined elsewhere may be variadic.
         is_fixed = module.target.is_bpf or (decl is not None and decl.entity.definition is not None)
         fixed = len(type.parameters) if type.variadic else -1 if is_fixed else len(expr.arguments)
-        signature = abi.arrange(module, type.result, [each.type for each in expr.arguments], fixed)
+        passed = [each.type for each in expr.arguments]
+        signature = abi.arrange(module, type.result, passed, fixed)
     arguments = _arguments(fn, expr.arguments, signature)
     fn.locate(expr.loc if decl is None else nodes.start_of(expr))
     return _call(fn, callee, decl, signature, arguments, type.result, target)

@@ -313,5 +313,6 @@ def _packed(parts: list[tuple[int, Constant]], size: int) -> Constant:
 
 def _aggregate(type: str, text: str, size: int, parts: list[tuple[int, Constant]]) -> Constant:
     result = Constant(type, text, size)
-    result.parts.extend([part for part in parts if not part[1].is_zero])
+    nonzero = [part for part in parts if not part[1].is_zero]
+    result.parts.extend(nonzero)
     return result

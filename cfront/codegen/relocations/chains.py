@@ -152,7 +152,8 @@ def _calls(fn: FunctionState, base: Value, step: Step, kind: int) -> Value:
             element, numbers = "{ i64 }", [0, step.index]
     suffix = pointer_suffix(base.type)
     name = f"llvm.preserve.{name}.access.index.{suffix}.{suffix}"
-    fn.module.declare_intrinsic(name, base.type, [base.type, *["i32" for _ in numbers]])
+    parameters = [base.type] + ["i32"] * len(numbers)
+    fn.module.declare_intrinsic(name, base.type, parameters)
     pointer = f"{base.type} elementtype({element}) {base.text}" if element else base.typed
     operands = pointer + "".join([f", i32 {number}" for number in numbers])
     return fn.ir.compute(
