@@ -16,15 +16,18 @@ class Instruction(NamedTuple):
 
 
 def decode(code: bytes, big_endian: bool) -> list[Instruction]:
-    words = memoryview(code)[: len(code) - len(code) % SIZE].cast("Q").tolist()
     dst_shift, src_shift = (4, 0) if big_endian else (0, 4)
     layout = struct.Struct(">BBhi" if big_endian else "<BBhi")
-    decoded = {}
-    for word in set(words):  # most instructions occur many times
-        opcode, registers, offset, imm = layout.unpack(word.to_bytes(SIZE, sys.byteorder))
-        dst, src = registers >> dst_shift & 15, registers >> src_shift & 15
-        decoded[word] = Instruction(opcode, dst, src, offset, imm)
-    return [decoded[word] for word in words]
+    known: dict[int, Instruction] = {}  # most instructions occur many times
+    decoded = []
+    for word in memoryview(code)[: len(code) - len(code) % SIZE].cast("Q"):
+        instruction = known.get(word)
+        if instruction is None:
+            opcode, registers, offset, imm = layout.unpack(word.to_bytes(SIZE, sys.byteorder))
+            dst, src = registers >> dst_shift & 15, registers >> src_shift & 15
+            instruction = known[word] = Instruction(opcode, dst, src, offset, imm)
+        decoded.append(instruction)
+    return decoded
 
 
 def destinations(jump: Instruction, index: int, table: list[int]) -> list[int]:

@@ -29,6 +29,7 @@ class Provenance:
         ] = {}  # a word, and the record it is taken to point at
         self.tests: dict[int, int] = {}  # the word that it compares
         self.dereferences: dict[int, int] = {}  # the word that it loads or stores through
+        self._noted: set[int] = set()  # the instructions that may be in a table
         self._object = subject
         self._calls: dict[int, Contents] = {}
         self._follow(function, arguments, 0)
@@ -75,9 +76,10 @@ class Provenance:
     def _step(self, index: int, contents: Contents) -> None:
         opcode, dst, src, offset, _ = self._object.code[index]
         group = opcode & bpf.CLASS_MASK
-        self.reads.pop(index, None)
-        self.members.pop(index, None)
-        self.dereferences.pop(index, None)
+        if index in self._noted:
+            self.reads.pop(index, None)
+            self.members.pop(index, None)
+            self.dereferences.pop(index, None)
         result: int | None = None
         if group == bpf.LDX:
             base = contents.get(src)
@@ -85,6 +87,7 @@ class Provenance:
                 result = contents.get(offset) if bpf.access_size(opcode) == _WORD else None
             elif base == CONTEXT and offset >= 0:
                 result = self.reads[index] = offset // _WORD
+                self._noted.add(index)
             else:
                 self._note_access(index, base, index)
         elif group == bpf.ALU or group == bpf.ALU64:
@@ -122,6 +125,7 @@ class Provenance:
     def _note_access(self, index: int, base: int | None, relocated: int) -> None:
         if base is None or base < 0:
             return
+        self._noted.add(index)
         if relocated == index:
             self.dereferences[index] = base
         relocation = self._object.relocation_at.get(relocated)
