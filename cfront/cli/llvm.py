@@ -12,6 +12,9 @@ def start_backend(for_one_compile: bool) -> None:
     except OSError:
         return  # the back end tries again when it is needed, and reports a failure then
     try:
+        # Each compiled module that plain Python is the first to import costs a library's loading.
+        # This one brings in most of the others.
+        __import__("cfront.headers.file_reader")
         from cfront.backend.client import default_backend
 
         default_backend().adopt(worker)
