@@ -197,12 +197,12 @@ def _bits(fn: FunctionState, expr: BuiltinCall, operation: table.BitOperation) -
     ir = fn.ir
     value, *rest = _values(fn, expr)
     type = value.type
-    if operation in ("bswap", "bitreverse"):
+    if operation == "bswap" or operation == "bitreverse":
         result = fn.intrinsic(f"llvm.{operation}.{type}", type, [value])
-    elif operation in ("rotateleft", "rotateright"):
+    elif operation == "rotateleft" or operation == "rotateright":
         name = "fshl" if operation == "rotateleft" else "fshr"
         result = fn.intrinsic(f"llvm.{name}.{type}", type, [value, value, rest[0]])
-    elif operation in ("clz", "ctz", "abs"):
+    elif operation == "clz" or operation == "ctz" or operation == "abs":
         name = {"clz": "ctlz", "ctz": "cttz", "abs": "abs"}[operation]
         is_undefined = FALSE if operation == "abs" and fn.module.options.wrapv else TRUE
         result = fn.intrinsic(f"llvm.{name}.{type}", type, [value, is_undefined])
@@ -216,7 +216,7 @@ def _bits(fn: FunctionState, expr: BuiltinCall, operation: table.BitOperation) -
     elif operation == "clrsb":
         folded = ir.binary("xor", value, ir.with_number("ashr", value, width_of(value) - 1))
         result = ir.with_number("sub", fn.intrinsic(f"llvm.ctlz.{type}", type, [folded, FALSE]), 1)
-    elif operation in ("popcount", "parity"):
+    elif operation == "popcount" or operation == "parity":
         result = fn.intrinsic(f"llvm.ctpop.{type}", type, [value])
         if operation == "parity":
             result = ir.with_number("and", result, 1)

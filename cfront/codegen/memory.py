@@ -112,7 +112,7 @@ def builtin(fn: FunctionState, expr: BuiltinCall, operation: MemoryOperation) ->
         return fn.ir.element("inbounds ", "i8", target.pointer, size)
     if operation == "memmove" and fn.module.target.is_bpf and size.number is not None:
         _move(fn, target, source, size.number)
-    elif operation in ("memcpy", "memcpy_inline", "memmove"):
+    elif operation == "memcpy" or operation == "memcpy_inline" or operation == "memmove":
         copy(fn, target, source, size, name)
     else:
         assert_never(operation)

@@ -70,7 +70,7 @@ def unary(sema: Sema, loc: int, operator: PrefixOperator, operand: Expr) -> Expr
         return _address_of(sema, loc, operand)
     if operator == "*":
         return _dereference(sema, loc, promoted(sema, operand))
-    if operator in ("__real__", "__imag__"):
+    if operator == "__real__" or operator == "__imag__":
         return failed(sema, messages.UNSUPPORTED_OPERATOR, loc, operator)
     if operator == "!":
         operand = value_of(sema, operand)
