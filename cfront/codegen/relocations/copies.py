@@ -128,7 +128,11 @@ def _locally(fn: FunctionState, place: Place, path: Path) -> Place:
 
 
 def _load(fn: FunctionState, place: Place, part: Part) -> Value:
-    if not part.may_resize or part.source is None:
+    """The tie keeps LLVM from merging the loads of two copies, which libbpf could not resize."""
+    if part.source is None:
+        return access.load(fn, place)
+    place.witness = integer(64, len(fn.ir.lines)) if part.source.window is None else None
+    if not part.may_resize:
         return access.load(fn, place)
     ir = fn.ir
     resized, done = ir.new_name("resized"), ir.new_name("loaded")

@@ -64,7 +64,8 @@ def _tied(fn: FunctionState, place: Place, witness: Value | None) -> Place:
 def witnessed(fn: FunctionState, value: Value, witness: Value) -> Value:
     """The same value, which keeps a relocation or a check alive for as long as it is used."""
     if value.type[0] == "p" or value.type == "i64":
-        return chains.assembly(fn, value.type, "", "=r,0,r", [value, witness])
+        constraints = "=r,0,r" if witness.number is None else "=r,0,i"
+        return chains.assembly(fn, value.type, "", constraints, [value, witness])
     if value.type[0] != "i" or width_of(value) > 64:
         chains.keep(fn, witness)
         return value
