@@ -42,8 +42,10 @@ class Cell:
         self.taken: Moment | None = None  # where the address is taken, if the cell is one
         self.sources: Final[list[Cell]] = []  # the pointers that are assigned to it
         self.users: Final[list[Cell]] = []
-        self.copies: Final[list[Cell]] = []  # where its contents go
+        self.copied_from: Final[list[Cell]] = []
         self.named: Final[set[FieldDecl]] = set()  # in an access through it
+        # Those, and the ones that are named in an alias or where its contents go.
+        self.wanted: Final[set[FieldDecl]] = set()
         self.branches = 0  # that came before its declaration
         self.unguarded: Final[set[FieldDecl]] = set()  # named with no branch since then
         self.given: Final[set[FieldDecl]] = set()  # other than zero, by braces
@@ -84,13 +86,9 @@ class Cell:
             seen.update(cell.sources)
         return found
 
-    def wanted(self) -> set[FieldDecl]:
-        """The members that are named in it, in its aliases, or where its contents go."""
-        return {field for cell in downstream(self.upstream(), True) for field in cell.named}
-
     def was_stored(self, path: Path, now: Moment) -> bool:
         """Whether the program may have replaced the part's initial value before it reads it."""
-        for cell in downstream(self.upstream(), False):
+        for cell in _downstream(self.upstream()):
             for stored, then in cell.stores:
                 shorter = min(len(path), len(stored))
                 if cell is self:
@@ -113,13 +111,27 @@ def _may_precede(then: Moment, now: Moment) -> bool:
     return then[0] != now[0] or then < now
 
 
-def downstream(cells: list[Cell], with_copies: bool) -> list[Cell]:
+def _downstream(cells: list[Cell]) -> list[Cell]:
     found, seen = list(cells), set(cells)
     for cell in found:
-        ahead = cell.users + cell.copies if with_copies else cell.users
-        found += [each for each in dict.fromkeys(ahead) if each not in seen]
-        seen.update(ahead)
+        found += [each for each in dict.fromkeys(cell.users) if each not in seen]
+        seen.update(cell.users)
     return found
+
+
+def spread_wanted(cells: list[Cell]) -> None:
+    """Back to where pointers and contents come from, and from there on to all aliases."""
+    for cell in cells:
+        cell.wanted.update(cell.named)
+    for backwards in (True, False):
+        pending = [(cell, set(cell.wanted)) for cell in cells if cell.wanted]
+        while pending:
+            cell, fields = pending.pop()
+            for other in cell.sources + cell.copied_from if backwards else cell.users:
+                added = fields - other.wanted
+                if added:
+                    other.wanted.update(added)
+                    pending.append((other, added))
 
 
 def spread_origins(cells: list[Cell]) -> None:

@@ -116,7 +116,7 @@ def plan_transfer(planning: Planning, transfer: Transfer, nearby: set[FieldDecl]
 
 def _wanted(target: _Side, nearby: set[FieldDecl]) -> set[FieldDecl]:
     """Only for these does clang's object have relocations, which the kernel may not satisfy."""
-    wanted = target.cell.wanted()
+    wanted = target.cell.wanted
     return wanted | nearby if target.room and not target.cell.is_local else wanted
 
 

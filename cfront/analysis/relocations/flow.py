@@ -198,6 +198,11 @@ class Flow:
                 self._declare(parameter)
             if self._is_open(decl):
                 self._open(decl, CONTEXT if decl.entity.latest.has("section") else 0)
+        for named in _folded_references(definition):
+            if isinstance(named, FunctionDecl):
+                self._open(named, 0)
+            else:
+                self.variable(named).expose(_FROM_MEMORY)
         for literal in definition.static_literals:
             self._static_value(self.storage(literal), literal.initializer)
         for index, node in enumerate(definition.nodes):
@@ -216,9 +221,7 @@ class Flow:
                 self._branches += 1
 
     def _declare(self, decl: VarDecl) -> None:
-        cleanup = decl.attribute("cleanup")
-        if cleanup is not None and isinstance(cleanup.arguments[0], FunctionDecl):
-            self._open(cleanup.arguments[0], 0)
+        if decl.has("cleanup"):
             self._lose(nodes.Reference(decl.loc, decl.type, decl, True), _BY_CALLEE)
         if pointee_of(decl.type) is not None:
             self._held_in(decl).branches = self._branches
@@ -251,8 +254,6 @@ class Flow:
             operand = shapes.addressed(node) if isinstance(node, Expr) else None
             if operand is not None:
                 self.storage(operand).expose(_FROM_MEMORY)
-            elif isinstance(node, nodes.Reference) and isinstance(node.decl, FunctionDecl):
-                self._open(node.decl, 0)
         if value is not None and cell.origins & OWN:
             for path, _ in shapes.leaves(self.records, value, ()):
                 cell.initial.update(fields_in(path))
@@ -384,7 +385,7 @@ class Flow:
                 self._transfer(Cell(OWN | BUFFER, _BY_CALLEE), None, argument)
         for argument, cell in zip(pointers, lent, strict=True):
             cell.expose(_BY_CALLEE)
-            cell.copies.extend(lent)
+            cell.copied_from.extend(lent)
             if not (pointee_of(argument.type) or VOID).qualifiers & CONST:
                 cell.stores.append(((), self._now))
             named = shapes.named_by(argument)
@@ -422,5 +423,16 @@ class Flow:
             for path, part in parts:
                 target.given.update(fields_in(path))
                 if self.records.holds(part.type):
-                    self.storage(part).copies.append(target)
+                    target.copied_from.append(self.storage(part))
                     self.copies.append((self.storage(part), target))
+
+
+def _folded_references(definition: Definition) -> list[ValueDecl]:
+    """What the definition refers to other than by a name in its code, as through a constant."""
+    counts: dict[object, int] = {}
+    for decl in definition.references:
+        counts[decl] = counts.get(decl, 0) + 1
+    for node in definition.nodes:
+        if isinstance(node, nodes.Reference) and node.decl in counts:
+            counts[node.decl] -= 1
+    return [decl for decl in definition.references if counts[decl] > 0]

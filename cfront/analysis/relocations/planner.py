@@ -70,13 +70,15 @@ def _settle(planning: Planning, definitions: list[Definition]) -> None:
     flow = planning.flow
     for number, definition in enumerate(definitions):
         flow.read(number, definition, planning.asked)
-    cells.spread_origins([*flow.objects.values(), *flow.pointers.values()])
+    all_cells = [*flow.objects.values(), *flow.pointers.values()]
+    cells.spread_origins(all_cells)
+    cells.spread_wanted(all_cells)
     for cell in [each for each in flow.objects.values() if each.is_local]:
-        views = [field.parent for field in cell.wanted() | cell.given if field.parent.is_union]
+        views = [field.parent for field in cell.wanted | cell.given if field.parent.is_union]
         if len(set(views)) < len(views):
             cell.expose("two members of a union in it are used")
     for transfer in [each for each in flow.transfers if each.target.is_local]:
-        if flow.records.paths(transfer.value.type, transfer.target.wanted(), True) is None:
+        if flow.records.paths(transfer.value.type, transfer.target.wanted, True) is None:
             transfer.target.expose("too many of its members are used")
     cells.settle_layouts(flow.copies)
 

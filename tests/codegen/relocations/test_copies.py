@@ -17,6 +17,10 @@ char terms[] {SEC("license")} = "GPL";
 #define APART static __attribute__((noinline, unused))
 APART long hard_of(struct quota *q) {{ return q->hard; }}
 APART long hard_in(struct quota q) {{ return q.hard; }}
+static struct quota behind = {{1, 1}};
+static struct quota *const constant_pointer = &behind;
+static long (*const constant_function)(struct quota *) = hard_of;
+APART void finish(struct quota *q) {{ q->soft = 0; }}
 static inline struct quota fetch(struct quota *q) {{ return *q; }}
 """
 LAYOUTS = {
@@ -74,6 +78,22 @@ CRAMPED = {
     "stored result": "*q = fetch(q); return q->hard;",
 }
 
+# Each gives 22, with a record whose address takes a way that is easy to overlook.
+HIDDEN = {
+    "constant pointer": "behind.hard = 22; return constant_pointer->hard;",
+    "constant function": "struct quota a = {1, 11}, b = {1, 11};"
+    " return constant_function(&a) + hard_of(&b) + 0 * a.hard;",
+    "cleanup": "struct quota a __attribute__((cleanup(finish))) = {1, 22}; return a.hard;",
+    "pointer to a pointer": "struct quota a = {1, 22}, *p = &a, **to = &p; return (*to)->hard;",
+    "array of pointers": "struct quota a = {1, 22}, *all[2] = {&a, q}; return all[0]->hard;",
+    "assembly": 'struct quota a = {1, 22}; asm volatile("" : "+m"(a)); return a.hard;',
+    "cast": "struct own o = {1, {1, 22}}; char *p = (char *)&o.quota;"
+    " return ((struct own *)(p - 8))->quota.hard;",
+    "read and overwritten": "*q = (struct quota){q->hard, q->soft}; return q->soft;",
+    "block's variable": "struct quota a = {1, 22};"
+    " a = ({ struct quota t = {0}; t.hard = a.hard; t; }); return a.hard;",
+}
+
 
 def run(runner, body, layout, flags=()):
     source = TYPES + packet_program("run", "struct quota *q", body, size=64)
@@ -89,6 +109,27 @@ def run(runner, body, layout, flags=()):
 @pytest.mark.parametrize("name", BODIES)
 def test_value_survives(runner, name, layout):
     assert run(runner, BODIES[name], LAYOUTS[layout]) == 22
+
+
+@pytest.mark.parametrize("name", HIDDEN)
+def test_all_ways_to_an_object_agree_on_its_layout(runner, name):
+    assert run(runner, HIDDEN[name], LAYOUTS["swapped"]) == 22
+
+
+@pytest.mark.parametrize(
+    ("body", "checks"),
+    [
+        ('_Pragma("unroll") for (int n = 0; n < 4; n++) if (fill(&a)) sum += a.hard;', 1),
+        ("fill(&a); sum = a.hard; fill(&a); sum += a.hard;", 1),
+        ("if (fill(&a)) sum = a.hard; if (fill(&a)) sum += a.hard;", 2),
+        ("fill(&a); sum = a.hard * 0;", 0),
+    ],
+)
+def test_a_check_is_made_where_no_other_stands_for_it(body, checks):
+    source = (
+        f"int fill(void *); long f(void) {{ struct quota a; long sum = 0; {body} return sum; }}"
+    )
+    assert cfront.compile(TYPES + source).assembly.count("|= 1073741823") == checks
 
 
 @pytest.mark.parametrize("name", CRAMPED)
