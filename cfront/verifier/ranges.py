@@ -198,13 +198,6 @@ class Ranges:
             tests = [each for each in tests if self._is_visible(each[0], width, each[1], point)]
         else:
             tests += [each for twin in self._twins(value) for each in self.tests_of(twin, point)]
-        result = self._narrowed(result, bits, tests, point, seen)
-        for select in [] if seen or bits < width else self._choosers(value):
-            full = intervals.full(width)
-            chosen = self._narrowed(full, width, self.tests_of(select.name, point), point, seen)
-            other = number_of(select.operands[2 if select.operands[1] == value else 1]) or 0
-            if (other - chosen[0]) % (1 << width) > intervals.span(chosen):
-                result = intervals.common(result, chosen, width)
         # Several tests may lead to one block, as for `x == 1 || x == 5`.
         for target in [] if seen else self._targets(value):
             entries = self.flow.entries(target) if self.flow.dominates(target, point.block) else []
@@ -215,6 +208,13 @@ class Ranges:
                     there = self._there(value, width, bits, result, way)
                     ways.append(self._narrowed(there, bits, self.tests_of(value, way), way, seen))
                 result = intervals.common(result, _hull(ways, bits), bits)
+        result = self._narrowed(result, bits, tests, point, seen)
+        for select in [] if seen or bits < width else self._choosers(value):
+            full = intervals.full(width)
+            chosen = self._narrowed(full, width, self.tests_of(select.name, point), point, seen)
+            other = number_of(select.operands[2 if select.operands[1] == value else 1]) or 0
+            if (other - chosen[0]) % (1 << width) > intervals.span(chosen):
+                result = intervals.common(result, chosen, width)
         return result
 
     def _choosers(self, value: str) -> list[Instruction]:
@@ -405,6 +405,9 @@ class Ranges:
             left = intervals.unsigned(self._low_bits(first, width, bits, point, seen), bits)
         elif not seen and 0 < number < width and opcode == "shl":
             left = self._low_bits(first, width, width - number, point, seen)
+        if "exact" in found.flags and opcode.endswith("shr") and 0 < number < width and not seen:
+            lowest = -(-left[0] >> number << number)
+            left = min(lowest, left[1]), left[1]
         result = intervals.combined(opcode, left, right, width)
         if not seen and opcode == "sub":
             tests = self.tests_of(self.function.plain(first), point)

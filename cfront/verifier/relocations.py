@@ -13,9 +13,15 @@ from cfront.verifier.writer import uses
 def keep_behind_guards(module: Module, definition: Definition) -> None:
     """LLVM's mark stays where the source has the relocation, so its value is read again there."""
     function = definition.code
+    joined: set[Instruction] = set()
     for load in function.all("load"):
         if RELOCATION not in load.text or _is_marked_in_place(function, load):
             continue
+        for phi in _joined_reads(function, load):
+            for use in [] if phi in joined else uses(function, phi.name):
+                if use.instruction.opcode != "phi":
+                    use.set(function, use.writer(function).copy(load, {}))
+            joined.add(phi)
         marks: list[list[Instruction]] = []
         for user in function.users(load.name):
             if user.opcode == "getelementptr":
@@ -34,6 +40,20 @@ def keep_behind_guards(module: Module, definition: Definition) -> None:
                 for use in uses(function, chain[-2].name):
                     if use.instruction is chain[-1]:
                         use.set(function, repeat(use.writer(function), chain[:-1], {}))
+
+
+def _joined_reads(function: Function, load: Instruction) -> list[Instruction]:
+    """The `phi`s by which LLVM reuses reads of one relocation from several branches."""
+    phis = [user for user in function.users(load.name) if user.opcode == "phi"]
+    for phi in phis:
+        sources = [function.definition(operand) for operand in phi.operands]
+        for source in sources:
+            if source is None or (source.opcode != "phi" and source.operands != load.operands):
+                return []
+        for other in [*sources, *function.users(phi.name)]:
+            if other is not None and other.opcode == "phi" and other not in phis:
+                phis.append(other)
+    return phis
 
 
 def _is_marked_in_place(function: Function, load: Instruction) -> bool:

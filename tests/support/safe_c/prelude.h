@@ -19,6 +19,7 @@ static NOINLINE u64 retested(u64 value, u64 low, u64 high)
 #define COUNTER(type) long
 #define STRINGS(type, name) static const char name[][4]
 #define MEMBERS volatile
+#define LENGTH(start, end) ({ u8 *volatile first = start; volatile long size = end - first; size; })
 #define COPY(to, from) to[0] = from[0], to[1] = from[1], to[2] = from[2], to[3] = from[3]
 #define CLEAR(to) to[0] = to[1] = to[2] = to[3] = to[4] = 0
 #else
@@ -26,6 +27,7 @@ static NOINLINE u64 retested(u64 value, u64 low, u64 high)
 #define COUNTER(type) type
 #define STRINGS(type, name) type name[]
 #define MEMBERS
+#define LENGTH(start, end) (end - (start))
 #define COPY(to, from) __builtin_memcpy(to, from, 20)
 #define CLEAR(to) __builtin_memset(to, 0, 20)
 #endif

@@ -74,7 +74,7 @@ class Program:
             f"(u8){a} / {self._pick(3, 30, 60)}",
             f"{a} - {self._pick(b, 1, 3)}",
             f"{a} + {self._pick(b, 1, 2)}",
-            f"{a} >> {self._pick(1, 4, 29, 61)}",
+            f"(u64){a} >> {self._pick(1, 4, 29, 61)}",
             f"({self._pick(*UNSIGNED, *SIGNED)}){a}",
             f"three_bits({a}, 1)",
             f"remainder_of({a})",
@@ -223,7 +223,7 @@ class Program:
             "if (same(i) == 9 && p) sum += p->cells[IN(x, 0, 7)];",
             f"{PACKET} sum += end - data - {small};",
             f"{PACKET} long size = end - data; sum += size + {self._input()} - {small};",
-            f"{PACKET} sum += (u32)(end - (data + {small}));",
+            f"{PACKET} sum += (u32)LENGTH(data + {small}, end);",
             f"{PACKET} if ({test}) {{ now(); data = (u8 *)(long)skb->data; }} "
             f"if (data + {small} < end) sum += data[{small}];",
             f"{PACKET} u8 *at = data + ({test} ? 14 : 18); if (at + 4 <= end) sum += at[3];",

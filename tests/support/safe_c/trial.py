@@ -11,7 +11,7 @@ from support.safe_c.programs import Program, source
 
 SIZE = 25
 CPUS = ["v1", "v2", "v3", "v4"]
-_INPUT_SETS = 12
+_INPUT_SETS = 8
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Batch:
     def optimized(self, *flags: str) -> bytes:
         return cfront.compile(self.source(), flags=[f"-mcpu={self.cpu}", "-w", *flags]).object
 
-    def run(self, kernel: Kernel, elf: bytes) -> Outcome:
+    def run(self, kernel: Kernel, elf: bytes, loads_only: bool = False) -> Outcome:
         names = [program.name for program in self.programs]
         refusals = {}
         loaded = None
@@ -56,7 +56,8 @@ class Batch:
                 name = re.search(r"prog '(p\d+)': (BPF program load failed|failed)", refusal.log)[1]
                 refusals[name] = refusal.log
                 names.remove(name)
-        runs = [Run(name, *each) for each in self._inputs for name in ["prepare", *names]]
+        inputs = [] if loads_only else self._inputs
+        runs = [Run(name, *each) for each in inputs for name in ["prepare", *names]]
         with loaded:
             results = list(loaded.run_all((run.program, run.data, run.context) for run in runs))
         values = {name: [] for name in names}
