@@ -352,7 +352,7 @@ class Ranges:
             is_poison_at_zero = opcode == "cttz" and operands[1] == "true"
             if opcode == "cttz" and (low or is_poison_at_zero):
                 return 0, max(high.bit_length() - 1, 0)
-            return 0, high.bit_length() if opcode == "ctpop" else width
+            return (min(low, 1), high.bit_length()) if opcode == "ctpop" else (0, width)
         if opcode == "load":
             return self._of_load(found, width)
         callee = self._module.functions.get(found.detail)
