@@ -14,7 +14,7 @@ NOT_LANGUAGE: Final = frozenset(
     "own_includes system_includes sysroot macro_prefix_map macro_includes forced_includes headers "
     "kernel_btf warnings no_warnings error_limit optimization debug_info full_debug_info "
     "debug_prefix_map compilation_directory keep_types disable_llvm_passes llvm_arguments "
-    "dwarf function_sections data_sections timeout".split()
+    "verifier_rules dwarf function_sections data_sections timeout".split()
 )
 
 # What an object's DWARF holds. Its BTF is the same with each.

@@ -66,6 +66,13 @@ def relocation_in(function: Function, value: str) -> str:
     return name if name.startswith(RELOCATION) else ""
 
 
+def has_index(function: Function, element: Instruction) -> bool:
+    """Whether a `getelementptr` adds a variable that is no relocation."""
+    index = between(element.text, ", i64 %", ",")
+    source = function.definitions.get("%" + index)
+    return bool(index) and not (source and source.opcode == "load" and RELOCATION in source.text)
+
+
 def is_transfer(instruction: Instruction) -> bool:
     return instruction.detail.startswith(("@llvm.memcpy", "@llvm.memmove", "@llvm.memset"))
 

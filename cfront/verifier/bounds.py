@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.verifier import intervals
-from cfront.verifier.addresses import Address, accessed, final_uses, relocation_in, repeat, step_to
+from cfront.verifier.addresses import Address, accessed, final_uses, has_index, repeat, step_to
 from cfront.verifier.code import Block, Function, Instruction
 from cfront.verifier.intervals import Interval
 from cfront.verifier.module import Definition, Module
@@ -30,7 +30,8 @@ _CHECKED_RESULTS: Final = ("cgroup", "sockops", "sk_", "lsm", "iter", "netfilter
 
 def keep_bounds(module: Module, definition: Definition) -> None:
     function = definition.code
-    elements = [each for each in function.all("getelementptr") if _has_index(function, each)]
+    elements = [each for each in function.all("getelementptr") if has_index(function, each)]
+    elements = [each for each in elements if "addrspace" not in each.text]
     numbers = _bounded_operands(module, definition)
     if elements or numbers:
         bounds = _Bounds(module, definition)
@@ -45,9 +46,8 @@ def keep_loop_bounds(module: Module, definition: Definition) -> None:
     function = definition.code
     steps = [between(each.text, " i", ",").partition(" ")[2] for each in function.all("add")]
     counters = [function.definitions.get(step) for step in dict.fromkeys(steps)]
-    if any(
-        [each is not None and each.opcode == "phi" and step_of(function, each) for each in counters]
-    ):
+    phis = [each for each in counters if each is not None and each.opcode == "phi"]
+    if any([step_of(function, each) for each in phis]):
         bounds = _Bounds(module, definition)
         for comparison in function.all("icmp"):
             if " ptr " not in comparison.text:
@@ -67,19 +67,9 @@ def end_single_rounds(module: Module, definition: Definition) -> None:
         condition, yes, no = branch.operands
         source = function.definitions.get(condition)
         is_idle = not any([each.has_effect for each in block.instructions])
-        if (
-            is_idle
-            and source
-            and source.block is not block
-            and (yes == block.label) != (no == block.label)
-        ):
+        is_fixed = source is not None and source.block is not block
+        if is_idle and is_fixed and (yes == block.label) != (no == block.label):
             function.edit(branch).replace(condition, "false" if yes == block.label else "true")
-
-
-def _has_index(function: Function, element: Instruction) -> bool:
-    if ", i64 %" not in element.text or "addrspace" in element.text:
-        return False
-    return not relocation_in(function, element.read().operands[-1])
 
 
 def _is_size(module: Module, definition: Definition, call: Instruction, index: int) -> bool:

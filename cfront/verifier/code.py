@@ -206,7 +206,10 @@ class Function:
                 self._users[value] = self._search(value)
             else:
                 self._index()
-        return [user.read() for user in self._users.get(value, [])]
+        users = self._users.get(value, [])
+        for user in users:
+            user.read()
+        return users
 
     def _search(self, value: str) -> list[Instruction]:
         text, word = self.text, " " + value

@@ -13,6 +13,7 @@ from cfront.verifier.addresses import (
     Address,
     accessed,
     argument_alignment,
+    has_index,
     is_transfer,
     relocation_in,
     step_to,
@@ -51,14 +52,9 @@ def separate_accesses(module: Module, definition: Definition) -> None:
     function = definition.code
     starts = [each for each in function.all("phi") if " phi ptr " in each.text]
     starts += [each for each in function.all("select") if ", ptr " in each.text]
-    starts += [
-        each
-        for each in function.all("getelementptr")
-        if ", i64 %" in each.text and not relocation_in(function, each.read().operands[-1])
-    ]
-    if not starts:
-        return
+    starts += [each for each in function.all("getelementptr") if has_index(function, each)]
     choices = _Choices(module, definition)
+    starts = [each for each in starts if choices.is_strict(each.name)]
     pending, seen = list(starts), set(starts)
     while pending:
         address = pending.pop()
@@ -86,6 +82,9 @@ class _Choices:
     def ranges(self) -> Ranges:
         self._ranges = self._ranges or Ranges(self._module, self._definition)
         return self._ranges
+
+    def is_strict(self, address: str) -> bool:
+        return any([place[0] for place in self._places_of(address) or []])
 
     def separate(self, use: Use) -> None:
         function, access = self._function, use.instruction

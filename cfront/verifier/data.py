@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.verifier.addresses import Address, accessed, argument_alignment, final_uses, is_transfer
-from cfront.verifier.code import Instruction
+from cfront.verifier.code import Function, Instruction
 from cfront.verifier.module import Definition, Module
 from cfront.verifier.options import TABLE_ERROR
 from cfront.verifier.syntax import number_of, split, type_in
-from cfront.verifier.writer import before, define_as
+from cfront.verifier.writer import Use, before, define_as
 
 _MOST_SOURCES: Final = 64
 _STACK_SIZE: Final = 512
@@ -31,6 +31,24 @@ def find_tables(module: Module) -> None:
             table = module.tables.get(address.base, {})
             if table and (each.type == "ptr" or (address.offset in table and not address.indices)):
                 module.changed_tables.add(address.base)
+        for name in [each for each in module.tables if each in function.text]:
+            variable = module.variable(name)
+            if variable is not None and not variable.is_constant and _escapes(function, name):
+                module.changed_tables.add(name)
+
+
+def _escapes(function: Function, name: str) -> bool:
+    """Whether a variable's address goes anywhere but to a load or a store, as text can tell."""
+    users = [each for block in function.blocks.values() for each in block.instructions]
+    for user in [each.read() for each in users if name in each.text]:
+        found = [Use(user, i) for i, operand in enumerate(user.operands) if name in operand]
+        if user.opcode == "getelementptr":
+            found = [use for use, _ in final_uses(function, user.name)]
+        for use in found:
+            is_filled = is_transfer(use.instruction) and use.index == 0
+            if is_filled or use.index not in accessed(use.instruction):
+                return True
+    return False
 
 
 def _addresses_in(module: Module, typed: str, start: int) -> dict[int, str]:
@@ -87,7 +105,9 @@ def _refuse_if_in_table(module: Module, definition: Definition, load: Instructio
     function = definition.code
     name = _table_behind(module, definition, load.operands[0], set())
     ends = final_uses(function, load.name) if name else []
-    if any([use.index in accessed(use.instruction) or use.instruction.helper for use, _ in ends]):
+    # What the program itself has stored may be a kernel address, which a helper can read.
+    is_passed = name not in module.changed_tables and any([u.instruction.helper for u, _ in ends])
+    if is_passed or any([use.index in accessed(use.instruction) for use, _ in ends]):
         refusal = f"@{TABLE_ERROR}.{list(module.tables).index(name)}"
         before(function, load).emit(f"call void {refusal}()")
         shown = name.strip('@"')

@@ -208,7 +208,7 @@ class Ranges:
                     there = self._there(value, width, bits, result, way)
                     ways.append(self._narrowed(there, bits, self.tests_of(value, way), way, seen))
                 result = intervals.common(result, _hull(ways, bits), bits)
-        result = self._narrowed(result, bits, tests, point, seen)
+        result = self._narrowed(result, bits, tests, point, seen) if tests else result
         for select in [] if seen or bits < width else self._choosers(value):
             full = intervals.full(width)
             chosen = self._narrowed(full, width, self.tests_of(select.name, point), point, seen)

@@ -86,6 +86,10 @@ LOADED_WITHOUT_RULES = {
             return a + b + c + d + e + random32(); }
         SEC("tc") int f(struct __sk_buff *s) {
             return sum(s->len, s->mark, which, flag, saved[0], saved[1]); }""",
+    "pointer that a helper replaces": """const char *last = "none";
+        SEC("raw_tp/sys_enter") int f(void *ctx) {
+            read_kernel(&last, sizeof last, ctx);
+            return read_kernel(&which, 1, last); }""",
     "unrolled loop": """SEC("kprobe/sample") int f(struct pt_regs *regs) {
         _Pragma("unroll") for (int i = 0; i < 6; i++) saved[i] = regs->other[i];
         return 0; }""",
