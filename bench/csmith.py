@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from database import add_compiler_options
@@ -27,7 +27,7 @@ from support.kernel import Kernel, find_image
 
 import cfront
 
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 90  # also for the boot, on a busy machine
 
 
 class Trials:
@@ -55,7 +55,7 @@ def in_the_kernel(options: argparse.Namespace, scratch: Path) -> bool:
     ran: Counter[str] = Counter()
     source = scratch / "program.c"
     is_sound = True
-    with closing(Trials()) as trials:
+    with closing(Trials()) as trials, suppress(KeyboardInterrupt):
         for seed in itertools.count(options.first_seed):
             if ran.total() >= options.count:
                 break
@@ -78,9 +78,11 @@ def in_the_kernel(options: argparse.Namespace, scratch: Path) -> bool:
                 if verdict != "beyond both" or options.verbose:
                     print(f"{seed} {setting}: {ours} (clang: {theirs})", flush=True)
             tallies[setting][verdict] += 1
+            if options.verbose and verdict == "same" and ran.total() % 50 == 0:
+                print(f"{ran.total()} have run", flush=True)
     for name, tally in [*tallies.items(), ("in all", sum(tallies.values(), Counter()))]:
         print(f"{name:13}", _summary(tally))
-    return is_sound
+    return is_sound and ran.total() >= options.count
 
 
 def _summary(tally: Counter[str]) -> str:

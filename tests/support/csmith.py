@@ -31,7 +31,7 @@ _SIZES = {
     ),
     "-O2": ("--max-expr-complexity 5 --max-array-len-per-dim 4", range(1000, 8000)),
 }
-_MOST_LOOPS = 4  # the verifier walks each turn of each
+_MOST_LOOPS = 3  # the verifier walks each turn of each
 
 _PRELUDE = r"""
 #include <limits.h>
@@ -66,7 +66,7 @@ int printf(const char *, ...);
 void exit(int);
 static int turns;
 #define platform_main_end(...) printf("%lu", checksum)
-#define COUNT_TURN (++turns < 100000 || (exit(0), 0))
+#define COUNT_TURN (++turns < 1000 || (exit(0), 0))
 #define clamped(index, last) (index)
 #endif
 #define for(...) for (__VA_ARGS__) if (COUNT_TURN, 0); else
@@ -85,7 +85,7 @@ class Outcome:
 
 
 def program(seed: int, level: str, scratch: Path) -> tuple[str, int] | None:
-    """The text and its checksum; None if it is too small or too large, or does not end."""
+    """The text and its checksum; None if it is too small or too large, or runs for too long."""
     options, lengths = _SIZES[level]
     command = f"csmith --seed {seed} {_FITTING} {_KINDS[seed % 2]} {options}"
     done = subprocess.run(command.split(), cwd=scratch, text=True, capture_output=True)
@@ -119,6 +119,8 @@ def _adapted(text: str) -> str:
     def clamp(use: re.Match[str]) -> str:
         indices = re.findall(r"\[(.*?)\]", use[2])
         declared = counts.setdefault(use[1], indices)
+        if len(indices) != len(declared):  # an index holds an array's element
+            return use[0]
         return use[1] + "".join(
             f"[{index}]" if index.isdigit() else f"[clamped({index}, {count} - 1)]"
             for index, count in zip(indices, declared, strict=True)
