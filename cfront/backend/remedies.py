@@ -46,7 +46,7 @@ REMEDIES: Final = (
     # A `switch` has become a table of pointers, which the code generator deletes from v4 on.
     Remedy(("Undefined temporary symbol",), attributes=('"no-jump-tables"="true"',)),
     # With a `may_goto` that jumps by 0, LLVM has deleted a block that another jump leads to.
-    Remedy(("invalid fixup kind",), hides_may_goto=True),
+    Remedy(("invalid fixup kind", "Old is not a successor"), hides_may_goto=True),
     # The rules can cost stack, and keep a sixth parameter that is never used.
     Remedy((ANY_FAILURE,), drops_verifier_rules=True),
 )

@@ -7,8 +7,8 @@ from support import csmith
 from support.tools import needs
 
 SEEDS = {
-    "-O0": [4, 7, 38, 19],
-    "-O2": [27, 44, 37, 28],
+    "-O0": [4, 7, 38, 17],
+    "-O2": [27, 1166, 37, 28],
 }  # each fits BPF; the odd ones have pointers
 
 
