@@ -261,9 +261,9 @@ def _linkages(
 
 
 def _code_sections(graph: _Graph) -> dict[str, str]:
-    """Each function's section in its part. A program keeps its own, which says what kind it is."""
+    """Each function's section in its part. The start of the name says what kind it is."""
     return {
-        each.name: each.section if each.section and not each.is_local else f".text.part.{number}"
+        each.name: f"{each.section or '.text'}.part.{number}"
         for number, each in enumerate(graph.module.functions())
         if each.is_defined
     }

@@ -99,6 +99,14 @@ def test_symbols_data_btf_and_relocations_are_those_of_the_whole(joins, target):
     }
 
 
+def test_programs_keep_their_order_in_a_section(joins):
+    """A loader that is given only a section takes its first program."""
+    symbols = ElfFile(cfront.compile(SOURCE).object).symbols
+    assert joins == [2]
+    programs = sorted((each.value, each.name) for each in symbols if each.name.startswith("run"))
+    assert [name for _, name in programs] == [f"run{n}" for n in range(PROGRAMS)]
+
+
 @needs("bpftool", "llvm-strip-22")
 def test_programs_share_their_variables_and_subprograms(runner, joins, tmp_path):
     (tmp_path / "a.o").write_bytes(data := cfront.compile(SOURCE).object)

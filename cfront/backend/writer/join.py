@@ -1,6 +1,6 @@
 """Joins the objects of a module's parts into the object that the whole module would give.
 
-In a part, each subprogram has a section of its own. What several parts have defined is kept once.
+In a part, each function has a section of its own. What several parts have defined is kept once.
 """
 
 from __future__ import annotations
@@ -42,10 +42,7 @@ def join(
     for section in copies.get(b".text", [])[:1]:  # LLVM starts with it, even if it is empty
         joiner.output(section, section.name)
     for name, home in homes.items():
-        if name == home:  # programs, each of which only one part has
-            for section in copies.get(name, []):
-                joiner.place_function([section], home)
-        elif name in copies:
+        if name in copies:
             joiner.place_function(copies[name], home)
     for file in files:
         defined: dict[Section | None, list[Symbol]] = {}
