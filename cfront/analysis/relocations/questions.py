@@ -82,16 +82,13 @@ def _plan_enumerator(planning: Planning, call: BuiltinCall, kind: int) -> None:
     question = TypeQuestion(type, kind, enumerator.parent.enumerators.index(enumerator))
     if kind == _OF_THE_TARGET and underlying.bits == 32 and enumerator.value > INT.maximum:
         # libbpf extends the sign of such a value and cilium/ebpf does not, and each compares it
-        # with the instruction. They agree about a flavor of the enum that is signed.
+        # with the instruction. They agree about a flavor of the enum in which the value is 0.
         root = steps.relocation_root(type)
         name = root.decl.name if isinstance(root, (TypedefType, EnumType)) else ""
         flavor = f"{name.rpartition('___')[0] or name}___{enumerator.name.replace('_', '')}"
         enum = EnumDecl(operand.loc, flavor if isinstance(root, EnumType) else "")
         enum.is_defined, enum.integer_type = True, INT
-        value = INT.wrap(enumerator.value)
-        enum.enumerators.append(
-            EnumeratorDecl(operand.loc, enumerator.name, INT, enum, value, None)
-        )
+        enum.enumerators.append(EnumeratorDecl(operand.loc, enumerator.name, INT, enum, 0, None))
         named = enum.type if enum.name else TypedefDecl(operand.loc, flavor, enum.type).named_type
         question = TypeQuestion(named, kind)
         question.mask = 0xFFFFFFFF

@@ -3,11 +3,16 @@
 Stack is not compared: docs/differences.md lists spills among the cases where clang does better.
 """
 
+from pathlib import Path
+
 import pytest
 from support import cilium
 from support.contract import trial
 from support.contract.batch import Batch
+from support.core import target_btf
 from support.tools import needs, needs_clang
+
+import cfront
 
 
 @needs_clang
@@ -17,11 +22,24 @@ def test_generated_programs_keep_the_contract(runner, tmp_path, seed, perfmon):
     judge(list(trial.verdicts(Batch(seed, tmp_path), trial.through_libbpf(runner, perfmon))))
 
 
+@pytest.fixture(scope="module")
+def other_loader(runner):
+    if not cilium.is_installed():
+        pytest.skip("needs Go and cilium/ebpf")
+    return cilium.Cilium(runner.guest)
+
+
+def test_both_loaders_take_an_enumerator_with_the_top_bit_set(runner, other_loader):
+    elf = cfront.compile(Path(__file__).with_name("Inputs") / "enum_top_bit.c").object
+    btf = target_btf("enum flags { LOW = 1, HIGH = 0xc0000000u }")
+    assert runner.run(elf, "high", btf=btf) == 0xC000000
+    assert other_loader.run(elf, ["high"], btf=btf)["high"]["value"] == 0xC000000
+
+
 @needs_clang
 @needs("bpftool")
-@pytest.mark.skipif(not cilium.is_installed(), reason="needs Go and cilium/ebpf")
-def test_they_keep_it_through_cilium(runner, tmp_path):
-    load = trial.through_cilium(cilium.Cilium(runner.guest))
+def test_they_keep_it_through_cilium(other_loader, tmp_path):
+    load = trial.through_cilium(other_loader)
     judge(list(trial.verdicts(Batch(2, tmp_path), load, ["same", "reordered", "removed"])))
 
 
