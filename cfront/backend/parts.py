@@ -241,9 +241,7 @@ def _make_parts(graph: _Graph, shares: list[list[str]]) -> Split:
         part.linkages.update(linkages)
         part.shares_functions = not shared.isdisjoint(content)
         parts.append(part)
-    homes = {
-        temporary: graph.globals[name].section or ".text" for name, temporary in sections.items()
-    }
+    homes = {temporary: _home(graph, name) for name, temporary in sections.items()}
     return Split(parts, homes, shared)
 
 
@@ -267,6 +265,12 @@ def _code_sections(graph: _Graph) -> dict[str, str]:
         for number, each in enumerate(graph.module.functions())
         if each.is_defined
     }
+
+
+def _home(graph: _Graph, name: str) -> str:
+    """The section that LLVM would give a function."""
+    usual = f".text.{name}" if name in graph.module.retained else ".text"
+    return graph.globals[name].section or usual
 
 
 def _has_unseen_users(graph: _Graph, name: str, contents: list[dict[str, None]]) -> bool:

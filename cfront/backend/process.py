@@ -200,7 +200,7 @@ def _is_readable(descriptor: int, deadline: float) -> bool:
     return False
 
 
-def close_all() -> None:
+def _close_all() -> None:
     for worker in list(_running):
         worker.close()
 
@@ -211,6 +211,6 @@ def _disown_all() -> None:
         worker._disown()
 
 
-atexit.register(close_all)
+atexit.register(_close_all)
 if CAN_FORK:
     os.register_at_fork(after_in_child=_disown_all)

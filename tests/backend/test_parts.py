@@ -86,8 +86,9 @@ def split_of(source):
 
 @pytest.mark.parametrize("target", ["bpfel", "bpfeb"])
 def test_symbols_data_btf_and_relocations_are_those_of_the_whole(joins, target):
-    joined = cfront.compile(SOURCE, target=target).object
-    whole = cfront.compile(SOURCE, target=target, flags=WHOLE).object
+    source = SOURCE + "__attribute__((used, retain)) static int retained(void) { return calls; }"
+    joined = cfront.compile(source, target=target).object
+    whole = cfront.compile(source, target=target, flags=WHOLE).object
     assert joins == [2]
     ours, theirs = ObjectFacts(joined), ObjectFacts(whole)
     for topic in ("symbols", "values", "types", "relocations"):

@@ -33,6 +33,7 @@ _STRTAB: Final = 3
 _REL: Final = 9
 _GROUP: Final = 17
 _SYMTAB_SHNDX: Final = 18
+_TABLES: Final = (_SYMTAB, _STRTAB, _GROUP, _SYMTAB_SHNDX)
 _INFO_LINK: Final = 0x40
 _IN_GROUP: Final = 0x200
 _RESERVED_INDEX: Final = 0xFF00
@@ -197,9 +198,6 @@ def read(data: bytes) -> ObjectFile:
         elif number in sections:
             sections[number].link = sections.get(row[6])
     return file
-
-
-_TABLES: Final = (_SYMTAB, _STRTAB, _GROUP, _SYMTAB_SHNDX)
 
 
 def _read_symbols(
