@@ -77,7 +77,7 @@ VARIABLE_ARGUMENTS: Final = error("BPF has no variable argument lists")
 NAMED_REGISTER: Final = error("BPF has no global register variables")
 ADDRESS_IN_DATA: Final = error(
     "this pointer is read from '{3}', and no loader fills in an address in data; index the table "
-    "by its name and never change it, or keep an index in it"
+    "by its name and make it const, or keep an index in it"
 )
 FORBIDDEN_CALL: Final = error("call to '{2}' declared with 'error' attribute: {3}")
 

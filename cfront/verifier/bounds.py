@@ -256,7 +256,7 @@ class _Bounds:
             return
         if comparison.operands[0] not in (counter.name, step.name):
             return
-        ahead = stride * (comparison.operands[0] == step.name)
+        ahead = stride if comparison.operands[0] == step.name else 0
         (low, high), (least, most) = intervals.signed(first, width), intervals.signed(last, width)
         if high + ahead <= least if stride > 0 else low + ahead >= most:
             stay, leave = ("slt", "sge") if stride > 0 else ("sgt", "sle")

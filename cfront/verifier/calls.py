@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from cfront.verifier.addresses import Address, final_uses, relocation_in
 from cfront.verifier.code import Instruction
 from cfront.verifier.module import Definition, Module
 from cfront.verifier.syntax import opening_of, split
 from cfront.verifier.writer import before
+
+_EMPTY_ASSEMBLY: Final = ' asm sideeffect "",'  # any other may read an argument's register
 
 
 def _own_calls(module: Module, definition: Definition) -> list[tuple[Instruction, Definition]]:
@@ -33,7 +37,7 @@ def drop_unused_arguments(module: Module, definition: Definition) -> None:
     """A function keeps its parameters, but a static one is not handed what it never reads."""
     for call, callee in _own_calls(module, definition):
         unused = [callee.is_static and not callee.code.users(each) for each in callee.parameters]
-        if any(unused):
+        if any(unused) and " asm " not in callee.code.text.replace(_EMPTY_ASSEMBLY, ""):
             end = call.text.rindex(")")
             start = opening_of(call.text, end) + 1
             arguments = split(call.text[start:end])

@@ -73,6 +73,11 @@ class Instruction:
         return ", !dbg " + reference if reference else ""
 
     @property
+    def values(self) -> list[str]:
+        """The operands, less the condition of a `select`."""
+        return self.operands[1:] if self.opcode == "select" else self.operands
+
+    @property
     def alignment(self) -> int:
         return int(between(self.text, ", align ", ",") or "1")
 
@@ -122,7 +127,7 @@ class Instruction:
         if opcode in BINARY or opcode == "icmp":
             self.types[1] = self.types[0]
         if not self.type:
-            self.type = "i1" if opcode == "icmp" else self.types[opcode == "select"]
+            self.type = "i1" if opcode == "icmp" else self.types[1 if opcode == "select" else 0]
 
     def _read_phi(self, rest: str) -> None:
         self.type = type_in(rest)
@@ -176,7 +181,8 @@ class Function:
             if line.startswith("  "):
                 instruction = self._at_line[number] = Instruction(line, number, block)
                 block.instructions.append(instruction)
-                self.definitions[instruction.name] = instruction
+                if instruction.name:
+                    self.definitions[instruction.name] = instruction
                 self._by_opcode.setdefault(instruction.opcode, []).append(instruction)
             else:
                 block = Block("%" + line.partition(":")[0])

@@ -98,7 +98,7 @@ class _Choices:
         bases = {place[0] for place in places if place[0]}
         if not bases & self._definition.contexts and not self._was_merged(use.value, places):
             return
-        if not all([self._is_ready(base, access) for base in bases]):
+        if not all([self._precedes(base, access) for base in bases]):
             return
         self.done.add(access)
         tag = self._tag_of(use.value)
@@ -107,7 +107,7 @@ class _Choices:
         edges = []
         for place in places:
             this, rest = out.new_name(), out.new_name()
-            if place is places[-1]:
+            if place == places[-1]:
                 out.emit(f"br label {this}")
             else:
                 matches = out.compute(f"icmp eq i64 {tag}, {self._number(place)}")
@@ -118,8 +118,9 @@ class _Choices:
             edges.append(f"[ {out.copy(access, {use.value: address})}, {this} ]")
             out.fence()
             out.emit(f"br label {end}")
-            out.start(end if place is places[-1] else rest)
-        access.text = f"  {access.name} = phi {access.type} {', '.join(edges)}" * bool(access.name)
+            out.start(end if place == places[-1] else rest)
+        result = f"  {access.name} = phi {access.type} {', '.join(edges)}"
+        access.text = result if access.name else ""
 
     def _was_merged(self, address: str, places: list[Place]) -> bool:
         """Whether only this access uses the choice, and the choice is more than one of objects."""
@@ -131,10 +132,10 @@ class _Choices:
             found = function.definitions.get(found.operands[0])
         return False
 
-    def _is_ready(self, base: str, access: Instruction) -> bool:
+    def _precedes(self, base: str, access: Instruction) -> bool:
         found = self._function.definitions.get(base)
         if found is None or found.block is access.block:
-            return found is None or found.line < access.line
+            return found is None or (found.line < access.line and access.opcode != "phi")
         return self.ranges.flow.dominates(found.block, access.block)
 
     def _number(self, place: Place) -> int:
@@ -155,10 +156,14 @@ class _Choices:
         found = function.definition(address)
         if found is not None and found.opcode in ("phi", "select"):
             places: list[Place] = []
-            for operand in found.operands[found.opcode == "select" :]:
+            for operand in found.values:
                 some = [] if operand in ("poison", "undef") else self._places_of(operand)
                 if some is None:
                     return None
+                if found.opcode == "phi":
+                    some = self._past(found, some)
+                    if some is None:
+                        return None
                 places += some
             return places
         step = step_to(self._module, function, address)
@@ -191,6 +196,18 @@ class _Choices:
             for offset in offsets
         ]
 
+    def _past(self, phi: Instruction, places: list[Place]) -> list[Place] | None:
+        """The places as seen after a `phi`, where a base from one of its branches is gone."""
+        kept: list[Place] = []
+        for place in places:
+            if self._precedes(place[0], phi):
+                kept.append(place)
+            elif self.ranges.flow.dominates(phi.block, self._function.definitions[place[0]].block):
+                return None  # the next round of a loop gives that name to another pointer
+            else:
+                kept.append(_ELSEWHERE)
+        return kept
+
     def _values(self, value: str, user: Instruction, guess: bool, depth: int) -> set[int] | None:
         """Each value of an offset. Without `guess`, only of one that LLVM has made of branches."""
         number = number_of(value)
@@ -214,7 +231,7 @@ class _Choices:
         if opcode not in BINARY and opcode not in ("phi", "select", "zext", "sext", "trunc"):
             return None
         sets: list[set[int]] = []
-        for operand in found.operands[opcode == "select" :]:
+        for operand in found.values:
             is_bit = found.types[0] == "i1" and opcode != "select"
             values = {0, -1} if is_bit else self._values(operand, found, guess, depth + 1)
             if values is None and guess and opcode == "and" and not sets:
@@ -251,7 +268,7 @@ class _Choices:
     def _compute_tag(self, found: Instruction) -> str:
         step = step_to(self._module, self._function, found.name)
         if step is None:
-            tags = [self._tag_of(each) for each in found.operands[found.opcode == "select" :]]
+            tags = [self._tag_of(each) for each in found.values]
             out = before(self._function, found)
             # Two choices on one condition would be two branches, which the verifier may not link.
             labels = found.labels or make_phi(self._function, found)

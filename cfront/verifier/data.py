@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.verifier.addresses import Address, accessed, argument_alignment, final_uses, is_transfer
-from cfront.verifier.code import Function, Instruction
+from cfront.verifier.code import Instruction
 from cfront.verifier.module import Definition, Module
 from cfront.verifier.options import TABLE_ERROR
 from cfront.verifier.syntax import number_of, split, type_in
-from cfront.verifier.writer import Use, before, define_as
+from cfront.verifier.writer import before, define_as
 
 _MOST_SOURCES: Final = 64
 _STACK_SIZE: Final = 512
@@ -23,32 +23,9 @@ def find_tables(module: Module) -> None:
         if variable is None or name.startswith("@llvm.") or " addrspace(" in variable.line:
             continue
         if not variable.section or variable.section.startswith(_DATA_SECTIONS):
-            module.tables[name] = _addresses_in(module, variable.typed_value, 0)
-    for definition in module.functions.values() if module.tables else []:
-        function = definition.code
-        for each in [*function.all("store"), *function.all("atomicrmw"), *function.all("cmpxchg")]:
-            address = Address(module, function, each.read().operands[accessed(each)[0]])
-            table = module.tables.get(address.base, {})
-            if table and (each.type == "ptr" or (address.offset in table and not address.indices)):
-                module.changed_tables.add(address.base)
-        for name in [each for each in module.tables if each in function.text]:
-            variable = module.variable(name)
-            if variable is not None and not variable.is_constant and _escapes(function, name):
-                module.changed_tables.add(name)
-
-
-def _escapes(function: Function, name: str) -> bool:
-    """Whether a variable's address goes anywhere but to a load or a store, as text can tell."""
-    users = [each for block in function.blocks.values() for each in block.instructions]
-    for user in [each.read() for each in users if name in each.text]:
-        found = [Use(user, i) for i, operand in enumerate(user.operands) if name in operand]
-        if user.opcode == "getelementptr":
-            found = [use for use, _ in final_uses(function, user.name)]
-        for use in found:
-            is_filled = is_transfer(use.instruction) and use.index == 0
-            if is_filled or use.index not in accessed(use.instruction):
-                return True
-    return False
+            # What is not constant may come to hold anything, so it has no known entries.
+            typed = variable.typed_value
+            module.tables[name] = _addresses_in(module, typed, 0) if variable.is_constant else {}
 
 
 def _addresses_in(module: Module, typed: str, start: int) -> dict[int, str]:
@@ -56,10 +33,11 @@ def _addresses_in(module: Module, typed: str, start: int) -> dict[int, str]:
     value = typed[len(type) + 1 :]
     if type == "ptr":
         return {start: "null" if value == "zeroinitializer" else value}
-    if value == "zeroinitializer" and type[0] in "%{<":
+    if value == "zeroinitializer" and type.startswith(("%", "{", "<{")):
         elements = [f"{member} zeroinitializer" for _, member in module.members(type)]
-    elif value == "zeroinitializer" and type.endswith(" x ptr]"):
-        elements = ["ptr null"] * (module.size_of(type) // 8)
+    elif value == "zeroinitializer" and type[0] == "[" and ("ptr" in type or "%" in type):
+        count, _, element = type[1:-1].partition(" x ")
+        elements = [f"{element} zeroinitializer"] * int(count)
     elif value.startswith(("[", "{", "<{")):
         elements = split(value.removeprefix("<").removesuffix(">")[1:-1].strip())
     else:
@@ -83,12 +61,12 @@ def choose_addresses(module: Module, definition: Definition) -> None:
     for load in function.all("load"):
         address = Address(module, function, load.read().operands[0])
         table = module.tables.get(address.base, {})
-        if table and load.type in ("ptr", "i64") and address.base not in module.changed_tables:
-            _choose(definition, load, address, table)
+        if table and load.type in ("ptr", "i64") and "volatile" not in load.flags:
+            _choose(module, definition, load, address, table)
         elif load.type == "ptr":
             _refuse_if_in_table(module, definition, load)
     for call in function.all("call"):
-        if "@llvm.memcpy.p0.p0" in call.text:
+        if "@llvm.memcpy.p0.p0" in call.text and " i1 false)" in call.text:
             address = Address(module, function, call.read().operands[1])
             following = function.following(call)
             size = number_of(call.operands[2]) or 0
@@ -105,8 +83,9 @@ def _refuse_if_in_table(module: Module, definition: Definition, load: Instructio
     function = definition.code
     name = _table_behind(module, definition, load.operands[0], set())
     ends = final_uses(function, load.name) if name else []
-    # What the program itself has stored may be a kernel address, which a helper can read.
-    is_passed = name not in module.changed_tables and any([u.instruction.helper for u, _ in ends])
+    # A variable may have been given a kernel address, which a helper can read.
+    is_passed = any([use.instruction.helper != 0 for use, _ in ends]) and bool(module.tables[name])
+    is_passed = is_passed and "volatile" not in load.flags
     if is_passed or any([use.index in accessed(use.instruction) for use, _ in ends]):
         refusal = f"@{TABLE_ERROR}.{list(module.tables).index(name)}"
         before(function, load).emit(f"call void {refusal}()")
@@ -138,13 +117,22 @@ def _table_behind(
 
 
 def _choose(
-    definition: Definition, load: Instruction, address: Address, table: dict[int, str]
+    module: Module,
+    definition: Definition,
+    load: Instruction,
+    address: Address,
+    table: dict[int, str],
 ) -> None:
     stride = min([scale for _, scale in address.indices] or [1 << 62])
     if any([scale % stride for _, scale in address.indices]):
         stride = 1
     entries = {at: value for at, value in table.items() if (at - address.offset) % stride == 0}
-    if not entries or (load.type != "ptr" and stride < 8):
+    variable = module.variable(address.base)
+    assert variable is not None
+    slots = len(range(address.offset % stride, module.size_of(variable.type) - 7, stride))
+    # The other slots hold numbers. C reads no pointer from those, except in a union.
+    is_typed = load.type == "ptr" and variable.type.startswith(("%struct", "["))
+    if not entries or (len(entries) < slots and not is_typed):
         return
     if all(
         [

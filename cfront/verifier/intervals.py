@@ -62,7 +62,7 @@ def allowed(predicate: str, other: Interval, width: int) -> Interval:
     view = signed if predicate[0] == "s" else unsigned
     least, most = view(full(width), width)
     low, high = view(other, width)
-    strict = predicate[2] == "t"
+    strict = 1 if predicate[2] == "t" else 0
     result = (least, high - strict) if predicate[1] == "l" else (low + strict, most)
     return result if span(result) >= 0 else full(width)
 

@@ -58,7 +58,6 @@ class Module:
         self.functions: Final[dict[str, Definition]] = {}
         self.added: Final[dict[str, None]] = {}  # lines for the end of the module
         self.tables: Final[dict[str, dict[int, str]]] = {}  # the addresses in each, by offset
-        self.changed_tables: Final[set[str]] = set()  # the program stores addresses in these
         self._after: Final[list[str]] = []  # what follows each function
         for piece in pieces[1:]:
             body, _, after = piece.partition("\n}\n")

@@ -189,7 +189,7 @@ def keep_packet_pointers_whole(module: Module, definition: Definition) -> None:
                 widened[value] = out.hidden("i64", out.resize(value, 32, 64))
                 return widened[value]
             name = widened[value] = before(function, found).new_name()
-            ways = [wide(each) for each in found.operands[found.opcode == "select" :]]
+            ways = [wide(each) for each in found.values]
             edges = ", ".join(
                 [f"[ {way}, {label} ]" for way, label in zip(ways, found.labels, strict=False)]
             )
@@ -230,7 +230,7 @@ def keep_stack_sums(module: Module, definition: Definition) -> None:
     choices = [each for each in function.all("phi") if " phi ptr " in each.text]
     choices += [each for each in function.all("select") if ", ptr " in each.text]
     for choice in choices if function.all("alloca") else []:
-        operands = choice.read().operands[choice.opcode == "select" :]
+        operands = choice.read().values
         local = function.definition(Address(module, function, operands[0]).base)
         if local is None or local.opcode != "alloca":
             continue
@@ -251,7 +251,7 @@ def _chooses_loads(module: Module, definition: Definition, choice: Instruction) 
     while pending:
         found = pending.pop()
         if found.opcode in ("phi", "select"):
-            for operand in found.operands[found.opcode == "select" :]:
+            for operand in found.values:
                 source = definition.code.definition(operand)
                 if source is None and operand.startswith("%"):
                     return False

@@ -147,7 +147,7 @@ class Ranges:
         if found is None:
             return not value.startswith("%")
         if found.opcode in ("phi", "select") or intrinsic(found) in _CHOICES:
-            operands = found.operands[found.opcode == "select" :]
+            operands = found.values
             return depth < 3 and all([self.is_extended(each, depth + 1) for each in operands])
         if found.type == "i32" and self._module.has_32_bit_registers:
             return found.opcode in BINARY or found.opcode in ("load", "zext", "sext")
@@ -436,7 +436,7 @@ class Ranges:
 
     def _of_choice(self, found: Instruction, width: int, point: Point, seen: bool) -> Interval:
         ways = []
-        for index in range(found.opcode == "select", len(found.operands)):
+        for index in range(1 if found.opcode == "select" else 0, len(found.operands)):
             use = Use(found, index)
             where = self.point_of(use)
             if not use.source and not seen:

@@ -10,18 +10,27 @@ from cfront.verifier.syntax import between, split
 from cfront.verifier.writer import uses
 
 
+def read_again(module: Module, definition: Definition) -> None:
+    """Only a relocation that is read just before its use becomes part of the access."""
+    function = definition.code
+    joined: set[Instruction] = set()
+    for first in function.all("phi"):
+        load = function.definitions.get(between(first.text, "[ ", ","))
+        if load is None or load.opcode != "load" or RELOCATION not in load.text or first in joined:
+            continue
+        for phi in _joined_reads(function, load.read(), first.read()):
+            joined.add(phi)
+            for use in uses(function, phi.name):
+                if use.instruction.opcode != "phi":
+                    use.set(function, use.writer(function).copy(load, {}))
+
+
 def keep_behind_guards(module: Module, definition: Definition) -> None:
     """LLVM's mark stays where the source has the relocation, so its value is read again there."""
     function = definition.code
-    joined: set[Instruction] = set()
     for load in function.all("load"):
         if RELOCATION not in load.text or _is_marked_in_place(function, load):
             continue
-        for phi in _joined_reads(function, load):
-            for use in [] if phi in joined else uses(function, phi.name):
-                if use.instruction.opcode != "phi":
-                    use.set(function, use.writer(function).copy(load, {}))
-            joined.add(phi)
         marks: list[list[Instruction]] = []
         for user in function.users(load.name):
             if user.opcode == "getelementptr":
@@ -42,13 +51,17 @@ def keep_behind_guards(module: Module, definition: Definition) -> None:
                         use.set(function, repeat(use.writer(function), chain[:-1], {}))
 
 
-def _joined_reads(function: Function, load: Instruction) -> list[Instruction]:
+def _joined_reads(function: Function, load: Instruction, first: Instruction) -> list[Instruction]:
     """The `phi`s by which LLVM reuses reads of one relocation from several branches."""
-    phis = [user for user in function.users(load.name) if user.opcode == "phi"]
+    phis = [first]
     for phi in phis:
         sources = [function.definition(operand) for operand in phi.operands]
         for source in sources:
-            if source is None or (source.opcode != "phi" and source.operands != load.operands):
+            is_same = source is not None and (source.opcode, source.operands) == (
+                "load",
+                load.operands,
+            )
+            if source is None or (source.opcode != "phi" and not is_same):
                 return []
         for other in [*sources, *function.users(phi.name)]:
             if other is not None and other.opcode == "phi" and other not in phis:

@@ -20,6 +20,7 @@ _RULES: Final = (
     calls.hide_results,
     calls.drop_unused_arguments,
     repeated_stops.drop_repeated,
+    relocations.read_again,
     relocations.keep_behind_guards,
     contexts.separate_accesses,
     calls.copy_context_arguments,

@@ -53,6 +53,10 @@ REFUSED_WITHOUT_RULES = {
     "kernel object or variable": """SEC("raw_tp/sys_enter") int f(void *ctx) {
         struct task_struct *task = current_task();
         return flag ? task->tgid : which; }""",
+    "context or a pointer from one branch": """SEC("tc") int f(struct __sk_buff *skb) {
+        u32 *volatile row = table, value;
+        if (flag) value = row[2]; else value = skb->mark;
+        return value; }""",
     "checked result": 'SEC("cgroup_skb/egress") int f(void *skb) { return flag ? 1 : 0; }',
     "speculated relocation": """SEC("raw_tp/sys_enter") int f(void *ctx) {
         struct task_struct *task = current_task();
@@ -120,6 +124,36 @@ def test_the_rules_make_it_load(name, runner):
 def test_the_rules_let_it_load(name, runner):
     result = runner.load(build(LOADED_WITHOUT_RULES[name]))
     assert result.loaded, result.log
+
+
+MUST_KEEP_THEIR_VALUE = {
+    "number beside an address": """
+        const struct { const char *name; u64 counts[4]; } row = { "a", { 21, 21, 21, 21 } };
+        SEC("tc") int f(void *skb) { return row.counts[which & 3]; }""",
+    "null at the end of a table": """
+        static const struct { const char *name; int id; } rows[40] = { { "a" }, { "b" } };
+        SEC("tc") int f(void *skb) { return rows[which + 30 & 31].name ? 1 : 21; }""",
+    "argument that assembly reads": """
+        static NOINLINE __attribute__((naked)) int first(int a) { asm("r0 = r1; exit"); }
+        SEC("tc") int f(void *skb) { return first(which + 21); }""",
+    "address from the round before": """
+        struct node { u32 other, value; } nodes[2] = { { 0, 21 }, { 0, 5 } };
+        SEC("tc") int f(struct __sk_buff *skb) {
+            struct node *volatile next = nodes;
+            u32 *before = &which, sum = 0;
+            _Pragma("nounroll") for (int i = 0; i < 2; i++) {
+                struct node *node = next;
+                sum += *before;
+                before = &node->value;
+                next = node + 1;
+            }
+            return sum; }""",
+}
+
+
+@pytest.mark.parametrize("name", MUST_KEEP_THEIR_VALUE)
+def test_the_rules_change_no_value(name, runner):
+    assert runner.run(build(MUST_KEEP_THEIR_VALUE[name]), "f") == 21
 
 
 def test_a_test_that_is_missing_or_too_weak_is_not_made_up(runner):
