@@ -65,7 +65,7 @@ def test_awkward_text_in_tags_and_sections():
     assert [tag.text for tag in unit.tags] == [AWKWARD] * 2
     assert r'!"a \22b\22 \5Cc\0Ad \C3\A9"' in unit.ir
     assert strings(unit.object).count(AWKWARD) == 3
-    assert "größe" in strings(unit.object)
+    assert "gr_f6__df_e" in strings(unit.object)  # the kernel would refuse "größe"
     assert ElfFile(unit.object).section(AWKWARD) is not None
 
 
