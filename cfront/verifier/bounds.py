@@ -313,6 +313,8 @@ class _Bounds:
 
 def _is_reversed(function: Function, index: str) -> bool:
     found = function.definition(index)
+    if found is not None and found.opcode in ("zext", "sext"):
+        found = function.definition(found.operands[0])
     return found is not None and found.opcode == "sub" and (number_of(found.operands[0]) or 0) > 0
 
 

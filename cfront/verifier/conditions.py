@@ -150,7 +150,7 @@ def branches_on(function: Function, value: str) -> list[Block]:
                     or (user.type == "i1" and user.name)
                     or (is_step and steps < _MOST_STEPS)
                 ):
-                    pending.append((user.name, steps + 1))
+                    pending.append((user.name, steps if is_mark else steps + 1))
                     seen.add(user.name)
     return blocks
 

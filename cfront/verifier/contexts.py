@@ -26,6 +26,7 @@ from cfront.verifier.switches import table_entries
 from cfront.verifier.syntax import number_of, width_of
 from cfront.verifier.writer import Use, Writer, before, define_as, make_phi
 
+_ATOMIC: Final = ("atomicrmw", "cmpxchg")  # which no context allows
 _MOST_PLACES: Final = 64
 _MOST_MEMBERS: Final = 8  # of a kernel object, which may also be memory
 _BASES_APART: Final = 1 << 20  # in a tag; no context or object is this large
@@ -89,7 +90,7 @@ class _Choices:
     def separate(self, use: Use) -> None:
         function, access = self._function, use.instruction
         places = self._places_of(use.value)
-        if not places or access.types[use.index] != "ptr":
+        if not places or access.types[use.index] != "ptr" or access.opcode in _ATOMIC:
             return
         if len(places) == 1:
             if places[0][0] in self._definition.contexts and places[0][1:] != ("", 0):

@@ -108,6 +108,9 @@ def combined(opcode: str, left: Interval, right: Interval, width: int) -> Interv
 def _masked(low: int, high: int, mask: int) -> Interval:
     if mask & (mask + 1) == 0:
         return unsigned((low, high), mask.bit_length())
+    if high - low < 16:
+        results = [each & mask for each in range(low, high + 1)]
+        return min(results), max(results)
     return 0, min(high, mask & ((1 << high.bit_length()) - 1))
 
 

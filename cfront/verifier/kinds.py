@@ -56,7 +56,7 @@ def is_from_kernel(module: Module, definition: Definition, base: str) -> bool:
     return found is not None and found.helper != 0 and found.helper not in _GIVES_MEMORY
 
 
-def is_address(module: Module, definition: Definition, number: str) -> bool:
+def is_address(module: Module, definition: Definition, number: str, depth: int = 0) -> bool:
     """Whether an integer may be a pointer to the verifier."""
     function = definition.code
     found = function.definition(number)
@@ -64,6 +64,10 @@ def is_address(module: Module, definition: Definition, number: str) -> bool:
         found = function.definition(found.operands[0])
     if found is None:
         return False
+    if found.opcode == "phi":
+        return depth < 2 and all(
+            [is_address(module, definition, v, depth + 1) for v in found.values]
+        )
     if found.opcode == "load":
         return Address(module, function, found.operands[0]).base in definition.contexts
     return found.opcode == "ptrtoint"

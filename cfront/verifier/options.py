@@ -13,7 +13,7 @@ LLVM_OPTIONS: Final = (
     # The code generator moves nothing out of a loop, where it would pass the loop's own tests.
     "-disable-machine-licm",
     # A function keeps the parameters that its BTF describes.
-    "-opt-disable=deadargelim",
+    "-opt-disable=deadargelim,argpromotion",
 )
 
 # `-mcpu=v4` allows jump tables, but many kernels that take v4 code, such as 6.12, refuse them.

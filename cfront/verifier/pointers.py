@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from cfront.verifier import conditions
-from cfront.verifier.addresses import Address, accessed, final_uses, repeat
+from cfront.verifier.addresses import Address, accessed, final_uses, relocation_in, repeat
 from cfront.verifier.code import Function, Instruction
 from cfront.verifier.kinds import is_address
 from cfront.verifier.module import Definition, Module
 from cfront.verifier.ranges import Ranges, at
 from cfront.verifier.syntax import between, number_of, width_of
 from cfront.verifier.writer import Use, before, define_as, give_own_block
+
+_DEEPEST_SUM: Final = 8
 
 
 def _early_offsets(module: Module, definition: Definition) -> list[tuple[Use, list[Instruction]]]:
@@ -69,7 +73,7 @@ def keep_null_tests_apart(module: Module, definition: Definition) -> None:
     for each in [*function.all("and"), *function.all("or"), *function.all("select")]:
         if " i1 " in each.text and conditions.joins(each.read()):
             tests = [function.definition(operand) for operand in each.operands]
-            tests = [test for test in tests if test is not None and _is_null_test(definition, test)]
+            tests = [test for test in tests if test is not None and _is_null_test(test)]
             wanted = "eq" if conditions.joins(each) == "and" else "ne"
             if len(tests) == 2 and all([test and test.detail == wanted for test in tests]):
                 out = before(function, each)
@@ -110,7 +114,7 @@ def _may_be_absent(function: Function, select: Instruction) -> bool:
     return "null" in select.operands + earlier
 
 
-def _is_null_test(definition: Definition, test: Instruction) -> bool:
+def _is_null_test(test: Instruction) -> bool:
     return test.opcode == "icmp" and test.operands[1] == "null" and test.types[0] == "ptr"
 
 
@@ -141,15 +145,27 @@ def keep_differences(module: Module, definition: Definition) -> None:
                 out = before(function, each)
                 left = out.hidden("i64", each.operands[0])
                 define_as(function, each, "i64", out.compute(f"add i64 {left}, {each.operands[1]}"))
-    if not function.all("sub") and not function.all("xor"):
+    negated = [each.read().operands[1] for each in function.all("sub")]
+    negated += [each.read().operands[0] for each in function.all("xor") if ", -1" in each.text]
+    if not any([is_address(module, definition, each) for each in negated]):
         return
-    for each in [*function.all("add"), *function.all("sub")]:
+    sums = sorted([*function.all("add"), *function.all("sub")], key=lambda each: -each.line)
+    absorbed: set[Instruction] = set()  # the partial sums of one that is written anew
+    for each in sums:
+        users = function.users(each.name)
+        if users and all([user in absorbed for user in users]):
+            absorbed.add(each)
+            continue
         if each.text.count(" %") < 3 or width_of(each.read().type) not in (32, 64):
             continue
         sides = [_terms(function, operand, 1) for operand in each.operands]
         terms = sides[0] + [(v, -sign if each.opcode == "sub" else sign) for v, sign in sides[1]]
         pointers = [term for term in terms if is_address(module, definition, term[0])]
-        if len(terms) < 3 or len(pointers) != 2 or pointers[0][1] == pointers[1][1]:
+        if (
+            len(pointers) > 2
+        ):  # a context's other members look the same, but its ends are neighbours
+            pointers = _ends(module, definition, pointers)
+        if len(terms) < 3 or sum([sign for _, sign in pointers]) != 0 or len(pointers) != 2:
             continue
         if sum([term in sides[0] for term in pointers]) != 1:
             continue
@@ -159,11 +175,33 @@ def keep_differences(module: Module, definition: Definition) -> None:
         for value, sign in [term for term in terms if term not in pointers]:
             total = out.compute(f"{'add' if sign > 0 else 'sub'} {each.type} {total}, {value}")
         define_as(function, each, each.type, total)
+        absorbed.add(each)
+
+
+def _ends(
+    module: Module, definition: Definition, terms: list[tuple[str, int]]
+) -> list[tuple[str, int]]:
+    """The two terms that are `data_end - data`, or none."""
+    offsets: dict[tuple[int, int], tuple[str, int]] = {}
+    for term in terms:
+        found = definition.code.definition(term[0])
+        while found is not None and found.opcode in ("zext", "trunc", "phi"):
+            found = definition.code.definition(found.operands[0])
+        if found is not None and found.opcode == "load":
+            address = Address(module, definition.code, found.read().operands[0])
+            moved = [
+                between(relocation_in(definition.code, i), ":0:", "$") for i, _ in address.indices
+            ]
+            offsets[address.offset + sum([int(each or "0") for each in moved]), term[1]] = term
+    for (offset, sign), term in offsets.items():
+        if sign < 0 and (offset + 4, 1) in offsets:
+            return [term, offsets[offset + 4, 1]]
+    return []
 
 
 def _terms(function: Function, value: str, sign: int, depth: int = 0) -> list[tuple[str, int]]:
     """A sum's terms and their signs."""
-    found = function.definition(value) if depth < 4 else None
+    found = function.definition(value) if depth < _DEEPEST_SUM else None
     if found is not None and found.opcode in ("add", "sub"):
         second = sign if found.opcode == "add" else -sign
         left = _terms(function, found.operands[0], sign, depth + 1)
@@ -220,8 +258,10 @@ def _is_saved(
     """Whether it is a load from a context whose result may wait on the stack for its use."""
     if load is None or load.opcode != "load" or not is_address(module, definition, load.name):
         return False
-    passed = [each for each in user.block.instructions if load.line < each.line < user.line]
-    return load.block is not user.block or any([each.is_real_call for each in passed])
+    # The code generator may put the use off until its own result is needed.
+    later = [each for each in user.block.instructions if load.line < each.line]
+    blocks = {load.block, user.block, *[each.block for each in definition.code.users(user.name)]}
+    return len(blocks) > 1 or any([each.is_real_call for each in later])
 
 
 def keep_stack_sums(module: Module, definition: Definition) -> None:

@@ -231,9 +231,9 @@ class Ranges:
     def _twins(self, value: str) -> list[str]:
         """LLVM computes a loop's start and limit anew, even if it has them already."""
         found = self.function.definition(value)
-        if found is None or found.opcode not in BINARY or not found.operands[1].startswith("%"):
+        if found is None or found.opcode not in BINARY or not found.operands[0].startswith("%"):
             return []
-        users = self.function.users(found.operands[1])
+        users = self.function.users(found.operands[0])
         same = [
             each for each in users if (each.opcode, each.operands) == (found.opcode, found.operands)
         ]
