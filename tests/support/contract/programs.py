@@ -4,6 +4,8 @@ The host compiles the text against the target's own definitions, which is what C
 mean. Every value is small, so that a member holds it at any of its sizes.
 """
 
+import re
+
 MEMORY_BYTES = 512
 RECORDS_IN_MEMORY = 3
 
@@ -242,7 +244,8 @@ class Program:
         record = self._record()
         use = f"{self._place(record)}.{self._leaf(record, ['optional']).path}"
         guard = self._rng.choice(GUARDS).format(use=use.replace("one", "1"))
-        if guard.startswith("EXISTS((*(p +"):
+        # The second would ask the kernel about a record of the program's own.
+        if guard.startswith("EXISTS((*(p +") or re.match(r"EXISTS\(p\d+_v\d+\.in\.", guard):
             guard = "has_optional"
         forms = (
             f"if ({guard}) {{ IF_PRESENT(SEE({use});) }} else SEE(3);",
