@@ -38,7 +38,7 @@ class Cache:
         options = pp.options
         self._setting: Final = digest(WRITER + repr(options.language()))
         self._digests: Final = Digests(self._store, pp.start_time, self._setting)
-        self._contents: Final[dict[str, str]] = {}  # by path: a compile reads each file once
+        self._contents: Final[dict[tuple[str, bool], str]] = {}  # a file is read only once
         self._history = "0"
         self._recent: list[str] = []  # the declarations that the history does not hold yet
         self._macro_history = digest(pp.sources.files[0].text)  # the predefined ones
@@ -62,11 +62,12 @@ class Cache:
         """For the run that starts here."""
         reader, warnings = self._pp.readers[-1], self._pp.diagnostics.state
         file = reader.file
-        if file.name not in self._contents:
-            self._contents[file.name] = self._digests.of(file.data, file.name, file.on_disk)
+        place = (file.name, file.on_disk)
+        if place not in self._contents:
+            self._contents[place] = self._digests.of(file.data, file.name, file.on_disk)
         facts = (
             (self._setting, warnings.settings, warnings.silent),
-            (self._contents[file.name], file.markers[-1].is_system, reader.offset),
+            (self._contents[place], file.markers[-1].is_system, reader.offset),
             [(c.loc - file.base, c.guard, c.taken, c.seen_else) for c in reader.conditionals],
         )
         return digest(repr(facts))

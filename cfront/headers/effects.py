@@ -9,8 +9,9 @@ from __future__ import annotations
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Final
 
-from cfront.ast.declarations import TagDecl, ValueDecl
+from cfront.ast.declarations import TagDecl, ValueDecl, VarDecl
 from cfront.ast.node import Decl
+from cfront.ast.types import CONST, VOLATILE, RecordType
 from cfront.basic.fields import field_names
 from cfront.sema.context import Sema
 from cfront.sema.scopes import Journal
@@ -77,6 +78,10 @@ class Watch(Journal):
     def used_names(self) -> list[str]:
         return [d.name for d in self._found if isinstance(d, ValueDecl) and d.entity.referenced]
 
+    def may_wait(self) -> bool:
+        """Whether parsing the declaration later, or never, makes no difference."""
+        return self.only_declares() and not any([_awaits_value(decl) for decl in self._found])
+
     def only_declares(self) -> bool:
         """Whether each change was to a name that the declaration is indexed under."""
         if self._state.now() != self._before:
@@ -87,6 +92,15 @@ class Watch(Journal):
         names = {*self.names, *self.local_externs}
         tags = {*self.shaped_tags, *[tag for tag, _ in self.mentioned_tags]}
         return all([d in tags if isinstance(d, TagDecl) else d.name in names for d in changed])
+
+
+def _awaits_value(decl: Decl) -> bool:
+    """Whether it is a constant that cannot be folded yet, but can once it is defined."""
+    if not isinstance(decl, VarDecl) or decl.type.qualifiers & (CONST | VOLATILE) != CONST:
+        return False
+    definition = decl.entity.definition
+    has_value = isinstance(definition, VarDecl) and definition.initializer is not None
+    return not has_value and not isinstance(decl.type.proper, RecordType)
 
 
 def _snapshot(decl: Decl) -> object:

@@ -191,7 +191,7 @@ class FileReader(Observer):
         if watch is None or self._recorder is None:
             cache.note_tokens(tokens)
             return
-        self._recorder.index.add_parsed(tokens, watch, matters or not watch.only_declares())
+        self._recorder.index.add_parsed(tokens, watch, matters or not watch.may_wait())
         self._unmarked.append(tokens)
         if self._skimmed is not None:
             self._skimmed.note_parsed(watch)

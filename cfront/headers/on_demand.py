@@ -15,6 +15,7 @@ from cfront.ast.node import Decl
 from cfront.basic.warning_state import WarningState
 from cfront.headers.name_table import Key, tag_key
 from cfront.lex.tokens import Token
+from cfront.parser.cursor import Parser
 from cfront.parser.file_scope import parse_item, parser_of
 from cfront.sema import attributes
 from cfront.sema.context import Sema
@@ -22,6 +23,8 @@ from cfront.sema.pragma_state import PragmaState
 from cfront.sema.scopes import LazyDeclarations
 
 _NO_HORIZON: Final = 1 << 60
+# A piece is parsed in the middle of the one that needs it, and a chain of those has no limit.
+_PIECES_PER_STACK: Final = 64
 
 
 class Piece:
@@ -113,6 +116,7 @@ class OnDemand(LazyDeclarations):
         self._asked: Final[set[str]] = set()  # names whose pieces are all parsed or postponed
         self.next_position = 0
         self._horizon = _NO_HORIZON
+        self._open_pieces = 0
         # Names that were looked up while some piece of theirs lay past the horizon: with the
         # position of that piece, and whether the name is a tag.
         self._postponed: list[tuple[int, str, bool]] = []
@@ -250,9 +254,22 @@ class OnDemand(LazyDeclarations):
         piece.is_taken = True
         horizon, self._horizon = self._horizon, piece.horizon
         outer = _Setting(self._sema, piece)
-        parse_item(parser_of(self._sema, piece.header.tokens(piece)))
+        parser = parser_of(self._sema, piece.header.tokens(piece))
+        self._open_pieces += 1
+        if self._open_pieces % _PIECES_PER_STACK:
+            parse_item(parser)
+        else:
+            _parse_on_new_stack(parser)
+        self._open_pieces -= 1
         outer.restore()
         self.catch_up(horizon)
+
+
+def _parse_on_new_stack(parser: Parser) -> None:
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(parse_item, parser).result()
 
 
 class _Setting:

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+import cfront
 from cfront.api.pipeline import Compilation
 from cfront.basic.options import Options
 
@@ -230,6 +231,30 @@ def test_a_long_chain_of_records_by_value(project):
     links = [f"struct link_{n + 1} {{ struct link_{n} inner; }};" for n in range(1000)]
     project.header("a.h", "\n".join(["struct link_0 { int n; };", *links]))
     assert b"i32 4" in project.agreed('#include "a.h"\nint size = sizeof(struct link_1000);')[1]
+
+
+def test_a_chain_of_declarations_that_is_longer_than_the_stack(project):
+    value = "(" * 20 + "N{}" + ")" * 20
+    links = [f"enum {{ N{n + 1} = {value.format(n)} + 1 }};" for n in range(600)]
+    project.header("a.h", "\n".join(["enum { N0 };", *links]))
+    assert b"i32 600" in project.agreed('#include "a.h"\nint last = N600;')[1]
+
+
+@pytest.mark.parametrize("declared", ["extern const int limit;", "const int limit;"])
+def test_a_constant_that_is_defined_after_the_header(project, declared):
+    body = "return __builtin_choose_expr(__builtin_constant_p(limit), 11, 22);"
+    project.header("a.h", f"{declared}\nstatic inline int is_known(void) {{ {body} }}\n")
+    source = '#include "a.h"\nconst int limit = 3;\nint f(void) { return is_known(); }'
+    assert b"ret i32 22" in project.agreed(source)[1]
+
+
+def test_a_header_in_memory_with_the_path_of_one_on_disk(project):
+    source = '#include "inc/a.h"\n#include <a.h>\nint n = N;'
+    settings = {"include_paths": ["inc"], "headers": {"inc/a.h": "int held;\n"}}
+    for value in ("7", "7 + 70"):
+        project.write({"inc/a.h": f"#define N {value}\n"})
+        ir = cfront.compile(source, **settings).ir
+    assert "i32 77" in ir
 
 
 def test_an_empty_macro_after_a_declaration_from_another_cached_header(project):

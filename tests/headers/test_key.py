@@ -25,13 +25,16 @@ def test_an_option_is_in_the_key_unless_it_is_exempt():
     for name in set(field_names(Options())) - NOT_LANGUAGE:
         options = Options()
         value = getattr(options, name)
-        setattr(options, name, not value if isinstance(value, bool) else _other(value))
+        setattr(options, name, _other(value))
         assert options.language() != Options().language(), name
         assert " at 0x" not in repr(value), f"{name} would differ in every process"
 
 
 def _other(value):
-    return {str: "other", int: -7, list: ["other"], type(None): "other"}[type(value)]
+    """Of the field's own type, which the compiled build checks."""
+    if value is None or isinstance(value, bool):
+        return not value
+    return {str: "other", int: -7, list: ["other"]}[type(value)]
 
 
 def test_checking_reads_no_exempt_option():
