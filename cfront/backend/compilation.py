@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 from cfront.backend import parts, remedies
@@ -14,6 +13,7 @@ from cfront.backend.writer import elf, finish
 from cfront.backend.writer.btf import TRAP
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options
+from cfront.basic.paths import working_directory
 from cfront.basic.source import decode, encode
 from cfront.ir.module import Module, Rendering
 
@@ -236,7 +236,7 @@ class ModuleCompilation:
         job.unroll = options.unroll_loops
         job.always_picks_instructions = is_raised
         job.arguments = (*self._llvm_options.arguments(has_rules), *arguments)
-        job.directory = _current_directory()
+        job.directory = working_directory()
         job.repair = has_rules
         job.linkages = attempt.part.linkages
         job.lists_survivors = module.debug is not None
@@ -292,13 +292,6 @@ class ModuleCompilation:
         return Interpreter(
             self._module, self._assembly, self._diagnostics, lambda: self._optimized_ir(attempt)
         )
-
-
-def _current_directory() -> str:
-    try:
-        return os.getcwd()
-    except FileNotFoundError:
-        return os.curdir
 
 
 def _internal_error(reply: Reply) -> InternalError:

@@ -8,6 +8,7 @@ from typing import Final
 from cfront.basic.flag_table import SECTIONS, UNSUPPORTED, Flag
 from cfront.basic.invocation import DEPENDENCIES, Invocation, UsageError
 from cfront.basic.options import Options
+from cfront.basic.paths import reason
 from cfront.basic.suggest import nearest
 from cfront.basic.target import BPFEB, BPFEL
 
@@ -97,7 +98,7 @@ def _response_file(path: str) -> list[str]:
             raise ValueError("it is binary or UTF-16")
         return shlex.split(text.replace("\\\n", ""))
     except OSError as failure:
-        raise UsageError(f"cannot read response file '{path}': {failure.strerror}") from None
+        raise UsageError(f"cannot read response file '{path}': {reason(failure, path)}") from None
     except ValueError as problem:
         raise UsageError(f"cannot read response file '{path}': {problem}") from None
 

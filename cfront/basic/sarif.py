@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Final
 
 from cfront.basic.diagnostics import Diagnostic, FixIt
+from cfront.basic.paths import is_lost
 from cfront.basic.render import text_before
 from cfront.basic.source import Position
 
@@ -83,7 +84,7 @@ def _location(diagnostic: Diagnostic) -> dict[str, object]:
 
 
 def _artifact(file: str) -> dict[str, object]:
-    if file.startswith("<") and ">" in file:  # such as <stdin> and <command line>
+    if (file.startswith("<") and ">" in file) or is_lost(file):  # such as <stdin>
         return {"description": _message(file)}
     return {"uri": Path(os.path.abspath(file)).as_uri()}
 

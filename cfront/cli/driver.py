@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, BinaryIO, TextIO, TypeVar
 
 from cfront.basic.flags import parse_flags
 from cfront.basic.invocation import OBJECT, Invocation, UsageError
+from cfront.basic.paths import DELETED, InDirectory, is_lost
 from cfront.cli import failures, outputs
 
 if TYPE_CHECKING:
@@ -95,8 +96,6 @@ def _tasks(call: Invocation, directory: str | None = None) -> list[Task]:
 
 def _database_tasks(call: Invocation) -> list[Task]:
     """The command line's inputs choose the entries, and its flags follow each entry's own."""
-    from contextlib import chdir
-
     from cfront.tools.compile_commands import read_commands
 
     commands = read_commands(call.database or "", call.inputs)
@@ -105,12 +104,12 @@ def _database_tasks(call: Invocation) -> list[Task]:
     tasks: list[Task] = []
     for command in commands:
         try:
-            with chdir(command.directory):
+            with InDirectory(command.directory):
                 own = parse_flags(command.arguments)
                 merged = _parse(own.flags + call.flags)
             merged.inputs = own.inputs
             if call.output is not None:
-                merged.output = call.output if call.output == "-" else os.path.abspath(call.output)
+                merged.output = _from_anywhere(call.output)
             elif (merged.action, merged.emit_llvm) != (own.action, own.emit_llvm):
                 # The entry's files are for its own kind of output.
                 merged.output = merged.dependency_file = None
@@ -119,6 +118,14 @@ def _database_tasks(call: Invocation) -> list[Task]:
         except (UsageError, OSError) as problem:
             raise UsageError(f"in the command for '{command.file}': {problem}") from None
     return tasks
+
+
+def _from_anywhere(output: str) -> str:
+    if output == outputs.STANDARD_STREAM:
+        return output
+    if is_lost(output):
+        raise UsageError(f"unable to write output file '{output}': {DELETED}")
+    return os.path.abspath(output)
 
 
 class _Session:
@@ -182,9 +189,7 @@ class _Session:
         job = Job(task.call, task.source, self._color, self._piped, _descriptors(self._stdin))
         if task.directory is None:
             return action(job)
-        from contextlib import chdir
-
-        with chdir(task.directory):
+        with InDirectory(task.directory):
             return action(job)
 
     def _report(self, outcome: Outcome) -> None:

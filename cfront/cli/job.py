@@ -8,6 +8,7 @@ from cfront.basic import invocation
 from cfront.basic.diagnostics import Diagnostic, FatalError
 from cfront.basic.invocation import Invocation, UsageError
 from cfront.basic.messages import ERROR
+from cfront.basic.paths import reason
 from cfront.basic.source import encode
 from cfront.cli import failures, outputs
 from cfront.lex.search import read_source
@@ -125,7 +126,7 @@ class Job:
         try:
             return read_source(path)
         except OSError as problem:
-            raise UsageError(f"{(problem.strerror or '').lower()}: '{path}'") from None
+            raise UsageError(f"{reason(problem, path).lower()}: '{path}'") from None
 
     def _write(self, path: str, data: bytes) -> None:
         if path == outputs.STANDARD_STREAM:

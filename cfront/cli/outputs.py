@@ -14,6 +14,7 @@ from cfront.basic.invocation import (
     UsageError,
     quote_for_make,
 )
+from cfront.basic.paths import real_path, reason
 from cfront.basic.source import encode
 
 if TYPE_CHECKING:
@@ -88,12 +89,12 @@ def collide(first: str | None, second: str | None) -> bool:
     """Whether writing one would replace the other."""
     if first is None or second is None:
         return False
-    return _is_ordinary(first) and os.path.realpath(first) == os.path.realpath(second)
+    return _is_ordinary(first) and real_path(first) == real_path(second)
 
 
 def write(path: str, data: bytes) -> None:
     """A reader of `path` sees the old contents or the new, never a part."""
-    final = os.path.realpath(path) if os.path.islink(path) and _is_ordinary(path) else path
+    final = real_path(path) if os.path.islink(path) and _is_ordinary(path) else path
     draft = final
     if _is_ordinary(path):
         draft = os.path.join(os.path.dirname(final), f".cfront-{os.urandom(6).hex()}.tmp")
@@ -105,7 +106,7 @@ def write(path: str, data: bytes) -> None:
     except BrokenPipeError:
         raise
     except OSError as problem:
-        raise UsageError(f"unable to write output file '{path}': {problem.strerror}") from None
+        raise UsageError(f"unable to write output file '{path}': {reason(problem, path)}") from None
     finally:
         if draft != final:
             discard(draft)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import os
 
-from cfront.basic.invocation import Invocation
+from cfront.basic.invocation import Invocation, UsageError
+from cfront.basic.paths import DELETED, is_lost
 from cfront.basic.source import NOWHERE, SourceFile, Sources
 
 _OUTPUT_FLAGS = ("-o", "-MJ", "-MF", "-MT", "-MQ")
@@ -25,6 +26,8 @@ def header_tree(sources: Sources, main_file: SourceFile, entered: list[SourceFil
 
 def database_entry(call: Invocation, source: str, output: str | None) -> bytes:
     """An entry of compile_commands.json, with a comma after it so that files can be joined."""
+    if is_lost(os.curdir):
+        raise UsageError(f"cannot use -MJ: {DELETED}")
     arguments = ["cfront", f"--target={call.options.target.triple}"]
     words = iter(call.flags)
     for word in words:

@@ -4,13 +4,14 @@ import gc
 import os
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, chdir, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import cfront
 from cfront.basic.flags import parse_flags
 from cfront.basic.invocation import UsageError
+from cfront.basic.paths import InDirectory, reason
 from cfront.btf.types import BtfError
 from cfront.elf.contents import is_elf_or_btf
 from cfront.elf.errors import ElfError
@@ -39,7 +40,7 @@ def sources(words: list[str]) -> list[Source]:
 
     found: list[Source] = []
     for command in read_commands(call.database, call.inputs):
-        with chdir(command.directory):  # for its response files
+        with InDirectory(command.directory):  # for its response files
             flags = parse_flags(command.arguments).flags + call.flags
         path = os.path.relpath(command.file, command.directory)
         found.append(Source(path, flags, command.directory))
@@ -48,7 +49,7 @@ def sources(words: list[str]) -> list[Source]:
 
 def inside(source: Source) -> AbstractContextManager[None]:
     """The context in which to compile a source and to ask its unit for anything."""
-    return nullcontext() if source.directory is None else chdir(source.directory)
+    return nullcontext() if source.directory is None else InDirectory(source.directory)
 
 
 def compiled(source: Source, text: bytes | None = None, all_types: bool = False) -> "cfront.Unit":
@@ -65,7 +66,7 @@ def compiled(source: Source, text: bytes | None = None, all_types: bool = False)
             full_debug_info=all_types,
         )
     except OSError as error:
-        raise ElfError(source.path, error.strerror or str(error)) from error
+        raise ElfError(source.path, reason(error, source.path)) from error
 
 
 def built(source: Source, all_types: bool = False) -> Built:

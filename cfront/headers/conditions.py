@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from typing import Final
 
+from cfront.basic.paths import real_path
 from cfront.headers.digests import Digests, digest
 from cfront.headers.name_table import NameTable
 from cfront.headers.run import Run, Summary
@@ -84,7 +84,7 @@ def surroundings(
         if header is None:
             facts.append("")
             continue
-        path = os.path.realpath(header.path) if follows_links else header.path
+        path = real_path(header.path) if follows_links else header.path
         guard, is_once = start.guards.get(header.path), path in start.once
         facts.append(f"{numbers.setdefault(path, len(numbers))} {header.system} {guard} {is_once}")
     if names.has("__COUNTER__"):

@@ -6,6 +6,7 @@ import os
 from typing import TYPE_CHECKING, Final
 
 from cfront.basic.diagnostics import FatalError
+from cfront.basic.paths import real_path
 from cfront.basic.source import NOWHERE
 from cfront.lex import limits, messages
 from cfront.lex.reader import Directive
@@ -103,7 +104,7 @@ def include(pp: Preprocessor, directive: Directive) -> None:
     guard = pp.guards.get(header.path)
     if guard is not None and guard in pp.macros:
         return
-    if pp.once and os.path.realpath(header.path) in pp.once:
+    if pp.once and real_path(header.path) in pp.once:
         return
     if directive.name == "import":
         pp.include_once(header.path)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import time
 from typing import TYPE_CHECKING, Final
 
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.messages import Message
 from cfront.basic.options import Options
+from cfront.basic.paths import real_path
 from cfront.basic.source import NOWHERE, LineMarker, encode
 from cfront.basic.warning_state import WarningState
 from cfront.lex import builtin_macros, directives, includes, limits, messages
@@ -149,7 +149,7 @@ class Preprocessor:
         self.observer.macro_changed(name, macro)
 
     def include_once(self, path: str) -> None:
-        self.once.setdefault(os.path.realpath(path), path)
+        self.once.setdefault(real_path(path), path)
 
     def report(self, message: Message, loc: int, *values: object) -> None:
         self.diagnostics.report(message, loc, *values)

@@ -8,6 +8,7 @@ from typing import Final
 
 import cfront
 from cfront.basic.options import Options
+from cfront.basic.paths import absolute_path
 from cfront.basic.source import encode
 from cfront.lex import limits
 
@@ -133,12 +134,12 @@ def _search_list(options: Options) -> list[Folder]:
     system = options.system_paths + _standard_paths(options)
     # A folder keeps its first place, except that -I does not move a system folder forward.
     angled: dict[str, Folder] = {}
-    system_keys = {os.path.abspath(path) for path in system}
+    system_keys = {absolute_path(path) for path in system}
     for path in options.include_paths:
-        if os.path.abspath(path) not in system_keys:
-            angled.setdefault(os.path.abspath(path), Folder(path, False))
+        if absolute_path(path) not in system_keys:
+            angled.setdefault(absolute_path(path), Folder(path, False))
     for path in system + _host_paths(options):
-        angled.setdefault(os.path.abspath(path), Folder(path, True))
+        angled.setdefault(absolute_path(path), Folder(path, True))
     return [Folder(path, False, True) for path in options.quote_paths] + list(angled.values())
 
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cfront.basic.invocation import UsageError
+from cfront.basic.paths import real_path, reason
 
 _LAUNCHERS = ("ccache", "sccache", "distcc")
 _BPF_TARGET = re.compile(r"(?:^| )--?(?:target|triple)[ =]bpf")
@@ -37,11 +38,11 @@ def read_commands(path: str, files: Sequence[str] = (), any_target: bool = False
     by_file: dict[str, list[Command]] = {}
     for command, for_bpf in entries:
         if for_bpf:
-            by_file.setdefault(os.path.realpath(command.file), []).append(command)
+            by_file.setdefault(real_path(command.file), []).append(command)
     for file in files:
-        if os.path.realpath(file) not in by_file:
+        if real_path(file) not in by_file:
             raise UsageError(f"'{path}' has no command that compiles '{file}' for BPF")
-    return [command for file in files for command in by_file[os.path.realpath(file)]]
+    return [command for file in files for command in by_file[real_path(file)]]
 
 
 def _load(path: str) -> list[tuple[Command, bool]]:
@@ -52,7 +53,7 @@ def _load(path: str) -> list[tuple[Command, bool]]:
             raise ValueError("it is not a list of commands")
         return [_entry(entry, os.path.dirname(os.path.abspath(path))) for entry in entries]
     except OSError as problem:
-        raise UsageError(f"cannot read '{path}': {problem.strerror}") from None
+        raise UsageError(f"cannot read '{path}': {reason(problem, path)}") from None
     except (ValueError, RecursionError) as problem:
         raise UsageError(f"'{path}' is not a compilation database: {problem}") from None
 

@@ -6,6 +6,7 @@ import os
 from typing import Final
 
 from cfront.basic.options import Options, remapped
+from cfront.basic.paths import absolute_path, working_directory
 from cfront.basic.source import NOWHERE, SourceFile, Sources
 from cfront.ir.debug import DebugFile
 from cfront.ir.metadata import Metadata
@@ -44,7 +45,7 @@ class Files:
         self._for_object: Final = for_object
         self._pruned: Final = pruned
         self._last_column: Final = _LAST_BTF_COLUMN if options.target.is_bpf else _LAST_COLUMN
-        self._directory: Final = self._remap(options.compilation_directory or os.getcwd())
+        self._directory: Final = self._remap(options.compilation_directory or working_directory())
         self._moved: Final = options.compilation_directory not in (None, "", ".")
         self._nodes: Final[dict[str, str]] = {}
         self.described: Final[dict[str, DebugFile]] = {}  # by node
@@ -88,7 +89,7 @@ class Files:
 
     def _llvm_cannot_read(self, file: SourceFile) -> bool:
         """LLVM opens each file itself, to copy the text of its lines into BTF."""
-        path = os.path.abspath(file.name)
+        path = absolute_path(file.name)
         renamed = self._moved or self._remap(path) != path or self._remap(file.name) != file.name
         return not file.on_disk or renamed or file.data.startswith(_BYTE_ORDER_MARK)
 

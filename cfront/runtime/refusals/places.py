@@ -1,11 +1,11 @@
 """Where a linked program's instructions are in the source, and what C calls things there."""
 
-import os
 import re
 from collections.abc import Iterable
 from functools import cached_property
 
 from cfront.basic.diagnostics import Diagnostic
+from cfront.basic.paths import shortened
 from cfront.basic.render import text_before
 from cfront.basic.source import Position
 from cfront.bpf import instructions as bpf
@@ -39,7 +39,7 @@ class Place:
             where = f"{file}: in '{function}'" if function else file
             return Diagnostic(severity, f"{where}: {message}" if severity == "error" else message)
         column = column or max(text.find(function), len(text) - len(text.lstrip())) + 1
-        file = file.removeprefix(os.path.join(os.getcwd(), ""))
+        file = shortened(file)
         found = Diagnostic(severity, message, Position(file, line, column))
         found.source_line = text
         return found

@@ -1,10 +1,10 @@
 """A program to check: its object, and what only its source knows."""
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from cfront.ast.facts import Frozen
+from cfront.basic.paths import absolute_path
 from cfront.basic.source import Position
 from cfront.tools.check import declarations
 from cfront.tools.check.bpf_object import BpfObject
@@ -41,5 +41,5 @@ class Input(NamedTuple):
 def _with_absolute_path(constant: Frozen) -> Frozen:
     """The object's line records have absolute paths, and one file should have one name."""
     place = constant.location
-    position = Position(os.path.abspath(place.file), place.line, place.column)
+    position = Position(absolute_path(place.file), place.line, place.column)
     return Frozen(position, constant.kind, constant.root, constant.member, constant.value)

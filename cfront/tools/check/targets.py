@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Final
 
+from cfront.basic.paths import real_path
 from cfront.btf.core import Kernel
 from cfront.btf.reader import Btf, is_btf, is_split
 from cfront.elf import contents
@@ -63,11 +64,11 @@ def _add_folder(folder: Path, targets: list[TargetFiles]) -> None:
     modules = [path for path in files if _is_module(path)]
     others = sorted(set(files) - set(modules))
     # /boot/vmlinuz is often a link to one of the kernels beside it.
-    originals = {path.resolve() for path in others if not path.is_symlink()}
+    originals = {real_path(str(path)) for path in others if not path.is_symlink()}
     kernels = [
         TargetFiles(path)
         for path in others
-        if not (path.is_symlink() and path.resolve() in originals)
+        if not (path.is_symlink() and real_path(str(path)) in originals)
     ]
     for module in modules:
         owner = _owner_of(module, kernels, targets) or _last_kernel(targets, module)

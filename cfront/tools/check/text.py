@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Final
 
 from cfront.basic.diagnostics import Diagnostic
+from cfront.basic.paths import shortened
 from cfront.basic.source import Position
 from cfront.tools.check import report
 from cfront.tools.check.report import Access, Extent, Location, Problem, Report, Result
@@ -127,7 +128,7 @@ def _message(problem: Problem) -> str:
 
 def _diagnostic(problem: Problem) -> Iterator[str]:
     file, line, column, function, text = problem.location
-    file = file.removeprefix(os.path.join(os.getcwd(), ""))
+    file = shortened(file)
     place = ":".join([file, *(str(number) for number in (line, column) if number)])
     yield escape(f"{place}: {problem.severity}: {_message(problem)}")
     if text:
