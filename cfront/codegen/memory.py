@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 _BPF_ALIGNMENT: Final = 8
 # LLVM loads all of a `memmove` before it stores any, so a longer one spills to the stack.
 _LONGEST_MOVE: Final = 8
+# Up to here that is still better than comparing pointers, which needs CAP_PERFMON.
+_LONGEST_SPILLED_MOVE: Final = 32
 # LLVM's time for a run of accesses grows with its square, so a longer run becomes a loop.
 _LONGEST_RUN: Final = 1024
 _CHUNK: Final = 32
@@ -125,12 +127,20 @@ def _move(fn: FunctionState, target: Place, source: Place, size: int) -> None:
     if size <= _LONGEST_MOVE * unit:
         copy(fn, target, source, integer(64, size), "memmove")
         return
-    unit = alignment_at(unit, size)
     up, down, done = ir.new_name("up"), ir.new_name("down"), ir.new_name("moved")
     origin = source.pointer
     if origin.type != target.pointer.type:
         origin = ir.cast("addrspacecast", origin, target.pointer.type)
-    ir.branch(ir.compare("icmp ule", target.pointer, origin), up, down)
+    is_forward = ir.compare("icmp ule", target.pointer, origin)
+    if size <= _LONGEST_SPILLED_MOVE * unit:
+        known, unknown = ir.new_name("ordered"), ir.new_name("unordered")
+        ir.branch(fn.intrinsic("llvm.is.constant.i1", "i1", [is_forward]), known, unknown)
+        ir.start(unknown)
+        copy(fn, target, source, integer(64, size), "memmove")
+        ir.jump(done)
+        ir.start(known)
+    unit = alignment_at(unit, size)
+    ir.branch(is_forward, up, down)
     for label, first, step in ((up, 0, unit), (down, size - unit, -unit)):
         ir.start(label)
         loop = CountedLoop(fn.ir, first)

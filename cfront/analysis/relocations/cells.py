@@ -15,6 +15,7 @@ BUFFER: Final = 8  # the stack, a map or a packet, and so no kernel object
 CONTEXT: Final = 16
 PACKET: Final = 64  # or a ring buffer: without CAP_PERFMON, only an immediate moves the pointer
 IN_SEQUENCE: Final = 32  # something follows it at the kernel's size
+MEMBER: Final = 128  # one that is no array, so a pointer that moves leaves it
 
 # A function's number, and a node's number in it.
 Moment = tuple[int, int]
@@ -119,19 +120,29 @@ def _downstream(cells: list[Cell]) -> list[Cell]:
     return found
 
 
-def spread_wanted(cells: list[Cell]) -> None:
-    """Back to where pointers and contents come from, and from there on to all aliases."""
-    for cell in cells:
-        cell.wanted.update(cell.named)
-    for backwards in (True, False):
-        pending = [(cell, set(cell.wanted)) for cell in cells if cell.wanted]
-        while pending:
-            cell, fields = pending.pop()
-            for other in cell.sources + cell.copied_from if backwards else cell.users:
-                added = fields - other.wanted
-                if added:
-                    other.wanted.update(added)
-                    pending.append((other, added))
+def spread_wanted(cells: list[Cell], copies: list[tuple[Cell, Cell]]) -> None:
+    """Back to where pointers and contents come from, and from there on to all aliases.
+
+    What is copied through such an alias must bring the members too.
+    """
+    brought: dict[Cell, list[Cell]] = {}
+    for source, target in copies:
+        brought.setdefault(target, []).append(source)
+    traced: dict[Cell, set[FieldDecl]] = {}
+    pending = [(cell, cell.named, True) for cell in cells if cell.named]
+    while pending:
+        cell, fields, backwards = pending.pop()
+        known = traced.setdefault(cell, set()) if backwards else cell.wanted
+        added = fields - known
+        if not added:
+            continue
+        known.update(added)
+        if backwards:
+            pending.append((cell, added, False))
+        for other in cell.sources + cell.copied_from if backwards else brought.get(cell, []):
+            pending.append((other, added, True))
+        for other in [] if backwards else cell.users:
+            pending.append((other, added, False))
 
 
 def spread_origins(cells: list[Cell]) -> None:

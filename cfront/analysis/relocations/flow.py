@@ -11,6 +11,7 @@ from cfront.analysis.relocations.cells import (
     CONTEXT,
     FOREIGN,
     IN_SEQUENCE,
+    MEMBER,
     OWN,
     PACKET,
     UNBOUNDED,
@@ -24,9 +25,19 @@ from cfront.ast.declarations import FieldDecl, FunctionDecl, ValueDecl, VarDecl
 from cfront.ast.layout import size_of
 from cfront.ast.node import Expr, Node, descendants
 from cfront.ast.statements import Asm, If, Loop, Return, Switch
-from cfront.ast.types import CONST, VOID, Type, as_record, base_element, is_aggregate, pointee_of
+from cfront.ast.types import (
+    CONST,
+    VOID,
+    ArrayType,
+    Type,
+    as_record,
+    base_element,
+    is_aggregate,
+    pointee_of,
+)
 
 _UNKNOWN: Final = FOREIGN | UNBOUNDED
+_PACKET_ENDS: Final = ("data_end", "optval_end")
 _AS_BYTES: Final = "a pointer to it is cast"
 _ELSEWHERE: Final = "another file can reach it"
 _FROM_MEMORY: Final = "a pointer to it is kept in memory, or also points to memory"
@@ -47,6 +58,9 @@ class Flow:
     def __init__(self, records: Records, named: set[FieldDecl], aliased: set[str]) -> None:
         self.records: Final = records
         self.named: Final = named  # anywhere in the file
+        self.placed: Final[set[FieldDecl]] = set()  # those that are named outside regions
+        self.moved: Final[list[Cell]] = []  # by an index or a sum
+        self._untraced = _UNKNOWN  # what an address that was a number or untyped may be
         self._aliased: Final = aliased
         self.objects: Final[dict[object, Cell]] = {}
         self.pointers: Final[dict[object, Cell]] = {}
@@ -58,6 +72,12 @@ class Flow:
         self._used_up: Final[set[Expr]] = set()  # indexed arrays and callees: they go nowhere
         self._now: Moment = (0, 0)
         self._branches = 0
+
+    def note_named(self, fields: set[FieldDecl]) -> None:
+        """No program uses a packet without reading where it ends."""
+        self.named.update(fields)
+        if any([field.name in _PACKET_ENDS for field in fields]):
+            self._untraced |= BUFFER | PACKET
 
     def storage(self, expr: Expr) -> Cell:
         """Of the object that an lvalue or a record's value is, or is in."""
@@ -96,7 +116,7 @@ class Flow:
                 number = nodes.unwrapped(expr.operand)
                 number = number.operand if isinstance(number, nodes.Cast) else number
                 is_packet = size_of(number.type) == 4  # no other address fits
-                return self._pointer(expr, _UNKNOWN | (BUFFER | PACKET if is_packet else 0))
+                return self._pointer(expr, self._untraced | (BUFFER | PACKET if is_packet else 0))
             if isinstance(expr, (nodes.Cast, nodes.Increment)):
                 expr = expr.operand
             elif isinstance(expr, nodes.StatementExpr) and expr.result is not None:
@@ -113,6 +133,8 @@ class Flow:
                 return self._pointer(shapes.defined_callee(expr), 0)
             elif expr.is_lvalue and self._is_typed(expr.type):
                 return self._in_memory(None, expr.type)
+            elif expr.is_lvalue:
+                return self._pointer(expr, self._untraced)
             elif shapes.object_of(expr) is expr:
                 return self._pointer(expr, 0 if isinstance(expr, nodes.Conditional) else _UNKNOWN)
             else:
@@ -131,7 +153,9 @@ class Flow:
             cell.origins = (
                 OWN if cell.room else UNBOUNDED | (IN_SEQUENCE if shapes.path_of(operand) else 0)
             )
-            cell.inherits = ~(OWN | UNBOUNDED)
+            if isinstance(operand, nodes.Member) and element is operand.type.proper:
+                cell.origins |= MEMBER
+            cell.inherits = ~(OWN | UNBOUNDED | MEMBER)
             cell.point_to(self.storage(operand), True)
         return cell
 
@@ -158,7 +182,7 @@ class Flow:
     def member_room(self, field: FieldDecl, outer: int) -> int:
         """Members that the file never names are spare room for the one before them."""
         for later in [] if field.parent.is_union else field.parent.body.fields[field.index + 1 :]:
-            if later in self.named:
+            if later in self.placed:
                 return later.bit_offset // 8 - field.bit_offset // 8
         return max(outer - field.bit_offset // 8, 0)
 
@@ -177,7 +201,8 @@ class Flow:
         return self._pointer(decl.entity, _UNKNOWN if decl.has_static_storage else 0)
 
     def _in_memory(self, field: FieldDecl | None, pointer: Type) -> Cell:
-        cell = self._pointer(field or base_element(pointee_of(pointer) or VOID), _UNKNOWN)
+        pointee = base_element(pointee_of(pointer) or VOID)
+        cell = self._pointer(field or pointee, self._untraced if pointee is VOID else _UNKNOWN)
         cell.is_memory = True
         return cell
 
@@ -286,6 +311,8 @@ class Flow:
         operand, moved = shapes.addressed(expr), shapes.moved_pointer(expr)
         if moved is not None and self._is_typed(moved.type):
             self.pointee(moved).origins |= IN_SEQUENCE
+        if moved is not None and shapes.whole_of(expr) is None:
+            self.moved.append(self.pointee(moved))
         if operand is not None:
             if expr not in self._used_up:
                 self._take_address(operand)
@@ -298,6 +325,8 @@ class Flow:
             if self.records.holds(expr.field.parent.type):
                 cell = self.storage(expr)
                 cell.named.add(expr.field)
+                if _is_open_ended(expr.field):
+                    cell.expose("a flexible array in it is used")
                 if cell.branches == self._branches:
                     cell.unguarded.add(expr.field)
         elif isinstance(expr, nodes.Subscript):
@@ -425,6 +454,12 @@ class Flow:
                 if self.records.holds(part.type):
                     target.copied_from.append(self.storage(part))
                     self.copies.append((self.storage(part), target))
+
+
+def _is_open_ended(field: FieldDecl) -> bool:
+    array = field.type.proper
+    is_last = field is field.parent.body.fields[-1]
+    return isinstance(array, ArrayType) and (array.count or 0) <= int(is_last)
 
 
 def _folded_references(definition: Definition) -> list[ValueDecl]:

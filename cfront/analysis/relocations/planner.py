@@ -25,7 +25,8 @@ def choose(plan: Plan, options: Options, diagnostics: Diagnostics) -> Relocation
     flow = Flow(Records(options.target), set(), aliased)
     planning = Planning(flow, options, diagnostics)
     nearby = [_survey(planning, definition) for definition in definitions]
-    flow.named.update(*nearby)
+    for fields in nearby:
+        flow.note_named(fields)
     is_used = bool(planning.regions) or any([field.parent.is_relocatable for field in flow.named])
     variables = [each for definition in definitions for each in _variables(definition)]
     if is_used or any([flow.records.holds(each.type) for each in variables]):
@@ -57,6 +58,7 @@ def _survey(planning: Planning, definition: Definition) -> set[FieldDecl]:
         if (is_question or shapes.is_region(call)) and call not in planning.regions:
             planning.regions.update(descendants(call))
     members = [node for node in definition.nodes if isinstance(node, nodes.Member)]
+    planning.flow.placed.update([each.field for each in members if each not in planning.regions])
     return {member.field for member in members if member not in planning.asked}
 
 
@@ -72,7 +74,10 @@ def _settle(planning: Planning, definitions: list[Definition]) -> None:
         flow.read(number, definition, planning.asked)
     all_cells = [*flow.objects.values(), *flow.pointers.values()]
     cells.spread_origins(all_cells)
-    cells.spread_wanted(all_cells)
+    cells.spread_wanted(all_cells, flow.copies)
+    for cell in flow.moved:
+        if cell.origins & cells.MEMBER:
+            cell.expose("a pointer runs on past a member of it")
     for cell in [each for each in flow.objects.values() if each.is_local]:
         views = [field.parent for field in cell.wanted | cell.given if field.parent.is_union]
         if len(set(views)) < len(views):

@@ -20,6 +20,9 @@ OUTCOMES = {
     "init_missing": {"a": 7},
     "misaligned_slot": {"a": 197},
     "one_member_header": {"a": STOP},
+    "out_parameter": {"result": 11, "variable": 13, "braces": 5},
+    "past_member": {"flexible": 12, "neighbour": 21},
+    "plain_wrapper": {"a": 29},
     "resized_copy": {"a": 7},
     "spare_stack": {"a": 30},
     "stack_bitfield": {"a": 5},
@@ -61,6 +64,12 @@ def test_on_the_running_kernel(runner, vmlinux_dir, name, expected):
 def test_without_perfmon(runner, vmlinux_dir):
     outcome = runner.load(build("without_perfmon", f"-I{vmlinux_dir}"), perfmon=False)
     assert outcome.loaded, outcome.log
+
+
+@pytest.mark.parametrize("program", ["number", "cursor", "move"])
+def test_packets_without_perfmon(runner, program):
+    elf, btf = build("packet_steps"), build("packet_steps", "-DTARGET")
+    assert runner.run(elf, f"run_{program}", bytes(range(64)), btf=btf, perfmon=False) == 4
 
 
 def test_syn_filter_is_as_short_as_clangs_and_right(runner, vmlinux_dir):
