@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from cfront.verifier.addresses import Address, final_uses, relocation_in
+from cfront.verifier.addresses import Address, accessed, final_uses, relocation_in
 from cfront.verifier.code import Instruction
 from cfront.verifier.module import Definition, Module
 from cfront.verifier.syntax import opening_of, split
@@ -57,7 +57,7 @@ def copy_context_arguments(module: Module, definition: Definition) -> None:
                 continue
             is_fixed = all([relocation_in(function, index) for index, _ in address.indices])
             size = _bytes_read(module, callee, parameter) if is_fixed else 0
-            if size:
+            if size and _writes_only_locals(module, definition, call, callee):
                 entry = next(iter(function.blocks.values())).instructions[0]
                 copy = before(function, entry).compute(f"alloca [{size} x i8], align 8")
                 unit = 4 if size % 8 or address.offset % 8 else 8
@@ -65,6 +65,25 @@ def copy_context_arguments(module: Module, definition: Definition) -> None:
                 before(function, call).emit(f"call void @llvm.memcpy.p0.p0.i64({arguments})")
                 call.replace(operand, copy)
                 call.text = call.text.replace(" tail call ", " call ", 1)
+
+
+def _writes_only_locals(
+    module: Module, caller: Definition, call: Instruction, callee: Definition
+) -> bool:
+    """Else the callee might change a member after it has been copied."""
+    own = {each.name for each in callee.code.all("alloca")}
+    lent = {each.name for each in caller.code.all("alloca")}
+    for parameter, operand in zip(callee.parameters, call.operands, strict=True):
+        if Address(module, caller.code, operand).base in lent:
+            own.add(parameter)
+    for opcode in ("store", "atomicrmw", "cmpxchg", "call"):
+        for each in callee.code.all(opcode):
+            if each.is_real_call:
+                return False
+            for index in accessed(each.read())[:1]:
+                if Address(module, callee.code, each.operands[index]).base not in own:
+                    return False
+    return True
 
 
 def _bytes_read(module: Module, callee: Definition, parameter: str) -> int:

@@ -156,6 +156,13 @@ def test_the_rules_change_no_value(name, runner):
     assert runner.run(build(MUST_KEEP_THEIR_VALUE[name]), "f") == 21
 
 
+def test_a_member_that_the_callee_may_change_is_not_copied():
+    text = """struct pair { u32 a, b; };
+        static NOINLINE u32 reread(u32 *member, struct pair *p) { p->b = which; return *member; }
+        SEC("freplace/old") int f(struct pair *p) { return p ? reread(&p->b, p) : 0; }"""
+    assert build(text) == build(text, "-fno-verifier-rules")
+
+
 def test_a_test_that_is_missing_or_too_weak_is_not_made_up(runner):
     for test in ("1", "n <= 10"):
         text = f'SEC("tc") int f(void *skb) {{ u32 n = which; return {test} ? table[n] : 0; }}'
