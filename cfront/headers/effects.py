@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from cfront.ast.declarations import TagDecl, ValueDecl, VarDecl
 from cfront.ast.node import Decl
-from cfront.ast.types import CONST, VOLATILE, RecordType
+from cfront.ast.types import CONST, VOLATILE, RecordType, is_complete
 from cfront.basic.fields import field_names
 from cfront.sema.context import Sema
 from cfront.sema.scopes import Journal
@@ -80,7 +80,7 @@ class Watch(Journal):
 
     def may_wait(self) -> bool:
         """Whether parsing the declaration later, or never, makes no difference."""
-        return self.only_declares() and not any([_awaits_value(decl) for decl in self._found])
+        return self.only_declares() and not any([_is_unsettled(decl) for decl in self._found])
 
     def only_declares(self) -> bool:
         """Whether each change was to a name that the declaration is indexed under."""
@@ -94,13 +94,15 @@ class Watch(Journal):
         return all([d in tags if isinstance(d, TagDecl) else d.name in names for d in changed])
 
 
-def _awaits_value(decl: Decl) -> bool:
-    """Whether it is a constant that cannot be folded yet, but can once it is defined."""
-    if not isinstance(decl, VarDecl) or decl.type.qualifiers & (CONST | VOLATILE) != CONST:
+def _is_unsettled(decl: Decl) -> bool:
+    """Whether it is a variable whose size or constant value later code may supply."""
+    if not isinstance(decl, VarDecl):
         return False
+    if isinstance(decl.type.proper, RecordType):
+        return not is_complete(decl.type)
     definition = decl.entity.definition
     has_value = isinstance(definition, VarDecl) and definition.initializer is not None
-    return not has_value and not isinstance(decl.type.proper, RecordType)
+    return not has_value and decl.type.qualifiers & (CONST | VOLATILE) == CONST
 
 
 def _snapshot(decl: Decl) -> object:

@@ -248,6 +248,15 @@ def test_a_constant_that_is_defined_after_the_header(project, declared):
     assert b"ret i32 22" in project.agreed(source)[1]
 
 
+def test_a_variable_whose_type_is_completed_after_the_header(project):
+    body = "return __builtin_object_size(&object, 0);"
+    project.header(
+        "a.h", f"extern struct late object;\nstatic inline int size(void) {{ {body} }}\n"
+    )
+    source = '#include "a.h"\nstruct late { int a[5]; };\nint f(void) { return size(); }'
+    assert b"llvm.objectsize" in project.agreed(source)[1]
+
+
 def test_a_header_in_memory_with_the_path_of_one_on_disk(project):
     source = '#include "inc/a.h"\n#include <a.h>\nint n = N;'
     settings = {"include_paths": ["inc"], "headers": {"inc/a.h": "int held;\n"}}
