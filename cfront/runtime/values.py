@@ -137,10 +137,17 @@ def _fill(whole: Any, value: Any) -> None:
         if key not in known:
             raise TypeError(f"{type(whole).__name__} has no member '{key}'")
         inner = read(whole, key)
+        if isinstance(part, str):
+            part = part.encode()
         if _is_for_parts(inner, part):
             _fill(inner, part)
             continue
-        write(whole, key, part.encode() if isinstance(part, str) else part)
+        if isinstance(inner, bytes) and isinstance(part, bytes) and not is_array:
+            member = getattr(type(whole), key)  # ctypes would stop at the first NUL
+            data = Codec(member.size).encode(part)
+            ctypes.memmove(ctypes.addressof(whole) + member.offset, data, len(data))
+            continue
+        write(whole, key, part)
         if isinstance(part, int) and type(inner) is int and read(whole, key) != part:
             raise ValueError(f"{part} does not fit {'an element' if is_array else repr(key)}")
 

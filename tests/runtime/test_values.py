@@ -93,3 +93,16 @@ def test_per_cpu_values_lie_eight_bytes_apart():
 def test_what_does_not_fit_is_refused(declaration, value, error):
     with pytest.raises(error):
         codec_and_bytes(declaration)[0].encode(value)
+
+
+@pytest.mark.parametrize(
+    ("declaration", "members"),
+    [
+        ("struct { int n; char mac[6]; } v = {0, {1, 0, 3}}", {"mac": b"\1\0\3"}),
+        ("struct { int n; union { char id[4]; }; } v = {0, {{0, 7}}}", {"id": b"\0\7"}),
+        ('struct { char names[2][3]; } v = {{"a", "bcd"}}', {"names": ["a", "bcd"]}),
+    ],
+)
+def test_a_char_array_member_gets_every_byte(declaration, members):
+    codec, data = codec_and_bytes(declaration)
+    assert codec.encode(members) == data
