@@ -45,8 +45,9 @@ def _meant_section(section: str) -> str:
         if program_section(repaired) is not None:
             return mark + repaired
     known = program_sections()
-    meant = _near_miss(name, list(known))
     head, slash, target = name.partition("/")
+    # `filter`, `entry` and `probe` are words of their own, not slips.
+    meant = _near_miss(name, [each for each in known if slash or each[0] == name[:1].lower()])
     if not meant and slash and head not in known:
         meant = _near_miss(head, [each for each in known if known[each].takes_target])
         meant = meant and f"{meant}/{target}"

@@ -44,6 +44,8 @@ def test_license_in_british_spelling():
     "names",
     [
         "my_hook",
+        "filter",
+        "entry",
         "xdp xdp_pass socket1 classifier/ingress perf_event/cycles",
         "tc 2/1 2/2",
         "tc from-container to-container kprobes/x",
