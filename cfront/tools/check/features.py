@@ -8,7 +8,7 @@ from cfront.bpf.maps import MAP_TYPES, WITHOUT_MAX_ENTRIES
 from cfront.bpf.sections import program_section
 from cfront.btf.map_definitions import MapDefinition
 from cfront.tools.check import findings, report
-from cfront.tools.check.bpf_object import BpfObject
+from cfront.tools.check.bpf_object import BpfObject, Function
 from cfront.tools.check.findings import Finding, Need
 from cfront.tools.check.instruction_sets import has_new_opcode
 from cfront.tools.check.target_kernel import TargetKernel
@@ -134,20 +134,37 @@ def _helper(subject: BpfObject, target: TargetKernel, number: int, calls: list[i
             need, "the kernel was built without CONFIG_BPF_KPROBE_OVERRIDE", calls
         )
     may_call = {kind: _may_call(target, name, kind) for kind in subject.program_types}
-    if all(may_call.values()):
+    awake = _cannot_sleep(subject) if name in helpers.MAY_SLEEP else {}
+    if all(may_call.values()) and not awake:
         return Finding(need, report.SAME)
     faults = []
     is_doubtful = False
     for index in calls:
-        kinds = subject.types_that_run(subject.function_at(index))
+        function = subject.function_at(index)
+        kinds = subject.types_that_run(function)
         answers = {may_call[kind] for kind in kinds}
         if answers == {False}:
             message = f"a program of type {min(kinds)} may not call '{need.name}'"
             faults.append(findings.Fault(message, index))
-        is_doubtful |= not all(answers)
+        elif function in awake.values():
+            message = f"'{need.name}' may sleep, which only a sleepable program can"
+            faults.append(findings.Fault(message, index))
+        is_doubtful |= not all(answers) or function in awake
     if is_doubtful and not faults:
         return findings.unchecked(need, "not every program may be allowed to call it")
     return Finding(need, report.MISSING if faults else report.SAME, None, tuple(faults))
+
+
+def _cannot_sleep(subject: BpfObject) -> dict[Function | None, Function]:
+    """The functions that run as part of a program that cannot sleep, each with such a program."""
+    return {
+        function: program
+        for program in subject.programs
+        if (section := program_section(program.section))
+        and not section.sleepable
+        and section.program_type != "ext"
+        for function in subject.call_tree(program)
+    }
 
 
 def _may_call(target: TargetKernel, helper: str, program_type: str) -> bool | None:

@@ -12,7 +12,7 @@ struct bpf_ctx_convert {
 enum bpf_func_id {
 	BPF_FUNC_map_lookup_elem, BPF_FUNC_check_mtu, BPF_FUNC_kptr_xchg, BPF_FUNC_xdp_adjust_head,
 	BPF_FUNC_get_current_task_btf, BPF_FUNC_task_storage_get, BPF_FUNC_get_current_pid_tgid,
-	BPF_FUNC_override_return, BPF_FUNC_probe_read,
+	BPF_FUNC_override_return, BPF_FUNC_probe_read, BPF_FUNC_copy_from_user,
 #ifdef NEW
 	BPF_FUNC_cgrp_storage_delete,
 #endif

@@ -8,6 +8,10 @@ TC { return !HELPER(44, context, 0); }
 TC { return !HELPER(14); }
 // helper that is not built in: refused refused
 SEC("kprobe") int program(void *context) { return !HELPER(58, context, 0); }
+// helper that sleeps: refused refused
+SEC("uprobe") int program(void *context) { long word; return !HELPER(148, &word, 8, 0); }
+// helper that sleeps, where it may: loads loads
+SEC("uprobe.s") int program(void *context) { long word; return !HELPER(148, &word, 8, 0); }
 // map type: refused loads
 MAP(storage, 32, int, 0, 1);
 TC { return 0; }
