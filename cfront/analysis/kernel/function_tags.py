@@ -5,9 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.analysis.kernel import messages
-from cfront.analysis.kernel.results import first_use_is_test
 from cfront.analysis.kernel.survey import Finding, Survey, section_of, suggestion
-from cfront.analysis.plan import Definition
 from cfront.ast.declarations import Entity, FunctionDecl, ValueDecl, VarDecl
 from cfront.ast.expressions import Call, Reference, Unary, is_null_pointer, start_of
 from cfront.ast.node import Attribute, Expr
@@ -45,18 +43,15 @@ def check(survey: Survey) -> None:
         decl = function.decl
         assert isinstance(decl, FunctionDecl)
         for index in range(len(decl.parameters)):
-            _Parameter(survey, function, index, calls.get(entity, [])).check()
+            _Parameter(survey, decl, index, calls.get(entity, [])).check()
         _check_own_tags(survey, decl)
     for variable in survey.variables:
         _check_own_tags(survey, variable)
 
 
 class _Parameter:
-    def __init__(self, survey: Survey, function: Definition, index: int, calls: list[Call]) -> None:
-        decl = function.decl
-        assert isinstance(decl, FunctionDecl)
+    def __init__(self, survey: Survey, decl: FunctionDecl, index: int, calls: list[Call]) -> None:
         self._survey: Final = survey
-        self._definition: Final = function
         self._function: Final = decl
         self._index: Final = index
         self._decl: Final = decl.parameters[index]
@@ -67,28 +62,17 @@ class _Parameter:
         }
 
     def check(self) -> None:
+        self._leave_out_tags_of_prototypes()
         for tag in self._decl.tag_attributes:
             meant = None if tag.text in self._tags else nearest(tag.text, _ARGUMENT_TAGS, 1)
             if meant is not None:
                 self._warn(messages.UNKNOWN_TAG, tag.loc, tag.text, f"; did you mean '{meant}'?")
         if not self._tags:
             self._check_untagged()
-            return
-        if not self._survey.is_visible(self._function):
+        elif not self._survey.is_visible(self._function):
             self._check_static()
-            return
-        inherited = self._tags_of_prototypes()
-        finding = self._check_tags() or self._check_programs() or self._check_calls()
-        nonnull = self._tags.get("arg:nonnull")
-        is_tested = first_use_is_test(self._definition.nodes, 0, self._decl, None)
-        if finding is None and nonnull is not None and nonnull in inherited and is_tested:
-            finding = self._warn(messages.NONNULL_IS_TESTED, nonnull.loc, self._decl)
-        # clang drops them all, so one that could stop the load must not reach the kernel.
-        if finding is not None:
-            for tag in inherited:
-                finding.add(messages.LEFT_OUT, tag.loc, tag.text)
-            kept = [each for each in self._decl.own_attributes if each not in inherited]
-            self._decl.own_attributes = tuple(kept)
+        elif self._check_tags() is None and self._check_programs() is None:
+            self._check_calls()
 
     def _warn(self, message: Message, loc: int, *values: object) -> Finding:
         return self._survey.warn(self._function.warnings, message, loc, *values)
@@ -97,12 +81,18 @@ class _Parameter:
         decl = self._decl
         return self._warn(messages.TAG_NEEDS, tag.loc, tag.text, needed, decl, decl.type)
 
-    def _tags_of_prototypes(self) -> list[Attribute]:
-        earlier = self._function.previous
+    def _leave_out_tags_of_prototypes(self) -> None:
+        """clang drops them, and on some kernel each can stop a load that works without it."""
+        decl, earlier = self._decl, self._function.previous
         if not isinstance(earlier, FunctionDecl) or self._index >= len(earlier.parameters):
-            return []
-        theirs = earlier.parameters[self._index].attributes
-        return [tag for tag in self._tags.values() if tag in theirs]
+            return
+        for tag in earlier.parameters[self._index].tag_attributes:
+            if self._tags.get(tag.text) is tag:
+                del self._tags[tag.text]
+                decl.own_attributes = tuple([one for one in decl.own_attributes if one is not tag])
+                if self._survey.is_visible(self._function):
+                    finding = self._warn(messages.ONLY_ON_PROTOTYPE, tag.loc, tag.text)
+                    finding.add(messages.DEFINED_HERE, decl.loc, decl)
 
     def _check_untagged(self) -> None:
         pointee = self._pointee
@@ -176,8 +166,8 @@ class _Parameter:
             return None
         return self._needs(first, " or ".join([f"'{name} *'" for name in accepted[:2]]))
 
-    def _check_calls(self) -> Finding | None:
-        tags, finding = self._tags, None
+    def _check_calls(self) -> None:
+        tags = self._tags
         never_null: list[str] = [
             name for name in tags if name in ("arg:ctx", "arg:nonnull", "arg:trusted")
         ]
@@ -192,8 +182,7 @@ class _Parameter:
                     continue
                 if broken:
                     message, loc = messages.ARGUMENT_MISFITS, start_of(argument)
-                    finding = self._survey.warn(call.warnings, message, loc, what, broken[0])
-        return finding
+                    self._survey.warn(call.warnings, message, loc, what, broken[0])
 
 
 def _has_size(type: Type) -> bool:

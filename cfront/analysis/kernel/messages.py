@@ -123,10 +123,10 @@ NULLABLE_ALONE: Final = _in(
 TAG_ON_SPECIAL_TYPE: Final = _in("bpf-tag", "tag '{0}' cannot be put on {1}; remove it")
 PROGRAM_SECTION_IS: Final = note("program {0} in section '{1}' reaches this function")
 ARGUMENT_MISFITS: Final = _in("bpf-tag", "{0} is passed for a parameter with tag '{1}'")
-NONNULL_IS_TESTED: Final = _in(
-    "bpf-tag", "a prototype gives {0} the tag 'arg:nonnull', but the definition tests it for null"
+ONLY_ON_PROTOTYPE: Final = _in(
+    "bpf-tag",
+    "tag '{0}' is only on a prototype, so it is left out of BTF; repeat it on the definition",
 )
-LEFT_OUT: Final = note("tag '{0}' is only on a prototype, so it is left out of BTF")
 NEEDS_A_TAG: Final = _in(
     "bpf-tag",
     "the kernel cannot tell the size of what {0} of a global function points to; "

@@ -104,16 +104,11 @@ def _may_be_untested(helper: HelperCall) -> bool:
     if isinstance(user, Assignment) and _is_tested(nodes, index):
         return False
     target = unwrapped(user.target) if isinstance(user, Assignment) else None
-    return not first_use_is_test(nodes, helper.index, variable, target)
-
-
-def first_use_is_test(nodes: list[Node], start: int, pointer: Decl, skip: Node | None) -> bool:
-    """Whether, from `start` on, the pointer is next named to test it for null."""
-    for index in range(start, len(nodes)):
+    for index in range(helper.index, len(nodes)):
         node = nodes[index]
-        if isinstance(node, Reference) and node.decl is pointer and node is not skip:
-            return _is_tested(nodes, index)
-    return False
+        if isinstance(node, Reference) and node.decl is variable and node is not target:
+            return not _is_tested(nodes, index)
+    return True
 
 
 def _is_tested(nodes: list[Node], index: int) -> bool:

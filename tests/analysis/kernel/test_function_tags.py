@@ -141,29 +141,27 @@ def test_kernel_agrees_on_contexts(runner, section, right, wrong):
 
 PROTOTYPE = """
 int get(u32 *p TAG("arg:nonnull"));
-NOINLINE int get(u32 *p) { return *p; }
+NOINLINE int get(u32 *p) { asm volatile("" : "+r"(p)); return p ? *p : 5; }
 struct { __uint(type, HASH); __uint(max_entries, 1); u32 *key, *value; } all SEC(".maps");
-SEC("tc") int run(void *skb) { u32 n = 5; return get(&n); }
+SEC("tc") int run(void *skb) { u32 n = 5; return get(lookup(&all, &n)); }
 """
-TESTED = edited(PROTOTYPE, "return *p", "return p ? *p : 5")
 LOADS_FROM_CLANG = [
-    edited(TESTED, "nonnull", "nonull"),
-    edited(TESTED, "nonnull", "nullable"),
-    edited(TESTED, "nonnull", "ctx"),
-    edited(TESTED, "get(&n)", "get(lookup(&all, &n))"),
+    edited(PROTOTYPE, "nonnull", name) for name in ("nonnull", "nonull", "ctx", "untrusted")
 ]
+REPEATED = edited(PROTOTYPE, "get(u32 *p) {", 'get(u32 *p TAG("arg:nonnull")) {')
 
 
 @pytest.mark.parametrize("source", LOADS_FROM_CLANG, ids=range(len(LOADS_FROM_CLANG)))
-def test_harmful_tag_of_a_prototype_is_left_out(source):
+def test_tag_that_is_only_on_a_prototype_is_left_out(source):
     (warning,) = warnings(source)
-    assert "left out of BTF" in warning.notes[-1].message
+    assert "left out of BTF" in warning.message
     assert b"\0arg:" not in build(source)
 
 
 def test_tags_of_a_prototype_in_the_kernel(runner):
-    assert warnings(PROTOTYPE) == []
-    assert [runner.run(build(each), "run") for each in [PROTOTYPE, *LOADS_FROM_CLANG]] == [5] * 5
+    assert [runner.run(build(each), "run") for each in LOADS_FROM_CLANG] == [5] * 4
+    assert warnings(REPEATED) == []
+    assert "expected to be non-NULL" in runner.load(build(REPEATED)).log
 
 
 @pytest.mark.parametrize(
