@@ -85,6 +85,8 @@ def _check(argv: list[str]) -> bool:
     call = parse_flags(words)
     if options.btf if options.load else options.kvm or options.log or options.timeout:
         parser.error("--kvm, --log and --timeout need --load, which does not go with --btf")
+    if options.load and options.libbpf:
+        parser.error("--load uses the system's libbpf, or the one that CFRONT_LIBBPF names")
     kernels = options.load or options.btf
     if not call.inputs and kernels:
         words += _take_programs(kernels)

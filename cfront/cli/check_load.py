@@ -70,7 +70,10 @@ def _cell(verdict: Verdict) -> str:
 def _summary(trial: Trial) -> str:
     failed = [kernel.name for kernel in trial.kernels if not kernel.ok]
     counts = f"{counted(len(trial.programs), 'program')}, {counted(len(trial.kernels), 'kernel')}"
-    return escape(f"{counts}: {'fails on ' + ', '.join(failed) if failed else 'ok'}")
+    if failed:
+        return escape(f"{counts}: fails on {', '.join(failed)}")
+    unchecked = sum(Verdict("unchecked") in row.results for row in trial.programs)
+    return f"{counts}: ok{f', with {unchecked} unchecked' if unchecked else ''}"
 
 
 def _diagnostic(problem: Problem) -> Diagnostic:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
@@ -30,6 +31,8 @@ else:
 Opener = Callable[[bytes, str, bytes], RawObject]
 
 _COST = re.compile(r"^stack depth ([\d+]+).*\nprocessed (\d+) insns", re.M)
+_MICROSECONDS = re.compile(r"^verification time (\d+) usec", re.M)
+_SLOWDOWN_BY_LOGGING = 30  # generous: it is 4 for a plain loop, and grows with the stack in use
 _ON_INTERFACES = ("xdp", "sched_cls")
 
 
@@ -54,14 +57,17 @@ def load(
     return load_with(lambda *what: RawObject(library, *what), program, options)
 
 
-def load_with(opener: Opener, program: sources.Program, options: LoadOptions) -> Loaded:
+def load_with(
+    opener: Opener, program: sources.Program, options: LoadOptions, timeout: float = math.inf
+) -> Loaded:
+    """`timeout` is the time that one attempt to load must stay under."""
     settings: Any = {k: v for k, v in options.items() if k not in _OWN_KEYWORDS}
     built = sources.build(program, **settings)
     if settings and (built.unit is None or built.unit is program):
         raise TypeError(f"unexpected keyword argument '{next(iter(settings))}' for a built program")
     loaded = Loaded(opener, built, options.get("btf", b""))
     try:
-        loaded._load(options)
+        loaded._load(options, timeout)
     except BaseException:
         loaded.close()
         raise
@@ -157,7 +163,7 @@ class Loaded:
                     place = entry.bit_offset // 8, entry.bit_size // 8
                     yield variable.name, Variable(map, *place, variable.type, is_constant)
 
-    def _load(self, options: LoadOptions) -> None:
+    def _load(self, options: LoadOptions, timeout: float) -> None:
         wanted = options.get("programs")
         if isinstance(wanted, str):
             raise TypeError("programs must be a list of names, not str")
@@ -166,14 +172,18 @@ class Loaded:
         sizes = {self.maps[name].name: n for name, n in options.get("max_entries", {}).items()}
         level = EVERYTHING if options.get("verbose") else STATISTICS
         number, messages, logs = self._raw.load(chosen, values, sizes, level, {})
+
+        def log_with_path(name: str) -> str | None:
+            """Logging the verifier's way is slow, so only a refused program is tried with it."""
+            if level == EVERYTHING:
+                return logs[name]
+            taken = _MICROSECONDS.search(logs[name])
+            if taken and int(taken[1]) / 1e6 * _SLOWDOWN_BY_LOGGING > timeout:
+                return None
+            return self._raw.load(chosen, values, sizes, level, {name: PATH})[2].get(name, "")
+
         if number:
-            raise self._refusal(
-                number,
-                messages,
-                logs,
-                # Logging the verifier's way is slow, so only a refused program is tried with it.
-                lambda name: self._raw.load(chosen, values, sizes, level, {name: level | PATH})[2],
-            )
+            raise self._refusal(number, messages, logs, log_with_path)
         self.log = messages + "".join(f"prog '{name}':\n{log}" for name, log in logs.items())
         for name, log in logs.items():
             self.programs[name]._note_cost(log)
@@ -184,7 +194,7 @@ class Loaded:
         number: int,
         messages: str,
         logs: dict[str, str],
-        retrace: Callable[[str], dict[str, str]] | None = None,
+        retrace: Callable[[str], str | None] | None = None,
     ) -> BpfError:
         from cfront.runtime.refusals.explain import explain
 

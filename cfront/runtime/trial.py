@@ -12,7 +12,7 @@ from cfront.tools.programs import Built
 
 
 class Verdict(NamedTuple):
-    status: str  # "loaded", "refused", or "unchecked" where the guest failed
+    status: str  # "loaded", "refused", or "unchecked" if the guest failed or libbpf left it out
     steps: int | None = None
     stack: int | None = None
 
@@ -99,7 +99,8 @@ def _outcomes(
         return
     is_explained = False
     for name in names:
-        alone = together if len(names) == 1 else _load(guest, built, [name])
+        is_known = len(names) == 1 or name == together.program
+        alone = together if is_known else _load(guest, built, [name])
         is_explained |= isinstance(alone, LoadError)
         yield name, alone if isinstance(alone, LoadError) else alone[name]
     if not is_explained:
@@ -109,8 +110,12 @@ def _outcomes(
 def _load(guest: Guest, built: Built, names: list[str]) -> dict[str, Verdict] | LoadError:
     try:
         with guest.load(built, programs=names) as loaded:
-            programs = [loaded.programs[name] for name in names]
-            return {each.name: Verdict("loaded", each.steps, each.stack) for each in programs}
+            # libbpf leaves out a program that belongs to no struct_ops map which it creates.
+            return dict.fromkeys(names, Verdict("unchecked")) | {
+                name: Verdict("loaded", each.steps, each.stack)
+                for name, each in loaded.programs.items()
+                if name in names
+            }
     except LoadError as refusal:
         return refusal
     except GuestError:

@@ -59,6 +59,16 @@ def test_success_with_the_file_last(check):
     assert (status, errors, table.splitlines()[-1]) == (0, "", "3 programs, 1 kernel: ok")
 
 
+def test_a_program_that_libbpf_leaves_out(check, runner, monkeypatch):
+    """As 1.4 and later do with those of a map in `?.struct_ops`."""
+    load = runner.guest.load
+    monkeypatch.setattr(
+        runner.guest, "load", lambda built, programs: load(built, programs=["fine"])
+    )
+    status, table, _ = check("a.c", "--load", "vmlinuz-new")
+    assert (status, table.splitlines()[-1]) == (0, "3 programs, 1 kernel: ok, with 2 unchecked")
+
+
 def test_json_with_logs_and_a_kernel_that_does_not_boot(check):
     status, output, _ = check("a.c", "--json", "--log", "--load", "absent", "vmlinuz-new")
     report = json.loads(output)
@@ -81,3 +91,9 @@ def test_flags_that_do_not_go_together(words, capsys):
     with pytest.raises(SystemExit):
         main(["a.c", *words])
     assert "need --load" in capsys.readouterr().err
+
+
+def test_a_version_of_libbpf_is_not_ignored(capsys):
+    with pytest.raises(SystemExit):
+        main(["a.c", "--libbpf", "1.4", "--load", "image"])
+    assert "CFRONT_LIBBPF" in capsys.readouterr().err

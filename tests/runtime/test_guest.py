@@ -104,3 +104,24 @@ def test_images_that_cannot_boot(guest, tmp_path):
     (tmp_path / "text").write_text("no kernel\n" * 1000)
     with pytest.raises(cfront.GuestError, match=r"(?s)died before it could boot.*qemu"):
         cfront.Guest(tmp_path / "text")
+
+
+def test_it_outlives_wrong_arguments(guest, tour):
+    with guest.load(tour, programs=["landing"]) as bpf:
+        for mistake in (
+            lambda: bpf.programs["landing"].run(repeat=1e3),
+            lambda: guest.run("true", input="text"),
+            lambda: guest.run("true", input=Path("file")),
+            guest.run,
+        ):
+            with pytest.raises((cfront.BpfError, TypeError)):
+                mistake()
+            assert bpf.programs["landing"].run().value == 2
+    guest.put(Path("/tmp/file"), b"x")
+    assert guest.get(Path("/tmp/file")) == b"x"
+
+
+@pytest.mark.parametrize("seconds", [-1, float("inf"), float("nan")])
+def test_a_timeout_that_would_never_end(image, seconds):
+    with pytest.raises(cfront.BpfError, match="timeout must be"):
+        cfront.Guest(image, timeout=seconds)

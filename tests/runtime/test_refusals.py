@@ -68,6 +68,21 @@ SEC("tc") int read(void *context) {
     assert "call bpf_map_lookup_elem#1" in error.log
 
 
+def test_the_path_is_not_asked_for_if_that_might_outlast_the_guest(guest, monkeypatch):
+    unit = snippet("""MAP(table, HASH, 1, int *key, *value;);
+SEC("tc") int read(struct __sk_buff *skb) {
+  int key = skb->mark;
+  return *(int *)bpf_map_lookup_elem(&table, &key);
+}""")
+    monkeypatch.setattr("cfront.runtime.loaded._SLOWDOWN_BY_LOGGING", 1e12)
+    error = refusal(guest, unit)
+    assert "call bpf_map_lookup_elem" not in error.log
+    assert error.diagnostics[0].message.startswith("this pointer may be null")
+    assert "the program's first" in str(error)
+    assert "raise that, or use KVM" in str(error)
+    assert refusal(guest, unit, verbose=True).diagnostics[0].location.line == 5
+
+
 def test_cfronts_own_stop_names_the_member(guest):
     unit = snippet("""struct quota { long soft, hard; } __attribute__((preserve_access_index));
 SEC("kprobe") int read(void *context) {

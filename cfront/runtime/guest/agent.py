@@ -148,7 +148,9 @@ def _serve(channel: Channel, reply: tuple[str | None, object]) -> None:
             reply = None, getattr(agent, method)(*arguments)
         except BpfError as error:
             reply = str(error), None
-        except OSError as error:
+        except (
+            Exception
+        ) as error:  # a caller's wrong argument must not end a guest that tests share
             reply = f"in the guest: {error}", None
 
 

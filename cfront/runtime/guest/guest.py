@@ -85,9 +85,9 @@ class Guest:
             description = self._machine.ask("open", number, mask, elf, name, target)
             return cast("RawObject", _RemoteObject(self._machine, number, description))
 
-        return load_with(open_object, program, options)
+        return load_with(open_object, program, options, self._machine.timeout)
 
-    def put(self, path: str, content: bytes | AnyPath) -> None:
+    def put(self, path: AnyPath, content: bytes | AnyPath) -> None:
         """Writes an executable file: these bytes, or a file of this machine with its libraries."""
         path = posixpath.join("/", path)
         if isinstance(content, bytes):
@@ -99,9 +99,9 @@ class Guest:
             }
             self._send({**new, path: Path(content).read_bytes()})
 
-    def get(self, path: str) -> bytes:
+    def get(self, path: AnyPath) -> bytes:
         """The contents of a file in the guest, such as /sys/kernel/btf/vmlinux."""
-        content: bytes = self._machine.ask("get", path)
+        content: bytes = self._machine.ask("get", os.fspath(path))
         return content
 
     def run(

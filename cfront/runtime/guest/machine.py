@@ -27,6 +27,7 @@ _SUPERVISOR = '"$@" <&1 & exec >&-; read line; kill -9 $! 2>&-; wait'
 _KERNEL_ARGUMENTS = "console=ttyS0 quiet panic=-1 cryptomgr.notests no_timer_check"
 _INIT = f"#!{files.PYTHON} -SP\nfrom {agent.__name__} import main\nmain()\n"
 _CONSOLE_LINES_SHOWN = 40
+_LONGEST_TIMEOUT = 2_000_000  # poll() takes an int of milliseconds
 
 
 class Machine:
@@ -36,7 +37,9 @@ class Machine:
         self, image: Path, libbpf: Libbpf, kvm: bool, cpus: int, memory: int, timeout: float
     ) -> None:
         _check_requirements(image, kvm)
-        self._timeout = timeout
+        if not 0 < timeout <= _LONGEST_TIMEOUT:
+            raise BpfError(f"the timeout must be above 0 and at most {_LONGEST_TIMEOUT} seconds")
+        self.timeout = timeout
         self._lock = threading.Lock()
         self._name = image.name
         system = _system(libbpf)
@@ -76,12 +79,14 @@ class Machine:
     def _exchange(self, request: object, task: str, hint: str = "") -> Any:
         try:
             if request is not None:
-                self._channel.send(request, self._timeout)
-            error, result = self._channel.receive(self._timeout)
+                self._channel.send(request, self.timeout)
+            error, result = self._channel.receive(self.timeout)
         except TimeoutError:
-            raise self._failure(f"did not {task} within {self._timeout:g} s{hint}") from None
+            raise self._failure(f"did not {task} within {self.timeout:g} s{hint}") from None
         except (EOFError, ConnectionError):
             raise self._failure(f"died before it could {task}") from None
+        except ValueError:  # nothing has been sent
+            raise TypeError("a guest takes only plain bytes, numbers and text") from None
         except BaseException:  # such as Ctrl-C: the answer would be taken for the next one's
             self.stop()
             raise

@@ -22,8 +22,7 @@ class Refusal:
 
     def __init__(self, program: LinkedProgram, section: str, trace: Trace) -> None:
         self.program, self.section, self.trace = program, section, trace
-        last = trace.steps[-1].instruction if trace.steps and trace.is_whole else 0
-        self.place = program.place(last)
+        self.place = self.at(trace.steps[-1]) if trace.steps else program.start()
         self.message = ""
         self.notes: list[Diagnostic] = []
 
@@ -37,12 +36,14 @@ class Refusal:
         self.notes.append(Diagnostic("note", message))
 
     def diagnostic(self) -> Diagnostic:
-        words = "; ".join(self.trace.words)
+        words, first_guess = "; ".join(self.trace.words), self.place
         for pattern, cause in _CAUSES:
             if found := pattern.search(words):
                 cause(self, found)
                 self.advise(f"the verifier says: {words}")
                 break
+        if self.place is first_guess and not self.trace.steps:
+            self.advise("the log names no instruction, so the line is the program's first")
         error = self.place.diagnostic(
             "error", self.message or f"the verifier refuses this: {words}"
         )
@@ -205,7 +206,7 @@ def _too_complex(refusal: Refusal, found: re.Match[str]) -> None:
             " give it a small constant bound, or use bpf_loop"
         )
         return
-    refusal.place = refusal.program.place(0)
+    refusal.place = refusal.program.start()
     refusal.message = (
         "this program has too many paths for the verifier:"
         " move parts into global functions, which it checks once"

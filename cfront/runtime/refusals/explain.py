@@ -21,6 +21,7 @@ _NO_RIGHTS = (
     "this process may not load this BPF object: run it as root or with CAP_BPF, CAP_PERFMON and"
     " CAP_NET_ADMIN, or load into a cfront.Guest, which needs no rights"
 )
+_NO_TIME = "finding the line might outlast the guest's timeout: raise that, or use KVM"
 _KERNEL_REFUSED = re.compile(r"prog '([^']+)': BPF program load failed")
 _ABOUT = re.compile(r"(prog|map|extern(?: \([\w ]+\))?|struct_ops init_kern) '?([\w.$]+)")
 _BTF_LOG = re.compile(r"-- BEGIN BTF LOAD LOG.*?([^\n]+)\n+-- END BTF LOAD LOG[^\n]*", re.S)
@@ -33,9 +34,12 @@ def explain(
     number: int,
     messages: str,
     logs: dict[str, str],
-    retrace: Callable[[str], dict[str, str]] | None,
+    retrace: Callable[[str], str | None] | None,
 ) -> BpfError:
-    """The error for a failed load. `retrace` loads again, and logs one program's path."""
+    """The error for a failed load.
+
+    `retrace` gives one program's log with the verifier's path, or None if that would take too long.
+    """
     refused = _KERNEL_REFUSED.search(messages)
     name = refused[1] if refused else ""
     brief = logs.get(name, "")
@@ -50,7 +54,8 @@ def explain(
         diagnostic, name = _from_libbpf(built, subject, number, messages)
         return LoadError([diagnostic], name, messages + brief)
     # Under emulation, logging a million steps takes minutes.
-    full = brief if TOO_MANY_STEPS in brief else retrace(name).get(name, "")
+    retraced = brief if TOO_MANY_STEPS in brief else retrace(name)
+    full = retraced or brief
     trace = Trace(brief, full)
     program = next((f for f in subject.functions if f.name == name), None) if subject else None
     if subject is None or program is None:
@@ -58,6 +63,8 @@ def explain(
         diagnostic = place.diagnostic("error", f"the verifier refuses it: {'; '.join(trace.words)}")
     else:
         diagnostic = Refusal(LinkedProgram(subject, program), program.section, trace).diagnostic()
+    if retraced is None:
+        diagnostic.notes.append(Diagnostic("note", _NO_TIME))
     return LoadError([diagnostic], name, messages + full + ("" if trace.is_whole else f"\n{brief}"))
 
 

@@ -122,6 +122,10 @@ class LinkedProgram:
         site = self._relocated.get(index)
         return Place(site.location if site else self._subject.locate(index))
 
+    def start(self) -> Place:
+        """The first line. It has no column, so no name is taken from it."""
+        return Place(self._subject.locate(self._index(0))._replace(column=0))
+
     def loop_head(self, instructions: Iterable[int]) -> Place:
         """The first of a loop's instructions that has its keyword, or failing that the first."""
         places = [self.place(instruction) for instruction in instructions]

@@ -43,13 +43,14 @@ class Trace:
 
     def __init__(self, brief: str, full: str) -> None:
         found = list(_STEP.finditer(full))
-        self.steps = [Step(int(each[1]), each[2].rstrip(), each[3] or "") for each in found]
+        self._logged = [Step(int(each[1]), each[2].rstrip(), each[3] or "") for each in found]
         self.is_whole = "\nprocessed " in full[-_ENDING:]
+        self.steps = self._logged if self.is_whole else []  # those that lead to the refusal
         last_words = full[found[-1].end() :] if found and self.is_whole else brief
         self.words = complaints(last_words) or complaints(brief)
 
     def visits(self) -> Counter[int]:
-        return Counter(step.instruction for step in self.steps)
+        return Counter(step.instruction for step in self._logged)
 
     def origin(self, register: int) -> Step | None:
         """The step that made the value which is in a register at the last step.
