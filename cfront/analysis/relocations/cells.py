@@ -40,6 +40,7 @@ class Cell:
         self.inherits = -1  # the origins that it takes from its sources
         self.room = 0
         self.is_memory = False  # it stands for all pointers that are kept in one member or type
+        self.is_reassigned = False  # so it may have left an object before it is used
         self.taken: Moment | None = None  # where the address is taken, if the cell is one
         self.sources: Final[list[Cell]] = []  # the pointers that are assigned to it
         self.users: Final[list[Cell]] = []

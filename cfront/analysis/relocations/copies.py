@@ -235,7 +235,8 @@ def plan_escape(planning: Planning, operand: Expr, now: Moment) -> None:
     found, seen = [planning.flow.address(operand)], set()
     for cell in found:
         used.update([] if cell.is_bounded else cell.unguarded)
-        found += [user for user in cell.users if not user.is_memory and user not in seen]
+        users = [user for user in cell.users if not (user.is_memory or user.is_reassigned)]
+        found += [user for user in users if user not in seen]
         seen.update(cell.users)
     checks: list[Part] = []
     for path in planning.records.paths(type, used) or []:

@@ -402,6 +402,7 @@ class Flow:
             self._transfer(cell, target, value)
         elif pointee_of(target.type) is not None:
             self._assign(self.pointee(target), value)
+            self.pointee(target).is_reassigned = True
         else:
             self._lose(value, "it is stored atomically")
 

@@ -23,6 +23,7 @@ OUTCOMES = {
     "out_parameter": {"result": 11, "variable": 13, "braces": 5},
     "past_member": {"flexible": 12, "neighbour": 21},
     "plain_wrapper": {"a": 29},
+    "pointer_moves_on": {"a": 13},
     "resized_copy": {"a": 7},
     "spare_stack": {"a": 30},
     "stack_bitfield": {"a": 5},
