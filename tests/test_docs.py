@@ -112,3 +112,19 @@ def test_a_wrong_example_fails_unless_it_is_exempt(block):
     with pytest.raises(AssertionError):
         run_page(f"```{block}\n```\n", "page.md")
     run_page(f"<!-- not run: it is wrong -->\n```{block}\n```\n", "page.md")
+
+
+def anchors(page):
+    titles = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+def test_every_link_leads_somewhere():
+    broken = []
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        prose = re.sub(r"`[^`]*`", "", BLOCK.sub("", page.read_text("utf-8")))
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert not broken
