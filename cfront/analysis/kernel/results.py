@@ -306,6 +306,8 @@ class _Flow:
     def _along(self, way: Way, facts: _Facts) -> _Facts:
         if way.condition is None or not facts:
             return facts
+        if way.cause is None:  # past a switch, whose cases may cover every value that can occur
+            return {variable: fact for variable, fact in facts.items() if not fact[1]}
         tested, if_true = _tested(way.condition)
         variable = tested.decl if isinstance(tested, Reference) else _assigned_variable(tested)
         if variable is None or variable not in facts:

@@ -132,6 +132,10 @@ def test_places():
 @pytest.mark.parametrize(
     ("old", "new"),
     [
+        (
+            "submit(e, 0);",
+            "switch (skb->mark & 1) { case 0: submit(e, 0); break; case 1: discard(e, 0); }",
+        ),
         ("if (seen) seen->size++", "int ok = seen != NULL; if (ok) seen->size++"),
         ("if (seen) seen->size++", "void *copy = seen; if (copy) seen->size++"),
         ("if (seen) seen->size++", "u32 *first = &seen->kind; if (first) seen->size++"),
