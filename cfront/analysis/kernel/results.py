@@ -33,7 +33,7 @@ from cfront.ast.expressions import (
 from cfront.ast.flow_graph import FlowGraph, Stretch, Way
 from cfront.ast.node import Decl, Expr, Node
 from cfront.ast.places import pointer_behind, without_casts
-from cfront.ast.statements import Continue, ExprStmt, If, Return
+from cfront.ast.statements import Continue, ExprStmt, If, Return, Switch
 from cfront.ast.types import VOLATILE, pointee_of
 from cfront.bpf import helpers
 
@@ -181,6 +181,9 @@ class _Flow:
         self._callees_only_borrow: Final = callees_only_borrow
         self._end: Final = decl.body.end
         self._graph: Final = FlowGraph(decl.body)
+        self._switched: Final = {
+            node.condition for node in function.nodes if isinstance(node, Switch)
+        }
         self._uses: Final[dict[Node, int]] = {}
         self._read: Final[set[Node]] = set()
         self._reservations: Final[dict[Decl, int]] = {}  # each has a bit of its own
@@ -306,7 +309,8 @@ class _Flow:
     def _along(self, way: Way, facts: _Facts) -> _Facts:
         if way.condition is None or not facts:
             return facts
-        if way.cause is None:  # past a switch, whose cases may cover every value that can occur
+        # A switch's cases may cover every value that can occur, so the way past them is in doubt.
+        if way.cause is None and way.condition in self._switched:
             return {variable: fact for variable, fact in facts.items() if not fact[1]}
         tested, if_true = _tested(way.condition)
         variable = tested.decl if isinstance(tested, Reference) else _assigned_variable(tested)

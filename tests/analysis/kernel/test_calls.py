@@ -103,6 +103,7 @@ CASES = [
         ("discard(e, 0); return 1;", "goto out;", LEAKS),
         ("    submit(e, 0);", "", LEAKS),
         ("submit(e, 0);", "if (skb->mark) submit(e, 0);", LEAKS),
+        ("submit(e, 0);", "e->kind = skb->len && skb->mark; if (skb->mark) submit(e, 0);", LEAKS),
         (
             "/* use */",
             "for (int i = 0; i < 2; i++) { if (!(e = reserve(&ring, 8, 0))) break;"
