@@ -45,7 +45,8 @@ def main() -> int:
             found = faults(expected, outcome)
             for program in [each for each in batch.programs if each.name in found]:
                 name = program.name
-                kind = "refused" if name in outcome.refusals else "wrong or unchecked"
+                kind = "with no oracle" if name in expected.refusals else "wrong"
+                kind = "refused" if name in outcome.refusals else kind
                 if name in outcome.refusals and not batch.loads_literally(kernel, name):
                     kind = EXCUSED
                 tally[kind] += 1

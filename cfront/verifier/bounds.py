@@ -345,16 +345,19 @@ def _missed(
 
 def _clamp(out: Writer, value: str, width: int, bounds: Interval, may_mask: bool = True) -> str:
     low, high = bounds
-    value = out.hidden("i64", out.resize(value, width, 64, low < 0))
-    if may_mask and low >= 0 and high & (high + 1) == 0:
+    value = out.resize(value, width, 64, low < 0)
+    if low < 0:  # the verifier loses a negative bound at the next shift
+        value = _clamp(out, out.compute(f"sub i64 {value}, {low}"), 64, (0, high - low), may_mask)
+        return out.resize(out.compute(f"add i64 {value}, {low}"), 64, width)
+    value = out.hidden("i64", value)
+    if may_mask and low == 0 and high & (high + 1) == 0:
         value = out.compute(f"and i64 {value}, {high}")
     else:
-        inside = out.compute(f"icmp {'slt' if low < 0 else 'ult'} i64 {value}, {high + 1}")
+        inside = out.compute(f"icmp ult i64 {value}, {high + 1}")
         value = out.choose(inside, "i64", value, str(high))
-    if low != 0:
+    if low > 0:
         value = out.hidden("i64", value)
-        inside = out.compute(
-            f"icmp sgt i64 {value}, {low - 1}"
-        )  # unsigned, `> 0` would become `!=`
+        # Unsigned, `> 0` would become `!= 0`, from which Linux 6.1 learns nothing.
+        inside = out.compute(f"icmp sgt i64 {value}, {low - 1}")
         value = out.choose(inside, "i64", value, str(low))
     return out.resize(out.hidden("i64", value), 64, width)

@@ -35,7 +35,7 @@ static NOINLINE u64 retested(u64 value, u64 low, u64 high)
 struct __sk_buff {
 	MEMBERS u32 len, pkt_type, mark, queue_mapping;
 	u32 protocol, vlan_present, vlan_tci, vlan_proto;
-	u32 priority, ingress_ifindex, ifindex, tc_index, cb[5], hash, tc_classid, data, data_end;
+	MEMBERS u32 priority, ingress_ifindex, ifindex, tc_index, cb[5], hash, tc_classid, data, data_end;
 	u32 napi_id, family, remote_ip4, local_ip4, remote_ip6[4], local_ip6[4], remote_port;
 	u32 local_port, data_meta;
 	u64 flow_keys, tstamp;
