@@ -90,12 +90,14 @@ def further(module: Module, relocation: str, offset: int) -> str:
     parts = _parts(module, between(variable.line, "!llvm.preserve.access.index ", " "), [])
     for index in path.split(":")[1:]:
         _, type, counts = parts[min(int(index), len(parts) - 1)] if parts else (0, "", [])
-        parts = _parts(module, type, counts)
+        parts = _parts(module, type, counts[1:])
     left = offset
     while left:
         if len(parts) == 1 and parts[0][0] < 0:
             stride, type, counts = parts[0]
             index_number, left = divmod(left, -stride)
+            if index_number >= counts[0] > 0:
+                return ""  # libbpf would refuse the whole object
         else:
             starts = [number for number, part in enumerate(parts) if 0 <= part[0] <= left]
             if not starts:
@@ -104,7 +106,7 @@ def further(module: Module, relocation: str, offset: int) -> str:
             skipped, type, counts = parts[index_number]
             left -= skipped
         path += f":{index_number}"
-        parts = _parts(module, type, counts)
+        parts = _parts(module, type, counts[1:])
     moved = f'{name}:{int(start) + offset}${path}"'
     if module.variable(moved) is None:
         module.added[moved + variable.line[len(relocation) :]] = None
@@ -121,7 +123,7 @@ def _parts(module: Module, type: str, counts: list[int]) -> list[tuple[int, str,
         size = int(_field(_underlying(module, type), "size") or "0") // 8
         for count in counts[1:]:
             size *= count
-        return [(-size, type, counts[1:])] if size else []
+        return [(-size, type, counts)] if size else []
     members = _elements(module, node) if "DW_TAG_enumeration_type" not in node else []
     return [
         (int(_field(each, "offset") or "0") // 8, _field(each, "baseType"), []) for each in members

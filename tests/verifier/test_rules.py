@@ -174,6 +174,11 @@ def test_each_element_of_a_context_array_has_its_relocation():
     assert relocated(elf) == ["0:1", *[f"0:1:{index}" for index in range(1, 6)]]
 
 
+def test_no_relocation_names_an_element_past_the_end():
+    text = SYS_ENTER + "{ return *(long *)((char *)&ctx->args + 48); }"
+    assert relocated(build(text)) == ["0:1"]
+
+
 def test_code_that_needs_no_repair_is_unchanged():
     text = 'SEC("tc") int f(struct __sk_buff *skb) { return table[skb->mark & 7] + skb->len; }'
     assert build(text) == build(text, "-fno-verifier-rules")
