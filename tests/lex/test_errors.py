@@ -83,17 +83,27 @@ MISTAKES = [
 ]
 
 
-@needs_clang
-@pytest.mark.parametrize("source", MISTAKES)
-def test_messages_and_lines_are_clangs(source):
+def messages_of_cfront(source):
+    found = diagnose(source, "-Wundef", "-Wall")
+    return [(str(each.location.line), each.severity, each.message) for each in found]
+
+
+def messages_of_clang(source):
     command = [CLANG, "-target", "bpf", "-Wundef", "-Wall", "-E", "-"]
-    theirs = subprocess.run(command, input=source + "\n", capture_output=True, text=True).stderr
-    expected = re.findall(
-        r"^<stdin>:(\d+):\d+: (.*(?:error|warning)): (.*?)(?: \[-W.*)?$", theirs, re.M
-    )
-    ours = diagnose(source + "\n", "-Wundef", "-Wall")
-    assert expected
-    assert [(str(d.location.line), d.severity, d.message) for d in ours] == expected
+    said = subprocess.run(command, input=source, capture_output=True, text=True).stderr
+    return re.findall(r"^<stdin>:(\d+):\d+: (.*(?:error|warning)): (.*?)(?: \[-W.*)?$", said, re.M)
+
+
+@pytest.mark.parametrize(
+    "messages_of", [messages_of_cfront, pytest.param(messages_of_clang, marks=needs_clang)]
+)
+def test_messages_and_lines_are_clangs(messages_of, golden):
+    lines = []
+    for source in MISTAKES:
+        found = messages_of(source + "\n")
+        assert found, source
+        lines += [f"{source!r}\n", *(f"    {': '.join(parts)}\n" for parts in found)]
+    golden("mistakes.txt", "".join(lines))
 
 
 def test_a_missing_architecture_is_one_error_with_the_flag():

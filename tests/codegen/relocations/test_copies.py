@@ -105,10 +105,10 @@ def run(runner, body, layout, flags=()):
     return runner.run(unit.object, "run", data, btf=btf)
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("name", BODIES)
-def test_value_survives(runner, name, layout):
-    assert run(runner, BODIES[name], LAYOUTS[layout]) == 22
+def test_value_survives(runner, name):
+    values = {layout: run(runner, BODIES[name], members) for layout, members in LAYOUTS.items()}
+    assert values == dict.fromkeys(LAYOUTS, 22)
 
 
 @pytest.mark.parametrize("name", HIDDEN)

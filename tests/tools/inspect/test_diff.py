@@ -4,16 +4,17 @@ import json
 
 import pytest
 from support.elf_samples import C_TYPES, compiled
-from support.tools import CLANG, clang_object, needs, needs_clang
+from support.tools import CLANG, needs, needs_clang
 
+import cfront
 from cfront.elf.file import ElfFile
 from cfront.tools.inspect import Subject, diff
 
-pytestmark = [needs("gcc"), needs_clang]
+pytestmark = needs("gcc")
 
 
 def btf(source, *flags):
-    return ElfFile(clang_object(source, *flags)).section_data(".BTF")
+    return ElfFile(cfront.compile(source, flags=flags).object).section_data(".BTF")
 
 
 def gcc(source, *flags):
@@ -34,10 +35,10 @@ def changes(a, b):
         "gcc -gdwarf-5",
         "gcc -gdwarf-4 -fdebug-types-section",
         "gcc -gdwarf-5 -fdebug-types-section",
-        f"{CLANG} -gdwarf-2",
-        f"{CLANG} -gdwarf-4",
-        f"{CLANG} -gdwarf-5 -target bpfel",
-        f"{CLANG} -gdwarf-2 -target bpfeb",
+        pytest.param(f"{CLANG} -gdwarf-2", marks=needs_clang),
+        pytest.param(f"{CLANG} -gdwarf-4", marks=needs_clang),
+        pytest.param(f"{CLANG} -gdwarf-5 -target bpfel", marks=needs_clang),
+        pytest.param(f"{CLANG} -gdwarf-2 -target bpfeb", marks=needs_clang),
     ],
 )
 def test_same_source_has_no_difference(command):
@@ -84,7 +85,7 @@ def test_drift_names_its_member(first, old, new, change):
 def test_declarations_count_only_within_one_compiler():
     old = "struct event { unsigned pid; struct a *p; } e;"
     new = "typedef unsigned u32; struct event { u32 pid; struct b *p; } e;"
-    assert changes(clang_object(old), gcc(new)) == {}
+    assert changes(cfront.compile(old).object, gcc(new)) == {}
     assert changes(gcc(old), gcc(new, "-O2")) == {
         "struct event": [
             ("pid", "type", "unsigned int", "u32"),
@@ -126,7 +127,7 @@ def test_nesting_limit(inspect):
 
 
 def test_command(inspect):
-    a = clang_object("struct event { int pid; } e; struct same { int i; } s;")
+    a = cfront.compile("struct event { int pid; } e; struct same { int i; } s;").object
     b = gcc("struct event { long pid; } e; struct same { int i; } s;")
     assert inspect("--diff", a, b)[:2] == (
         1,
