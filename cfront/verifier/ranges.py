@@ -151,6 +151,10 @@ class Ranges:
             return depth < 3 and all([self.is_extended(each, depth + 1) for each in operands])
         if found.type == "i32" and self._module.has_32_bit_registers:
             return found.opcode in BINARY or found.opcode in ("load", "zext", "sext")
+        if found.opcode == "load" and found.type == "i16":
+            # LLVM masks a copy of it if it is read bytewise, merged, or extended by its sign.
+            is_signed = any([user.opcode == "sext" for user in self.function.users(value)])
+            return depth == 0 and found.alignment > 1 and not is_signed
         return found.opcode == "load" and (found.type == "i32" or found.type == "i8")
 
     def _is_frozen(self, load: Instruction) -> bool:
@@ -423,11 +427,11 @@ class Ranges:
     def _is_compared_in_place(self, choice: Instruction, predicate: str, width: int) -> bool:
         if width == 64:
             return True
-        is_native = width == 32 and self._module.has_32_bit_registers
         is_extended = all([self.is_extended(each) for each in choice.operands])
-        if is_native:
-            return is_extended and all([self._ends_at(each, choice) for each in choice.operands])
-        return is_extended and predicate.startswith("u")
+        if not self._module.has_32_bit_registers:
+            return is_extended and predicate.startswith("u")
+        is_last = all([self._ends_at(each, choice) for each in choice.operands])
+        return is_extended and is_last and (width == 32 or predicate.startswith("u"))
 
     def _ends_at(self, value: str, choice: Instruction) -> bool:
         """Else it is copied before it is compared, and Linux 6.1 does not link 32-bit copies."""

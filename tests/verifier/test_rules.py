@@ -184,6 +184,23 @@ def test_code_that_needs_no_repair_is_unchanged():
     assert build(text) == build(text, "-fno-verifier-rules")
 
 
+@pytest.mark.parametrize("cpu", ["v2", "v3"])
+def test_a_tested_16_bit_member_gets_no_clamp(cpu):
+    text = """struct { u8 bytes[300]; unsigned short used; } buffer;
+        SEC("tc") int f(void *skb) { return buffer.used < 300 ? buffer.bytes[buffer.used] : 0; }"""
+    assert build(text, f"-mcpu={cpu}") == build(text, f"-mcpu={cpu}", "-fno-verifier-rules")
+
+
+def test_the_minimum_of_a_16_bit_value_loads_on_an_old_kernel(old_runner):
+    text = """unsigned short length;
+        u8 bytes[300] SEC(".data.bytes");
+        SEC("raw_tp/sys_enter") int f(void *ctx) {
+            unsigned short n = length > 299 ? 299 : length;
+            return n > 290 ? bytes[n] : read_kernel(bytes + n, 9, 0); }"""
+    result = old_runner.load(build(text, "-mcpu=v3"))
+    assert result.loaded, result.log
+
+
 @pytest.mark.parametrize("name", ["check_after_global", "ctx_switch"])
 def test_plain_ir_is_unchanged(name):
     path = INPUTS / f"{name}.c"
