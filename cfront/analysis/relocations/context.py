@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.analysis.relocations import steps
-from cfront.analysis.relocations.cells import BUFFER, CONTEXT, FOREIGN, Cell, Moment
+from cfront.analysis.relocations.cells import BUFFER, CONTEXT, FOREIGN, PACKET, Cell, Moment
 from cfront.analysis.relocations.flow import Flow
 from cfront.analysis.relocations.plan import Path, Relocations, Route, Step
 from cfront.analysis.relocations.records import fields_in, occupied_bits
@@ -37,6 +37,7 @@ class Planning:
                 step, bool(cell.origins & BUFFER), bool(cell.origins & CONTEXT)
             )
         route.hides_base = bool(cell.origins & BUFFER) and self.records.holds(step.root)
+        route.in_packet = bool(cell.origins & PACKET)
         route.room = room if self.records.holds(step.root) else 0
         size = 1 if step.bit_field else step.size
         # Past the room already, it is a flexible array or a cast: the program provides for it.

@@ -63,6 +63,7 @@ class Route:
         self.window: Window | None = None
         self.may_resize = False  # it is a record or an array that is copied, and may have
         self.hides_base = False  # LLVM must not move a constant from the base into the access
+        self.in_packet = False
         self.room = 0  # the bytes that this file has from the chain's start on; 0 if unknown
         self.reach = 0  # the load stops unless this many of the member's bytes are in the room
         self.may_widen = False  # the loader gives the store the member's size in the kernel

@@ -35,7 +35,8 @@ def copy(fn: FunctionState, target: Place, source: Place, value: Expr | None) ->
     write(fn, target, None if plan.clears else source, size, plan.limit)
     done = fn.ir.new_name("copied")
     if plan.if_grown is not None and plan.parts:
-        chains.skip_unless(fn, "ugt", chains.type_size(fn, plan.if_grown), size, done, True)
+        actual = chains.barrier(fn, chains.type_size(fn, plan.if_grown))
+        chains.skip_unless(fn, "ugt", actual, size, done, is_rare=True)
     for part in plan.parts:
         moved = _enter(fn, part)
         found = _reach(fn, source, part, part.source)
@@ -186,7 +187,12 @@ def _unfolded(fn: FunctionState, place: Place, size: int) -> Place:
     """
     if place.origin is None or not place.origin[2].may_resize or size <= min(place.alignment, 8):
         return place
-    return Place(chains.barrier(fn, place.pointer), place.type, place.alignment)
+    _, start, route = place.origin
+    step, pointer, one = route.step, place.pointer, integer(64, 1)
+    if route.in_packet:
+        local = (step.bit_offset - (0 if step.lead is None else step.lead.bit_offset)) // 8
+        pointer = places.step_in_packet(fn, start, chains.offset(fn, step), local, one, one)
+    return Place(chains.barrier(fn, pointer), place.type, place.alignment)
 
 
 def write(
@@ -208,7 +214,8 @@ def write(
             margin = ir.binary("or", margin, ir.with_number("add", odd, -1))
         chains.keep(fn, stops.stop_unless(fn, margin, margin))
     if is_short:
-        chains.skip_unless(fn, "ult", actual, size, whole, is_rare=True)
+        # A dead branch loses the value of what was compared, and a stride may need it later.
+        chains.skip_unless(fn, "ult", chains.barrier(fn, actual), size, whole, is_rare=True)
         to, origin = _unfolded(fn, target, _MANY), source and _unfolded(fn, source, _MANY)
         for offset in range(0, size - word, word):
             chains.skip_unless(fn, "ugt", chains.barrier(fn, actual), offset, done)

@@ -89,8 +89,18 @@ def advance(fn: FunctionState, expr: Expr, stride: Stride, pointer: Value, count
     factor = chains.barrier(fn, count) if (count.number or 0) < 0 else count
     if not stride.in_packet:
         return ir.element("", "i8", pointer, ir.binary("mul", size, factor))
-    # Without CAP_PERFMON only an immediate can be added to a packet's address, other than on a dead
-    # branch. There the verifier forgets the value of what was compared, so that is a copy.
+    return step_in_packet(fn, pointer, size, local, count, factor)
+
+
+def step_in_packet(
+    fn: FunctionState, pointer: Value, size: Value, local: int, count: Value, factor: Value
+) -> Value:
+    """Adds `size` times `factor`, which equals `count`. `local` is this file's value of `size`.
+
+    Without CAP_PERFMON only an immediate can be added to a packet's address, other than on a dead
+    branch. There the verifier forgets the value of what was compared, so that is a copy.
+    """
+    ir = fn.ir
     done = ir.new_name("stepped")
     same = ir.element("", "i8", pointer, ir.with_number("mul", count, local))
     before = (same, ir.block)

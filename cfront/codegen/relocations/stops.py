@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from cfront.codegen.context import FunctionState
 
 _STOP: Final = f"$0 |= {STOP_MASK}\n$0 += r10"
+_MOST_GROUPS: Final = 29  # so that their flags lie within STOP_MASK
 
 
 def check(fn: FunctionState, route: Route) -> Value | None:
@@ -68,9 +69,17 @@ def _initial_margin(fn: FunctionState, route: Route) -> Value:
     scale = max((route.initial_bits.bit_length() - 1).bit_length() - 6, 0)
     size = 1 << scale
     flags = sum([bool(route.initial_bits >> n * size & (1 << size) - 1) << n for n in range(64)])
-    spans = min((width + size - 1) // size + (step.bit_field is not None or width < size), 29)
     group = ir.with_number("lshr", first, scale)
-    met = ir.with_number("and", ir.binary("lshr", integer(64, flags), group), (1 << spans) - 1)
+    met = ir.binary("lshr", integer(64, flags), group)
+    spans = _MOST_GROUPS
+    if step.bit_field is None:
+        spans = min((width + size - 1) // size + (width < size), spans)
+    else:  # it has the kernel's width
+        end = ir.binary("sub", first, chains.ask(fn, step, RIGHT_SHIFT))
+        last = ir.with_number("lshr", ir.with_number("add", end, 63), scale)
+        beyond = ir.binary("shl", integer(64, 2), ir.binary("sub", last, group))
+        met = ir.binary("and", met, ir.with_number("add", beyond, -1))
+    met = ir.with_number("and", met, (1 << spans) - 1)
     is_past = chains.minus(fn, route.initial_bits.bit_length() - 1, first)
     on_zeros = ir.with_number("add", chains.barrier(fn, met), -1)
     return ir.binary("or", ir.binary("or", margin, is_past), on_zeros)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from support.kernel import KernelError
+from support.kernel import KernelError, Run
 from support.tools import needs, output_of
 
 import cfront
@@ -30,6 +30,8 @@ OUTCOMES = {
     "stride": {"index": 30, "plus": 30, "var": 30, "cast": 30},
     "void_fill": {"a": STOP},
     "widened": {"a": STOP},
+    "zero_narrowed": {"a": 0},
+    "zero_widened": {"a": STOP},
 }
 
 
@@ -65,6 +67,18 @@ def test_on_the_running_kernel(runner, vmlinux_dir, name, expected):
 def test_without_perfmon(runner, vmlinux_dir):
     outcome = runner.load(build("without_perfmon", f"-I{vmlinux_dir}"), perfmon=False)
     assert outcome.loaded, outcome.log
+
+
+@pytest.mark.parametrize("cpu", ["v1", "v3"])
+def test_copies_without_perfmon(runner, cpu):
+    elf, btf = (
+        build("unprivileged_copies", f"-mcpu={cpu}"),
+        build("unprivileged_copies", "-DTARGET"),
+    )
+    runs = [Run(name, bytes(range(100))) for name in ("run_fetch", "run_place", "run_stride")]
+    outcome = runner.load(elf, btf=btf, perfmon=False, runs=runs)
+    assert outcome.loaded, outcome.log
+    assert [run.value for run in outcome.runs] == [21, 7, 5]
 
 
 @pytest.mark.parametrize("program", ["number", "cursor", "move"])
