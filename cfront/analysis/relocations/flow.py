@@ -116,6 +116,8 @@ class Flow:
                 number = nodes.unwrapped(expr.operand)
                 number = number.operand if isinstance(number, nodes.Cast) else number
                 is_packet = size_of(number.type) == 4  # no other address fits
+                if not is_packet and self._is_traced_argument(number):
+                    return self._pointer(expr, _UNKNOWN)
                 return self._pointer(expr, self._untraced | (BUFFER | PACKET if is_packet else 0))
             if isinstance(expr, (nodes.Cast, nodes.Increment)):
                 expr = expr.operand
@@ -205,6 +207,10 @@ class Flow:
         cell = self._pointer(field or pointee, self._untraced if pointee is VOID else _UNKNOWN)
         cell.is_memory = True
         return cell
+
+    def _is_traced_argument(self, number: Expr) -> bool:
+        """An element of the context, as `BPF_PROG` reads it, is an address in the kernel."""
+        return isinstance(number, nodes.Subscript) and bool(self.storage(number).origins & CONTEXT)
 
     def _is_typed(self, pointer: Type) -> bool:
         return self.records.holds(pointee_of(pointer) or VOID)

@@ -94,3 +94,12 @@ def test_syn_filter_is_as_short_as_clangs_and_right(runner, vmlinux_dir):
     drop, accept, send = 1, 2, 3
     for flags, verdict in [(0x02, drop), (0x12, accept), (0x05, send)]:
         assert runner.run(elf, "filter", headers + bytes([flags]) + bytes(16)) == verdict
+
+
+def test_a_traced_argument_is_no_packet():
+    text = """struct buff { void *END; unsigned kind : 3; } __attribute__((preserve_access_index));
+        __attribute__((section("fentry/f"))) int f(unsigned long long *ctx) {
+            struct buff *buff = (void *)ctx[0];
+            return buff->END ? buff->kind : 0; }"""
+    files = [cfront.compile(text, flags=[f"-DEND={name}"]).object for name in ("data_end", "end")]
+    assert len({bytes(ElfFile(each).section_data("fentry/f")) for each in files}) == 1
