@@ -29,6 +29,7 @@ def private_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CFRONT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("PYTHONPATH", str(Path(cfront.__file__).parents[1]))
+        patch.setenv("CFRONT_TRACEBACK", "1")  # so that no fault in a verifier rule is hidden
         yield
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 from cfront.backend import parts, remedies
@@ -16,6 +17,7 @@ from cfront.basic.options import Options
 from cfront.basic.paths import working_directory
 from cfront.basic.source import decode, encode
 from cfront.ir.module import Module, Rendering
+from cfront.verifier.options import RULE_FAULT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -124,6 +126,8 @@ class ModuleCompilation:
             replies = self._execute([self._job(attempt, "object") for attempt in attempts])
             failed = []
             for attempt, reply in zip(attempts, replies, strict=True):
+                if RULE_FAULT in reply.log and os.environ.get("CFRONT_TRACEBACK"):
+                    raise InternalError(RULE_FAULT, reply.log)  # which a remedy would hide
                 self._take(attempt, reply)
                 log = reply.log + (remedies.STRAY_CALL if attempt.stray_calls else "")
                 has_rules = self._options.applies_verifier_rules

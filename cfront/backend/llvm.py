@@ -12,6 +12,7 @@ from ctypes import CDLL, Array, byref, c_char_p, c_size_t, c_void_p, string_at
 import llvmlite.utils
 
 from cfront.backend.protocol import SUCCEEDED, Job, Reply
+from cfront.verifier.options import RULE_FAULT
 from cfront.verifier.rules import repair
 
 # As clang reads `-O`. Functions carry `optsize` themselves. Any other level is the highest.
@@ -48,7 +49,12 @@ class Llvm:
         if job.linkages:
             self._relink(module, machine, job.linkages)
         if job.repair:
-            module = self._repaired(module, job)
+            try:
+                module = self._repaired(module, job)
+            except Exception as error:
+                import traceback
+
+                raise RuntimeError(f"{RULE_FAULT}\n{traceback.format_exc()}") from error
         survivors = tuple(self._variables(module)) if job.lists_survivors else ()
         return Reply(SUCCEEDED, self._output(module, machine, job), "", survivors)
 

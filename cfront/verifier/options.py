@@ -24,3 +24,6 @@ CONTEXT_MARK: Final = '"bpf-context"'
 
 # Starts the name of a function that LLVM refuses to call, where a table of addresses cannot work.
 TABLE_ERROR: Final = "cfront.address_in_data"
+
+# Stands in a job's log if a rule has raised an exception, or has written IR that LLVM refuses.
+RULE_FAULT: Final = "a verifier rule has failed"
