@@ -1,7 +1,8 @@
-"""Rule: a CO-RE check is not repeated after an equal one, nor in later rounds of a loop.
+"""Rule: a CO-RE check is not repeated where every way to it leads through an equal one.
 
 Codegen ties a check to each use of a member, so that it goes with a use that is optimised away.
-Its last operand is a number that equal checks share.
+Its last operand is a number that equal checks share. One that can be passed by stands for no other,
+since the verifier skips code that a frozen setting makes dead.
 """
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.bpf.load_stop import CHECK_CONSTRAINTS
-from cfront.verifier.code import Block, Instruction
+from cfront.verifier.code import Instruction
 from cfront.verifier.flow import Flow
 from cfront.verifier.module import Definition, Module
 
@@ -24,10 +25,9 @@ def drop_repeated(module: Module, definition: Definition) -> None:
         return
     flow = Flow(function)
     kept: dict[str, list[Instruction]] = {}
-    after: dict[Block, set[Block]] = {}
     for check in checks:
         equal = kept.setdefault(check.operands[-1], [])
-        first = next((each for each in equal if _covers(flow, each, check, after)), None)
+        first = next((each for each in equal if flow.dominates(each.block, check.block)), None)
         if first is None:
             equal.append(check)
             continue
@@ -38,21 +38,3 @@ def drop_repeated(module: Module, definition: Definition) -> None:
             if _TIE in tie.text:
                 value = f"{tie.types[0]} {tie.operands[0]}"
                 function.edit(tie).text = f"  {tie.name} = bitcast {value} to {tie.types[0]}"
-
-
-def _covers(
-    flow: Flow, earlier: Instruction, later: Instruction, after: dict[Block, set[Block]]
-) -> bool:
-    """The copies that unrolling makes have one location, and those that inlining makes do not."""
-    if flow.dominates(earlier.block, later.block):
-        return True
-    if not later.location or earlier.location != later.location:
-        return False
-    if earlier.block not in after:
-        reached = after[earlier.block] = set()
-        pending = [earlier.block]
-        while pending:
-            ahead = [each for each in flow.successors[pending.pop()] if each not in reached]
-            reached.update(ahead)
-            pending += ahead
-    return later.block in after[earlier.block]

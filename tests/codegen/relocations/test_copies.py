@@ -119,7 +119,8 @@ def test_all_ways_to_an_object_agree_on_its_layout(runner, name):
 @pytest.mark.parametrize(
     ("body", "checks"),
     [
-        ('_Pragma("unroll") for (int n = 0; n < 4; n++) if (fill(&a)) sum += a.hard;', 1),
+        ('_Pragma("unroll") for (int n = 0; n < 4; n++) if (fill(&a)) sum += a.hard;', 4),
+        ('_Pragma("unroll") for (int n = 0; n < 4; n++) { fill(&a); sum += a.hard; }', 1),
         ("fill(&a); sum = a.hard; fill(&a); sum += a.hard;", 1),
         ("if (fill(&a)) sum = a.hard; if (fill(&a)) sum += a.hard;", 2),
         ("fill(&a); sum = a.hard * 0;", 0),
