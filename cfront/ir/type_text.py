@@ -138,7 +138,8 @@ class LayoutText(TypeText):
     """Sizes and offsets alone. A type's name is its position in `numbered`.
 
     LLVM's table of BTF strings is searched from its start for every name, and these have few.
-    Only a record that an access steps through has members.
+    A struct has members only if an access steps through it. A union always has, since a copy out
+    of a context is made through them.
     """
 
     def __init__(self, metadata: Metadata, numbered: list[DebugType]) -> None:
@@ -183,7 +184,7 @@ class LayoutText(TypeText):
     def text(self, type: DebugType) -> str:
         if type.kind == debug.FUNCTION:
             return "!DISubroutineType(types: !{null})"
-        if type.is_record and type not in self._entered:
+        if type.kind == debug.STRUCT and type not in self._entered:
             size = number_field("size", type.complete().size * 8)
             return (
                 f"distinct !DICompositeType(tag: DW_TAG_{_TAGS[type.kind]}{size}, elements: !{{}})"

@@ -102,7 +102,9 @@ def further(module: Module, relocation: str, offset: int) -> str:
             starts = [number for number, part in enumerate(parts) if 0 <= part[0] <= left]
             if not starts:
                 return ""
-            index_number = starts[-1]
+            # Of a union's members, the first is the likeliest to be in every kernel.
+            holding = [n for n in starts if left < parts[n][0] + _size(module, parts[n][1])]
+            index_number = holding[0] if holding else starts[-1]
             skipped, type, counts = parts[index_number]
             left -= skipped
         path += f":{index_number}"
@@ -120,7 +122,7 @@ def _parts(module: Module, type: str, counts: list[int]) -> list[tuple[int, str,
         counts = [int(_field(each, "count") or "0") for each in _elements(module, node)]
         type = _field(node, "baseType")
     if counts:
-        size = int(_field(_underlying(module, type), "size") or "0") // 8
+        size = _size(module, type)
         for count in counts[1:]:
             size *= count
         return [(-size, type, counts)] if size else []
@@ -128,6 +130,10 @@ def _parts(module: Module, type: str, counts: list[int]) -> list[tuple[int, str,
     return [
         (int(_field(each, "offset") or "0") // 8, _field(each, "baseType"), []) for each in members
     ]
+
+
+def _size(module: Module, type: str) -> int:
+    return int(_field(_underlying(module, type), "size") or "0") // 8
 
 
 def _underlying(module: Module, type: str) -> str:

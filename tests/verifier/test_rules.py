@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from support.core import target_btf
 
 import cfront
 from cfront.btf import ext
@@ -172,6 +173,18 @@ def test_a_test_that_is_missing_or_too_weak_is_not_made_up(runner):
 def test_each_element_of_a_context_array_has_its_relocation():
     elf = cfront.compile(INPUTS / "ctx_array_loop.c").object
     assert relocated(elf) == ["0:1", *[f"0:1:{index}" for index in range(1, 6)]]
+
+
+def test_a_union_is_copied_out_of_a_context_through_its_first_member(runner):
+    text = """struct view { union { u32 words[2], newer[2]; } both; } RELOCATABLE;
+        SEC("tc") int f(struct view *ctx) {
+            __builtin_memcpy(table, &ctx->both, 8);
+            return table[1]; }"""
+    assert relocated(build(text)) == ["0:0", "0:0:0:1"]
+    # The second word is then `ifindex`, which a test run takes from the loopback device.
+    btf = target_btf("struct view { unsigned before[9]; union { unsigned words[2]; } both; }")
+    assert runner.run(build(text), "f", btf=btf) == 1
+    assert not runner.load(build(text, "-fno-verifier-rules"), btf=btf).loaded
 
 
 def test_no_relocation_names_an_element_past_the_end():
