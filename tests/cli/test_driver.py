@@ -119,6 +119,8 @@ def test_a_full_disk_is_an_ordinary_error(cfront):
 
 
 def test_a_bug_says_so_with_its_own_status(cfront, monkeypatch):
+    monkeypatch.delenv("CFRONT_TRACEBACK")
+
     class Broken:
         def __init__(self, *arguments):
             self.real = Compilation(*arguments)
