@@ -25,10 +25,11 @@ from cfront.ast.types import Type, as_integer, as_record, base_element, element_
 class _Side:
     """A source or a target. If `step` led to it, `room` counts from the start of that chain."""
 
-    def __init__(self, cell: Cell, step: Step | None, room: int) -> None:
+    def __init__(self, cell: Cell, step: Step | None, room: int, is_element: bool = False) -> None:
         self.cell: Final = cell
         self.step: Final = step
         self.room: Final = room
+        self.is_element: Final = is_element  # of an array in a relocatable record
 
     def is_tight(self, size: int) -> bool:
         """Whether it has no byte beyond the local size."""
@@ -39,9 +40,16 @@ def _side(planning: Planning, expr: Expr) -> _Side:
     cell = planning.flow.storage(expr)
     access = planning.plan.accesses.get(shapes.object_of(expr))
     if access is None or access[1].step.root is None:
-        return _Side(cell, None, planning.flow.room(expr))
+        return _Side(cell, None, planning.flow.room(expr), _is_in_member_array(expr))
     _note_resizable(planning, access[1])
     return _Side(cell, access[1].step, access[1].room)
+
+
+def _is_in_member_array(expr: Expr) -> bool:
+    array = shapes.whole_of(shapes.object_of(expr))
+    while isinstance(array, nodes.Subscript):
+        array = shapes.whole_of(array)
+    return isinstance(array, nodes.Member) and array.field.parent.is_relocatable
 
 
 def _note_resizable(planning: Planning, route: Route) -> None:
@@ -52,7 +60,8 @@ def _note_resizable(planning: Planning, route: Route) -> None:
 
 def _new_copy(planning: Planning, type: Type, target: _Side, clears: bool) -> Copy:
     copy, record = Copy(clears), as_record(type)
-    is_followed = target.cell.origins & (IN_SEQUENCE | OWN) == IN_SEQUENCE and not target.room
+    is_in_sequence = target.cell.origins & (IN_SEQUENCE | OWN) == IN_SEQUENCE
+    is_followed = (is_in_sequence or target.is_element) and not target.room
     if is_followed and record is not None and planning.records.moves(record):
         is_named = not planning.flow.named.isdisjoint(record.body.fields)
         copy.limit = steps.with_a_name(type) if is_named and target.step is None else None
