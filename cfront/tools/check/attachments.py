@@ -94,7 +94,11 @@ def _check_untyped(
     """A lack is only a warning, and BTF may lack a function that can be probed."""
     category, _, name = wanted.rpartition("/")
     hint = ""
-    if method in ("ksyscall", "kretsyscall") or category == "syscalls":
+    if method in ("tp", "tracepoint") and not category:
+        yield findings.unchecked(need, "it has no category, so the loader must attach it")
+        return
+    is_call_event = category == "syscalls" and name.startswith(("sys_enter_", "sys_exit_"))
+    if method in ("ksyscall", "kretsyscall") or is_call_event:
         name = name.removeprefix("sys_enter_").removeprefix("sys_exit_")
         functions = target.btf.names(types.FUNC)
         noun, exists = (
