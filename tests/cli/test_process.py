@@ -1,5 +1,6 @@
 """The command as a process: parallel inputs, signals, pipes and locales."""
 
+import contextlib
 import os
 import signal
 import time
@@ -94,8 +95,11 @@ def test_a_terminal_gets_progress_and_color(spawn):
     ours, theirs = pty.openpty()
     process = spawn("-E", "good.c", "bad.c", stderr=theirs, env={"TERM": "xterm", "NO_COLOR": ""})
     process.communicate()
-    shown = os.read(ours, 4096)
-    os.close(ours)
     os.close(theirs)
+    shown = b""
+    # A terminal hands its text over in pieces, and ends it with an error.
+    with open(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
+        while piece := terminal.read(4096):
+            shown += piece
     assert b"[2/2] bad.c" in shown
     assert b"\x1b[0;1;31merror" in shown
