@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from support import kernel as guest
 from support.golden import Golden
+from support.interpreter import Executor
 from support.tools import output_of
 
 import cfront
@@ -39,6 +40,13 @@ def runner(request):
     if missing := guest.missing_parts():
         pytest.skip(f"needs {', '.join(missing)}")
     return guest.Kernel(request.getfixturevalue("kernel"))
+
+
+@pytest.fixture(scope="session")
+def executor(request):
+    """For tests of values: `runner`, checked by an interpreter that also does without it."""
+    goes_without = guest.missing_parts() and os.environ.get("CI") != "true"
+    return Executor(None if goes_without else request.getfixturevalue("runner"))
 
 
 @pytest.fixture(scope="session")

@@ -32,9 +32,9 @@ def test_on_the_host(name, level):
         ("memory", "-Oz"),
     ],
 )
-def test_in_the_kernel(runner, name, flags):
+def test_in_the_kernel(executor, name, flags):
     unit = cfront.compile(INPUTS / f"{name}.c", flags=flags.split())
-    assert runner.run(unit.object, "program") == 0
+    assert executor.run(unit.object, "program") == 0
 
 
 @pytest.mark.parametrize("flags", ["-O0", "-mcpu=v4"])
@@ -43,16 +43,17 @@ def test_listing_of_constants(flags):
     assert "before ll" in cfront.compile(INPUTS / "constants.c", flags=[flags]).assembly
 
 
-def test_unoptimised_values_share_stack_slots(runner):
+def test_unoptimised_values_share_stack_slots(executor):
     """Each comparison is a branch, and with a slot for each value the frame would be too large."""
     source = 'long n = 50; __attribute__((section("syscall"))) int program(void *context) {'
     source += "int sum = 0;" + "".join(f"sum += n > {limit};" for limit in range(80))
     assert (
-        runner.run(cfront.compile(source + "return sum; }", flags=["-O0"]).object, "program") == 50
+        executor.run(cfront.compile(source + "return sum; }", flags=["-O0"]).object, "program")
+        == 50
     )
 
 
-def test_atomic_subtraction_of_32_bits_before_v3(runner):
+def test_atomic_subtraction_of_32_bits_before_v3(executor):
     source = """
         int left = 50, taken = 8;
         __attribute__((section("syscall"))) int program(void *context) {
@@ -60,7 +61,7 @@ def test_atomic_subtraction_of_32_bits_before_v3(runner):
             return left;
         }
     """
-    assert runner.run(cfront.compile(source, flags=["-mcpu=v1"]).object, "program") == 42
+    assert executor.run(cfront.compile(source, flags=["-mcpu=v1"]).object, "program") == 42
 
 
 @pytest.mark.parametrize(
@@ -71,7 +72,7 @@ def test_atomic_subtraction_of_32_bits_before_v3(runner):
         "switch (seen[0]) { struct key key; case 0:",
     ],
 )
-def test_padding_of_a_key_is_zero(runner, declaration):
+def test_padding_of_a_key_is_zero(executor, declaration):
     """The stack is dirtied first, so that a key left as it was found would show."""
     source = """
         struct key { char kind; long cookie; unsigned flag : 1; union { char a; int b; }; };
@@ -96,4 +97,4 @@ def test_padding_of_a_key_is_zero(runner, declaration):
         }
     """
     unit = cfront.compile(source.replace("DECLARATION", declaration))
-    assert runner.run(unit.object, "program") == 1
+    assert executor.run(unit.object, "program") == 1

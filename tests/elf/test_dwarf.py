@@ -12,7 +12,7 @@ from cfront.elf.errors import ElfError
 from cfront.elf.file import ElfFile
 
 SOURCE = C_TYPES + "int f(int n) { int a[n]; for (int i = 0; i < n; i++) a[i] = e.pid; return *a; }"
-pytestmark = [needs("gcc"), needs_clang]
+pytestmark = needs("gcc")
 
 
 def outline(data):
@@ -20,7 +20,7 @@ def outline(data):
     return [(e.tag, e.name, e.number("const_value"), len(e.children)) for e in entries]
 
 
-@pytest.mark.parametrize("compiler", ["gcc", CLANG])
+@pytest.mark.parametrize("compiler", ["gcc", pytest.param(CLANG, marks=needs_clang)])
 @pytest.mark.parametrize("flags", ["-gdwarf-2", "-gdwarf-4", "-gdwarf-5", "-gdwarf-5 -gdwarf64"])
 def test_entries_agree_with_pyelftools(compiler, flags):
     data = compiled(compiler, SOURCE, "-O1", *flags.split())
@@ -42,6 +42,7 @@ def test_entries_agree_with_pyelftools(compiler, flags):
                 assert (value.encode() if isinstance(value, str) else value) == expected
 
 
+@needs_clang
 @pytest.mark.parametrize("version", ["-gdwarf-4", "-gdwarf-5"])
 @pytest.mark.parametrize(
     "flags", ["-target bpfel", "-target bpfeb", "-target powerpc64", "-gz=zlib"]
@@ -51,7 +52,7 @@ def test_other_targets_and_compression_give_the_same_entries(flags, version):
     assert outline(compiled(CLANG, C_TYPES, version, *flags.split())) == expected
 
 
-@needs("ld")
+@needs("ld", CLANG)
 @pytest.mark.parametrize("link", ["-r", "-shared"])
 def test_linked_units(tmp_path, link):
     objects = [compiled("gcc", "struct a { int i; } a;", "-g"), compiled(CLANG, C_TYPES, "-g")]

@@ -3,12 +3,10 @@
 import lzma
 
 import pytest
-from support.tools import ROOT, clang_object, needs, needs_clang, needs_libbpf, output_of
+from support.tools import ROOT, cfront_object, needs, needs_libbpf, output_of
 
 import cfront
 from cfront.elf.file import ElfFile
-
-pytestmark = [needs_clang, needs("bpftool")]
 
 TYPES = """
 typedef unsigned int u32;
@@ -28,7 +26,7 @@ def contents(data):
 
 @pytest.fixture
 def flag(project):
-    (project.folder / "kernel.o").write_bytes(clang_object(TYPES))
+    (project.folder / "kernel.o").write_bytes(cfront_object(TYPES))
     return "--kernel-btf=kernel.o"
 
 
@@ -37,6 +35,7 @@ def types_of(project, data):
     return output_of("bpftool", "btf", "dump", "file", "out.o")
 
 
+@needs("bpftool")
 def test_it_equals_the_generated_header(project, flag):
     code, served, errors = project.agreed(PROGRAM, "-c", flag)
     assert (code, errors) == (0, "")

@@ -1,12 +1,11 @@
 """Bit-fields of relocatable records give the right bits, and load, whatever the target's layout."""
 
 import itertools
-import re
 
 import pytest
 from support.core import RELOCATABLE, SEC, packet_program, target_btf
+from support.interpreter import interpret
 from support.kernel import Run
-from support.tools import needs, output_of
 
 import cfront
 
@@ -40,33 +39,33 @@ def operations(attributes, members):
     return cfront.compile(source, flags=["-w"]).object
 
 
-def results(runner, data, btf=b""):
+def results(executor, data, btf=b""):
     names = itertools.product(["read", "write", "update"], FIELDS)
     runs = [Run(f"{operation}_{field}", PATTERN) for operation, field in names]
-    outcome = runner.load(data, btf=btf, runs=runs)
+    outcome = executor.load(data, btf=btf, runs=runs)
     assert outcome.loaded, outcome.log
     return {run.program: (got.value, got.data) for run, got in zip(runs, outcome.runs, strict=True)}
 
 
 @pytest.mark.parametrize("local_attribute", ["", PACKED], ids=["aligned", "packed"])
 @pytest.mark.parametrize("target", TARGETS)
-def test_reads_and_writes_agree_with_code_built_for_the_target(runner, target, local_attribute):
+def test_reads_and_writes_agree_with_code_built_for_the_target(executor, target, local_attribute):
     local = LOCAL.replace("unsigned long wide", "unsigned long : 0, wide")
     relocated = operations(f"{local_attribute} {RELOCATABLE}", local)
     btf = target_btf(f"struct state {{ {TARGETS[target]} }}")
-    assert results(runner, relocated, btf) == results(runner, operations("", TARGETS[target]))
+    assert results(executor, relocated, btf) == results(executor, operations("", TARGETS[target]))
 
 
 @pytest.mark.parametrize("members", ["char a; unsigned x : 3;", "char a; unsigned : 4, x : 20;"])
-def test_packed_header_at_the_end_of_a_packet(runner, members):
+def test_packed_header_at_the_end_of_a_packet(executor, members):
     record = f"struct header {{ char before[4]; {members} }} {PACKED}"
     source = f"{record} {RELOCATABLE};" + packet_program(
         "run", "struct header *h", "h->x = 5; return h->x;", size="sizeof(struct header)"
     )
-    assert runner.run(cfront.compile(source).object, "run", btf=target_btf(record)) == 5
+    assert executor.run(cfront.compile(source).object, "run", btf=target_btf(record)) == 5
 
 
-def test_variable_on_the_stack_is_accessed_at_aligned_addresses(runner):
+def test_variable_on_the_stack_is_accessed_at_aligned_addresses(executor):
     source = f"""
     struct state {{ unsigned x : 8; }} {RELOCATABLE};
     static long (*load_bytes)(void *, int, void *, int) = (void *)26;
@@ -76,7 +75,7 @@ def test_variable_on_the_stack_is_accessed_at_aligned_addresses(runner):
     }}"""
     btf = target_btf("struct state { unsigned : 12, x : 8; }")
     data = bytes(20) + (0xAB << 12).to_bytes(4, "little")
-    assert runner.run(cfront.compile(source).object, "run", data, btf=btf) == 0xAB
+    assert executor.run(cfront.compile(source).object, "run", data, btf=btf) == 0xAB
 
 
 def test_kernel_and_context_pointers_pass_the_verifier(runner):
@@ -109,41 +108,30 @@ def test_context_that_is_cast_from_a_void_pointer(runner):
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
-def test_the_target_needs_no_typedef_of_the_programs(runner, level):
+def test_the_target_needs_no_typedef_of_the_programs(executor, level):
     source = f"typedef struct state {{ unsigned x : 4; }} {RELOCATABLE} mine_t;"
     source += packet_program("run", "mine_t *s", "s->x = 21; return s->x;")
     btf = target_btf("struct state { unsigned : 9, x : 4; }")
-    assert runner.run(cfront.compile(source, flags=[level]).object, "run", btf=btf) == 5
+    assert executor.run(cfront.compile(source, flags=[level]).object, "run", btf=btf) == 5
 
 
-@needs("opt-22")
 @pytest.mark.parametrize("attribute", ["", PACKED], ids=["aligned", "packed"])
+@pytest.mark.parametrize("pointer", ["(void *)s", "(void *)(long)s"], ids=["packet", "kernel"])
 @pytest.mark.parametrize(("start", "width"), [(0, 1), (6, 4), (13, 12), (17, 40), (0, 64), (61, 3)])
-def test_big_endian(start, width, attribute):
-    """No big-endian kernel is at hand, so LLVM's optimiser folds the IR, given libbpf's numbers."""
-    source = f"""
-    struct state {{ unsigned long x : 12; }} {attribute} {RELOCATABLE};
-    int main(void) {{
-      unsigned char bytes[16] __attribute__((aligned(8))) = {{{", ".join(map(str, PATTERN[:8]))}}};
-      struct state *s = (void *)(long)bytes; // as if from the kernel
-      if ((unsigned long)s->x != BEFORE) return 1;
-      s->x = 0x123456789abcdef1UL;
-      unsigned long after = 0;
-      for (int n = 0; n < 8; n++) after = after << 8 | bytes[n];
-      return after == AFTER ? 0 : 2;
-    }}"""
-    unit, shift, mask = int.from_bytes(PATTERN[:8], "big"), 64 - start - width, (1 << width) - 1
+def test_big_endian(start, width, pointer, attribute):
+    """No big-endian kernel is at hand, so this is the interpreter's word alone."""
+    source = f"struct state {{ unsigned long x : 12; }} {attribute} {RELOCATABLE};"
+    body = f"""struct state *t = {pointer}; unsigned long value = t->x;
+               t->x = 0x123456789abcdef1UL; return value ^ value >> 32;"""
+    elf = cfront.compile(
+        source + packet_program("run", "char *s", body), target="bpfeb", flags=["-w"]
+    ).object
+    gap = f": {start}," if start else ""
+    kernel = f"struct state {{ unsigned long {gap} x : {width}; }} variable;"
+    btf = cfront.compile(kernel, target="bpfeb").object
+    (result,) = interpret(elf, [Run("run", PATTERN)], btf).runs
+    unit, shift, mask = int.from_bytes(PATTERN[16:24], "big"), 64 - start - width, (1 << width) - 1
+    value = unit >> shift & mask
     after = unit & ~(mask << shift) | (0x123456789ABCDEF1 & mask) << shift
-    defines = {"BEFORE": f"{unit >> shift & mask}UL", "AFTER": f"{after}UL"}
-    ir = cfront.compile(source, target="bpfeb", defines=defines, flags=["-w"]).ir
-    answers = {"1": 8, "4": start, "5": 64 - width}
-    ir = re.sub(
-        r"call i32 @llvm.bpf.preserve.field.info.p0\(.*, i64 (\d)\)",
-        lambda call: f"add i32 0, {answers[call[1]]}",
-        ir,
-    )
-    ir = re.sub(
-        r"call ptr @llvm.preserve.struct.* (%\w+|null), i32.*", r"bitcast ptr \1 to ptr", ir
-    )
-    ir = re.sub(r'call (\w+) asm "", "=r,0[,ri]*"\(\w+ ([%\w-]+).*', r"bitcast \1 \2 to \1", ir)
-    assert b"ret i32 0" in output_of("opt-22", "-O2", "-S", stdin=ir.encode())
+    assert result.value == (value ^ value >> 32) % 2**32
+    assert result.data == PATTERN[:16] + after.to_bytes(8, "big") + PATTERN[24:]

@@ -41,23 +41,25 @@ def build(name, *flags):
 
 
 @pytest.mark.parametrize("name", OUTCOMES)
-def test_outcome(runner, name):
+def test_outcome(executor, name):
     elf, btf = build(name), build(name, "-DTARGET")
     for program, expected in OUTCOMES[name].items():
         if isinstance(expected, int):
-            assert runner.run(elf, f"run_{program}", btf=btf) == expected
+            assert executor.run(elf, f"run_{program}", btf=btf) == expected
         else:
             with pytest.raises(KernelError, match=expected):
-                runner.run(elf, f"run_{program}", btf=btf)
+                executor.run(elf, f"run_{program}", btf=btf)
 
 
 @needs("bpftool")
-def test_linked_global(runner, tmp_path):
+def test_linked_global(executor, tmp_path):
     paths = [tmp_path / f"{name}.o" for name in ("linked", "first", "second")]
     paths[1].write_bytes(build("linked_global"))
     paths[2].write_bytes(build("linked_global", "-DSECOND"))
     output_of("bpftool", "gen", "object", *paths)
-    assert runner.run(paths[0].read_bytes(), "run_a", btf=build("linked_global", "-DTARGET")) == 42
+    assert (
+        executor.run(paths[0].read_bytes(), "run_a", btf=build("linked_global", "-DTARGET")) == 42
+    )
 
 
 @pytest.mark.parametrize(("name", "expected"), [("stale_copy_eth", 0), ("union_init", 7)])

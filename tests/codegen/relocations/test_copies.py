@@ -95,25 +95,25 @@ HIDDEN = {
 }
 
 
-def run(runner, body, layout, flags=()):
+def run(executor, body, layout, flags=()):
     source = TYPES + packet_program("run", "struct quota *q", body, size=64)
     unit = cfront.compile(source, flags=flags)
     assert not unit.diagnostics
     values = [MEMORY.get(name, 99) for name in layout]
     data = (bytes(16) + struct.pack(f"<{len(values)}q", *values)).ljust(80, b"\x77")
     btf = target_btf(f"struct quota {{ long {', '.join(layout)}; }}")
-    return runner.run(unit.object, "run", data, btf=btf)
+    return executor.run(unit.object, "run", data, btf=btf)
 
 
 @pytest.mark.parametrize("name", BODIES)
-def test_value_survives(runner, name):
-    values = {layout: run(runner, BODIES[name], members) for layout, members in LAYOUTS.items()}
+def test_value_survives(executor, name):
+    values = {layout: run(executor, BODIES[name], members) for layout, members in LAYOUTS.items()}
     assert values == dict.fromkeys(LAYOUTS, 22)
 
 
 @pytest.mark.parametrize("name", HIDDEN)
-def test_all_ways_to_an_object_agree_on_its_layout(runner, name):
-    assert run(runner, HIDDEN[name], LAYOUTS["swapped"]) == 22
+def test_all_ways_to_an_object_agree_on_its_layout(executor, name):
+    assert run(executor, HIDDEN[name], LAYOUTS["swapped"]) == 22
 
 
 @pytest.mark.parametrize(
@@ -134,22 +134,22 @@ def test_a_check_is_made_where_no_other_stands_for_it(body, checks):
 
 
 @pytest.mark.parametrize("name", CRAMPED)
-def test_a_member_that_outgrows_its_room_stops_the_load(runner, name):
-    assert run(runner, CRAMPED[name], LAYOUTS["swapped"]) == 22
+def test_a_member_that_outgrows_its_room_stops_the_load(executor, name):
+    assert run(executor, CRAMPED[name], LAYOUTS["swapped"]) == 22
     with pytest.raises(KernelError, match="fp pointer and 1073741823"):
-        run(runner, CRAMPED[name], LAYOUTS["grown"])
+        run(executor, CRAMPED[name], LAYOUTS["grown"])
 
 
 @pytest.mark.parametrize("flag", ["-O0", "-mcpu=v1", "-mcpu=v4"])
-def test_a_member_that_still_fits_is_read(runner, flag):
-    assert run(runner, CRAMPED["helper"], ["soft", "hard", "extra"], [flag]) == 22
+def test_a_member_that_still_fits_is_read(executor, flag):
+    assert run(executor, CRAMPED["helper"], ["soft", "hard", "extra"], [flag]) == 22
     with pytest.raises(KernelError, match="fp pointer and 1073741823"):
-        run(runner, CRAMPED["helper"], ["soft", "extra", "hard"], [flag])
+        run(executor, CRAMPED["helper"], ["soft", "extra", "hard"], [flag])
 
 
 @pytest.mark.parametrize("members", ["hard", "hard, soft, extra"], ids=["shrunk", "grown"])
 @pytest.mark.parametrize("value", ["u->quotas[1]", "(struct quota){.hard = 21}"])
-def test_a_resized_member_is_assigned_without_harm_to_the_next(runner, members, value):
+def test_a_resized_member_is_assigned_without_harm_to_the_next(executor, members, value):
     body = f"""u->quotas[1].hard = 21; u->quotas[0] = {value};
                return u->quotas[0].hard + u->quotas[1].hard;"""
     source = f"""
@@ -157,28 +157,28 @@ def test_a_resized_member_is_assigned_without_harm_to_the_next(runner, members, 
     struct user {{ struct quota quotas[2]; }} {RELOCATABLE};"""
     unit = cfront.compile(source + packet_program("run", "struct user *u", body))
     btf = target_btf(f"struct user {{ struct quota {{ long {members}; }} quotas[2]; }}")
-    assert runner.run(unit.object, "run", bytes(80), btf=btf) == 42
+    assert executor.run(unit.object, "run", bytes(80), btf=btf) == 42
 
 
-def test_one_view_of_a_union_is_read_after_another_is_written(runner):
+def test_one_view_of_a_union_is_read_after_another_is_written(executor):
     record = "union word {{ unsigned whole; struct {{ unsigned short {}; }}; }}"
     source = f"{record.format('low, high')} {RELOCATABLE};" + packet_program(
         "run", "int *unused", "union word w; w.whole = 22; return w.high;"
     )
     btf = target_btf(record.format("high, low"))
-    assert runner.run(cfront.compile(source).object, "run", btf=btf) == 22
+    assert executor.run(cfront.compile(source).object, "run", btf=btf) == 22
 
 
 @pytest.mark.parametrize("layout", ["same", "swapped"])
-def test_variable_filled_by_a_helper_has_the_targets_layout(runner, layout):
+def test_variable_filled_by_a_helper_has_the_targets_layout(executor, layout):
     body = """struct quota filled; __builtin_memcpy(&filled, q, sizeof filled);
               struct quota again; read_kernel(&again, sizeof again, &filled);
               struct quota copy = again; return copy.hard;"""
-    assert run(runner, body, LAYOUTS[layout]) == 22
+    assert run(executor, body, LAYOUTS[layout]) == 22
 
 
 @pytest.mark.parametrize("value", ["{22}", "*q"])
-def test_record_that_lists_one_member_of_the_targets(runner, value):
+def test_record_that_lists_one_member_of_the_targets(executor, value):
     source = f"""
     struct quota {{ long hard; }} {RELOCATABLE};
     static __attribute__((noinline)) long hard_of(struct quota *q) {{ return q->hard; }}"""
@@ -186,7 +186,7 @@ def test_record_that_lists_one_member_of_the_targets(runner, value):
     unit = cfront.compile(source + packet_program("run", "struct quota *q", body))
     data = bytes(16) + struct.pack("<6q", 11, 22, 0, 0, 0, 0)
     btf = target_btf("struct quota { long soft, hard; }")
-    assert runner.run(unit.object, "run", data, btf=btf) == 22
+    assert executor.run(unit.object, "run", data, btf=btf) == 22
 
 
 def test_a_member_beyond_a_variable_stops_the_load(runner):
@@ -197,17 +197,17 @@ def test_a_member_beyond_a_variable_stops_the_load(runner):
     assert "return mine.hard;" in outcome.log
 
 
-def test_nested_members_and_bit_fields_are_copied(runner):
+def test_nested_members_and_bit_fields_are_copied(executor):
     body = "struct user mine = *u; return mine.quotas[1].soft + mine.flag;"
     unit = cfront.compile(TYPES + packet_program("run", "struct user *u", body))
     btf = target_btf(
         "struct user { unsigned : 9, flag : 1; struct quota { long hard, soft; } quotas[2]; }"
     )
     data = bytes(16) + struct.pack("<5q", 1 << 9, 0, 0, 0, 21) + bytes(8)
-    assert runner.run(unit.object, "run", data, btf=btf) == 22
+    assert executor.run(unit.object, "run", data, btf=btf) == 22
 
 
-def test_an_array_is_copied_out_of_a_context(runner):
+def test_an_array_is_copied_out_of_a_context(executor):
     source = f"""
     struct __sk_buff {{ unsigned len, cb[5]; }} {RELOCATABLE};
     {SEC("tc")} int run(struct __sk_buff *context) {{
@@ -216,7 +216,7 @@ def test_an_array_is_copied_out_of_a_context(runner):
       struct __sk_buff copy = *context;
       return copy.cb[1] + copy.cb[3];
     }}"""
-    assert runner.run(cfront.compile(source).object, "run") == 22
+    assert executor.run(cfront.compile(source).object, "run") == 22
 
 
 def test_a_static_with_the_local_layout_has_btf_that_the_kernel_accepts(runner):
@@ -233,7 +233,7 @@ def test_a_copy_relocates_only_what_is_read():
     assert {(access.root, access.access) for access in unit.accesses} == {("struct quota", "0:1")}
 
 
-def test_a_member_whose_existence_is_tested_may_be_missing(runner):
+def test_a_member_whose_existence_is_tested_may_be_missing(executor):
     body = """struct quota mine = *q; q->hard = 0;
               return __builtin_preserve_field_info(q->soft, 2) ? mine.soft : mine.hard;"""
-    assert run(runner, body, ["hard"]) == 22
+    assert run(executor, body, ["hard"]) == 22

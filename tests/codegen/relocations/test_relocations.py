@@ -30,14 +30,14 @@ NUMBERS = bytes(16) + struct.pack("<16i", *range(16))
         ("int pad, count, start;", "return r[-1].op + 0 * r->op;", 0),
     ],
 )
-def test_root_has_a_name_and_indices_are_in_range(runner, members, body, expected):
+def test_root_has_a_name_and_indices_are_in_range(executor, members, body, expected):
     source = f"{REQUEST.format('int start, count;')} {RELOCATABLE};"
     pointer = "struct request *r"
     if "[-1]" in body:
         body = f"r = (void *)r + 52; {body}"
     unit = cfront.compile(source + packet_program("run", pointer, body, size=64))
     btf = target_btf(REQUEST.format(members))
-    assert runner.run(unit.object, "run", NUMBERS, btf=btf) == expected
+    assert executor.run(unit.object, "run", NUMBERS, btf=btf) == expected
 
 
 @pytest.mark.parametrize(
@@ -49,22 +49,22 @@ def test_root_has_a_name_and_indices_are_in_range(runner, members, body, expecte
         "struct grid copy = *g; return copy.cells[1][0].y;",
     ],
 )
-def test_records_in_two_dimensions(runner, body):
+def test_records_in_two_dimensions(executor, body):
     source = f"struct grid {{ struct cell {{ int x, y; }} cells[2][2]; }} {RELOCATABLE};"
     unit = cfront.compile(source + packet_program("run", "struct grid *g", body, size=64))
     btf = target_btf("struct grid { int pad; struct cell { int y, z, x; } cells[2][2]; }")
-    assert runner.run(unit.object, "run", NUMBERS, btf=btf) == 7
+    assert executor.run(unit.object, "run", NUMBERS, btf=btf) == 7
 
 
-def test_element_of_a_record_that_only_a_typedef_names(runner):
+def test_element_of_a_record_that_only_a_typedef_names(executor):
     source = f"typedef struct {{ int a, b; }} {RELOCATABLE} pair_t;"
     unit = cfront.compile(source + packet_program("run", "pair_t *p", "return p[2].b;"))
     btf = cfront.compile("typedef struct { int b, c, a; } pair_t; pair_t variable;").object
-    assert runner.run(unit.object, "run", NUMBERS, btf=btf) == 6
+    assert executor.run(unit.object, "run", NUMBERS, btf=btf) == 6
 
 
 @pytest.mark.parametrize(("local", "target"), [(70000, 70000), (70000, 80000), (40000, 8)])
-def test_offset_beyond_sixteen_bits(runner, local, target):
+def test_offset_beyond_sixteen_bits(executor, local, target):
     source = f"""
     struct journal {{ char body[{local}]; int tail; }} {RELOCATABLE};
     int storage[20001];
@@ -74,17 +74,17 @@ def test_offset_beyond_sixteen_bits(runner, local, target):
       return journal->tail;
     }}"""
     btf = target_btf(f"struct journal {{ char body[{target}]; int tail; }}")
-    assert runner.run(cfront.compile(source).object, "run", btf=btf) == 22
+    assert executor.run(cfront.compile(source).object, "run", btf=btf) == 22
 
 
-def test_enumerator_with_the_top_bit_set(runner):
+def test_enumerator_with_the_top_bit_set(executor):
     source = f"""
     enum mask {{ TOP = 0x80000000u }};
     {SEC("tc")} int run(void *context) {{
       return __builtin_preserve_enum_value(*(enum mask *)TOP, 1) >> 28;
     }}"""
     btf = target_btf("enum mask { TOP = 0xc0000000u }")
-    assert runner.run(cfront.compile(source).object, "run", btf=btf) == 0xC
+    assert executor.run(cfront.compile(source).object, "run", btf=btf) == 0xC
 
 
 @pytest.mark.parametrize(
