@@ -10,3 +10,5 @@ from typing import Final
 STOP_MASK: Final = (1 << 30) - 1
 # Of the inline assembly, in IR. No C source can spell the clobber, so it marks such a check.
 CHECK_CONSTRAINTS: Final = "=r,0,i,~{load stop}"
+# Of the empty assembly that gives back a value, and keeps a check alive while that is used.
+TIE_CONSTRAINTS: Final = "=r,0,r"

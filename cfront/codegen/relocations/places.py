@@ -8,6 +8,7 @@ from cfront.analysis.relocations.plan import BYTE_SIZE, Route, Step, Stride
 from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
 from cfront.ast.types import ArrayType, element_of, is_aggregate, pointee_of
+from cfront.bpf.load_stop import TIE_CONSTRAINTS
 from cfront.codegen import lvalues
 from cfront.codegen.place import Place
 from cfront.codegen.relocations import chains, stops
@@ -64,7 +65,7 @@ def _tied(fn: FunctionState, place: Place, witness: Value | None) -> Place:
 def witnessed(fn: FunctionState, value: Value, witness: Value) -> Value:
     """The same value, which keeps a relocation or a check alive for as long as it is used."""
     if value.type[0] == "p" or value.type == "i64":
-        constraints = "=r,0,r" if witness.number is None else "=r,0,i"
+        constraints = TIE_CONSTRAINTS if witness.number is None else "=r,0,i"
         return chains.assembly(fn, value.type, "", constraints, [value, witness])
     if value.type[0] != "i" or width_of(value) > 64:
         chains.keep(fn, witness)
