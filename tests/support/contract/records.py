@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 LAYOUTS = ("same", "reordered", "grown", "shrunk", "resized", "removed")
 UNSIGNED = ("unsigned char", "unsigned short", "unsigned", "unsigned long")
 SIGNED = ("signed char", "short", "int", "long")
+RUN = ("source", "dest")  # neighbours in every layout
 
 
 @dataclass(frozen=True)
@@ -16,14 +17,15 @@ class Member:
     role: str = "plain"
     bits: int = 0
     count: int = 0
+    is_flexible: bool = False  # then memory has `count` elements
 
     @property
     def is_record(self):
         return self.type.startswith("struct")
 
     def declaration(self):
-        suffix = f" : {self.bits}" if self.bits else f"[{self.count}]" if self.count else ""
-        return f"{self.type} {self.name}{suffix};"
+        length = "[]" if self.is_flexible else f"[{self.count}]" if self.count else ""
+        return f"{self.type} {self.name}{f' : {self.bits}' if self.bits else length};"
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Leaf:
 
 
 class Records:
-    """`struct inner`, and `struct outer` which holds some, as members by record name."""
+    """As members by name: `inner`, `outer` which holds some, and `list` with a flexible array."""
 
     def __init__(self, members):
         self.members = members
@@ -55,6 +57,7 @@ class Records:
             Member("idle", rng.choice(SIGNED), "unused"),
             Member("in", "struct inner"),
         ]
+        outer += rng.choice([[], [Member(name, "unsigned") for name in RUN]])
         outer += rng.sample(
             [
                 Member("pair", "struct inner", count=2),
@@ -63,16 +66,27 @@ class Records:
             ],
             rng.randint(1, 4),
         )
-        return cls({"inner": _shuffled(rng, inner), "outer": _shuffled(rng, outer)})
+        listed = [
+            Member("count", "unsigned"),
+            Member("kind", rng.choice(UNSIGNED), "resizable"),
+            Member("idle", rng.choice(SIGNED), "unused"),
+            Member("items", rng.choice([*UNSIGNED, "struct inner"]), count=3, is_flexible=True),
+        ]
+        records = {"inner": inner, "outer": outer, "list": listed}
+        return cls({name: _in_order(_shuffled(rng, own)) for name, own in records.items()})
 
     def changed(self, layout, rng):
-        return Records({name: _change(rng, layout, own) for name, own in self.members.items()})
+        return Records({n: _in_order(_change(rng, layout, own)) for n, own in self.members.items()})
+
+    def find(self, record, name):
+        return next((member for member in self.members[record] if member.name == name), None)
 
     def definitions(self, attribute=""):
-        return "".join(
-            f"struct {name} {{ {' '.join(m.declaration() for m in members)} }} {attribute};\n"
+        records = "".join(
+            f"struct {name} {{ {' '.join(m.declaration() for m in members)} }}{attribute};\n"
             for name, members in self.members.items()
         )
+        return f"{records}typedef struct inner inner_0;\n"
 
     def leaves(self, record):
         """The scalars that a program may name."""
@@ -97,11 +111,19 @@ def _shuffled(rng, members):
     return rng.sample(members, len(members))
 
 
+def _in_order(members):
+    """With the run of members together, and the flexible array last."""
+    places = {member.name: place for place, member in enumerate(members)}
+    if RUN[0] in places:
+        places[RUN[1]] = places[RUN[0]] + 0.5
+    return sorted(members, key=lambda member: (member.is_flexible, places[member.name]))
+
+
 def _change(rng, layout, members):
     if layout == "reordered":
         return _shuffled(rng, members)
     if layout == "grown":
-        members = list(members)
+        members = [replace(m, count=m.count and m.count + rng.randint(0, 1)) for m in members]
         for number in range(rng.randint(0, 2)):
             added = Member(f"new{number}", rng.choice(UNSIGNED), "unused")
             members.insert(rng.choice([len(members), rng.randint(0, len(members))]), added)
