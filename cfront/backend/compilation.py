@@ -142,6 +142,10 @@ class ModuleCompilation:
         if reply.status != SUCCEEDED:
             return
         file = finish.read(reply.output, self._module, self._options)
+        if self._options.full_debug_info:
+            from cfront.backend.void_typedefs import restore_in_object
+
+            restore_in_object(file)
         attempt.stray_calls = self._stray_calls(attempt, file)
         if self._assembly:
             from cfront.backend.asm.relocations import finish_instructions
@@ -181,6 +185,7 @@ class ModuleCompilation:
 
     def _listing(self, whole: _Attempt) -> bytes:
         from cfront.backend.asm.module import finish_listing
+        from cfront.backend.void_typedefs import restore_in_listing
 
         self._use_readable_module(whole)
         if self._assembly:
@@ -188,7 +193,7 @@ class ModuleCompilation:
         reply = self._run(whole, "assembly")
         if reply.status != SUCCEEDED:
             raise _internal_error(reply)
-        return finish_listing(reply.output)
+        return restore_in_listing(finish_listing(reply.output))
 
     def _use_readable_module(self, attempt: _Attempt) -> None:
         readable = self._readable()

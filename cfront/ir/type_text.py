@@ -22,7 +22,6 @@ _TAGS: Final = {
     debug.RESTRICT: "restrict_type",
     debug.ATOMIC: "atomic_type",
 }
-_VOLATILE_VOID: Final = "!DIDerivedType(tag: DW_TAG_volatile_type, baseType: null)"
 
 
 class TypeText:
@@ -47,8 +46,8 @@ class TypeText:
             type = self._unwritten.pop()
             reference = self._references[type]
             self.metadata.define(reference, self.text(type))
-            if type.kind == debug.TYPEDEF and type.base is None:  # LLVM's BTF writer asserts on it
-                self.metadata.for_code_generator[reference] = self._derived(type, _VOLATILE_VOID)
+            if type.kind == debug.TYPEDEF and type.base is None:
+                self.metadata.for_code_generator[reference] = self._void_typedef(type)
 
     def text(self, type: DebugType) -> str:
         kind = type.kind
@@ -107,6 +106,14 @@ class TypeText:
             f"{number_field('size', type.size * 8)}{number_field('align', type.alignment * 8)}"
             f"{self.annotations(tag_kind, type.tags)})"
         )
+
+    def _void_typedef(self, type: DebugType) -> str:
+        """LLVM's BTF writer asserts on one, so it gets a stand-in that the back end turns back."""
+        stand_in = (
+            f"!DIBasicType(tag: DW_TAG_unspecified_type, name: {quote(self.name(type))}"
+            ", encoding: DW_ATE_unsigned)"
+        )
+        return self._derived(type, stand_in) if type.tags else stand_in  # which can have no tags
 
     def _array(self, type: DebugType) -> str:
         metadata = self.metadata

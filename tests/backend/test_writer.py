@@ -66,6 +66,26 @@ def test_dwarf_is_valid_and_gives_source_lines(tmp_path, flags):
     assert "total += amount" in subprogram and "last = *event" in program
 
 
+VOID_TYPEDEFS = """typedef void V; typedef void W; V *p; const W *q; volatile void *r;
+int exists(void) { return __builtin_preserve_type_info(*(V *)0, 0); }"""
+
+
+@needs("llvm-mc-22", "llvm-dwarfdump-22")
+@pytest.mark.parametrize("from_listing", [False, True])
+def test_a_typedef_of_void_is_one_where_llvm_describes_it(tmp_path, from_listing):
+    unit = cfront.compile(VOID_TYPEDEFS, full_debug_info=not from_listing)
+    path = tmp_path / "a.o"
+    if from_listing:
+        (tmp_path / "a.s").write_text(unit.assembly)
+        output_of("llvm-mc-22", "-triple=bpfel", "-filetype=obj", "a.s", "-o", path, cwd=tmp_path)
+    else:
+        path.write_bytes(unit.object)
+    assert ObjectFacts(path.read_bytes()).types == ObjectFacts(unit.object).types
+    assert b"No errors" in output_of("llvm-dwarfdump-22", "--verify", path)
+    entry = output_of("llvm-dwarfdump-22", "--name=V", path)
+    assert b"DW_TAG_typedef" in entry and b"DW_AT_type" not in entry
+
+
 @pytest.mark.parametrize("flags", [["-gbtf"], ["-gbtf", "-g"], ["-g0", "-gbtf"]])
 def test_gbtf_leaves_out_only_dwarf(flags):
     usual, lean = cfront.compile(SOURCE).object, cfront.compile(SOURCE, flags=flags).object

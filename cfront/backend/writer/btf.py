@@ -5,11 +5,12 @@ from __future__ import annotations
 from struct import pack, pack_into
 from typing import Final
 
-from cfront.backend.writer import btf_types, elf
+from cfront.backend.writer import elf
 from cfront.backend.writer.btf_types import BtfTypes, Entry, valid_name
 from cfront.backend.writer.elf import CoreRecord, ObjectFile, Relocation, Section, Strings, Symbol
 from cfront.backend.writer.records import COLUMN_BITS
 from cfront.basic.source import decode, encode
+from cfront.btf import types as btf
 from cfront.ir import debug
 from cfront.ir.debug import DebugFile, DebugSymbol, DebugType, DebugUnit, unwrapped
 from cfront.ir.module import COMMON, PRIVATE, Function, Global, Module, Variable
@@ -19,9 +20,6 @@ TRAP: Final = "__bpf_trap"  # LLVM calls it where code must not be reached, and 
 _MAGIC: Final = 0xEB9F
 _HEADER_SIZE: Final = 24
 _EXT_HEADER_SIZE: Final = 32
-_STATIC: Final = 0
-_GLOBAL: Final = 1
-_EXTERN: Final = 2
 _TYPE_ID_KINDS: Final = (6, 7)  # of relocation: the instruction holds the id
 
 
@@ -131,7 +129,7 @@ class BtfWriter:
                 relocated.setdefault(starts.at(section, record.offset), []).append(record)
         numbers: dict[Symbol, int] = {}
         for each in self.functions:
-            linkage = _STATIC if each.symbol.binding == elf.LOCAL else _GLOBAL
+            linkage = btf.STATIC if each.symbol.binding == elf.LOCAL else btf.GLOBAL
             numbers[each.symbol] = self._add_function(each.symbol, each.description, linkage)
             for record in relocated.get(each.symbol, []):
                 self.types.add_root(self._unit.numbered_types[record.type_number])
@@ -145,10 +143,10 @@ class BtfWriter:
     def _add_function(self, symbol: Symbol, description: DebugSymbol, linkage: int) -> int:
         assert description.type is not None
         names: list[str] = []
-        if linkage != _EXTERN:  # the kernel wants a name for each parameter of a definition
+        if linkage != btf.EXTERN:  # the kernel wants a name for each parameter of a definition
             names = [each.name or f"arg{n}" for n, each in enumerate(description.parameters, 1)]
         prototype = self.types.add_prototype(description.type, names)
-        entry = Entry(btf_types.FUNC, self._name(symbol, description.name), [prototype], None)
+        entry = Entry(btf.FUNC, self._name(symbol, description.name), [prototype], None)
         entry.info = linkage
         number = self.types.add(entry)
         for index, parameter in enumerate(description.parameters):
@@ -168,7 +166,7 @@ class BtfWriter:
             section = ".ksyms"
         else:
             return
-        number = self._add_function(symbol, description, _EXTERN)
+        number = self._add_function(symbol, description, btf.EXTERN)
         if section:
             self._data_sections.setdefault(encode(section), []).append(
                 _DataEntry(number, symbol, 0)
@@ -205,17 +203,17 @@ class BtfWriter:
         if size < description.size:  # LLVM has split it, or shrunk it to a flag
             type = self.types.bytes_of_size(size)
         if symbol.section is None:
-            linkage, section = _EXTERN, encode(variable.section or "")
+            linkage, section = btf.EXTERN, encode(variable.section or "")
             size = size if unwrapped(type) is not None else 1
         else:
-            linkage = _STATIC if symbol.binding == elf.LOCAL else _GLOBAL
+            linkage = btf.STATIC if symbol.binding == elf.LOCAL else btf.GLOBAL
             section = symbol.section.name
         name = self._name(symbol, decode(symbol.name))
         target = self.types.add_root(type, is_map)
-        number = self.types.add(Entry(btf_types.VAR, name, [target, linkage], None))
+        number = self.types.add(Entry(btf.VAR, name, [target, linkage], None))
         self.types.add_tags(description.tags, number, -1)
         self.variables.append(Described(symbol, description, type))
-        if section and (size or linkage == _EXTERN):  # the kernel refuses an entry of no size
+        if section and (size or linkage == btf.EXTERN):  # the kernel refuses an entry of no size
             self._data_sections.setdefault(section, []).append(_DataEntry(number, symbol, size))
 
     def _add_sections(self) -> None:
@@ -227,7 +225,7 @@ class BtfWriter:
             for item in items:
                 offset = item.symbol.value if item.symbol.binding == elf.LOCAL else 0
                 words += [item.number, offset, item.size & 0xFFFFFFFF]
-            entry = Entry(btf_types.DATASEC, decode(name), words, None)
+            entry = Entry(btf.DATASEC, decode(name), words, None)
             entry.info = len(items)
             self.types.add(entry)
             data_sections.append((entry, items))

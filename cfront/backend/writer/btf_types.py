@@ -10,35 +10,27 @@ from typing import Final
 
 from cfront.backend.writer.elf import Strings
 from cfront.basic.source import encode
+from cfront.btf import types as btf
 from cfront.ir import debug
 from cfront.ir.debug import DebugType, Member, unwrapped
 
-INT: Final = 1
-PTR: Final = 2
-ARRAY: Final = 3
-STRUCT: Final = 4
-UNION: Final = 5
-ENUM: Final = 6
-FWD: Final = 7
-FUNC: Final = 12
-FUNC_PROTO: Final = 13
-VAR: Final = 14
-DATASEC: Final = 15
-FLOAT: Final = 16
-DECL_TAG: Final = 17
-TYPE_TAG: Final = 18
-ENUM64: Final = 19
-
 _WRAPPERS: Final = {
-    debug.POINTER: PTR,
-    debug.TYPEDEF: 8,
-    debug.VOLATILE: 9,
-    debug.CONST: 10,
-    debug.RESTRICT: 11,
+    debug.POINTER: btf.PTR,
+    debug.TYPEDEF: btf.TYPEDEF,
+    debug.VOLATILE: btf.VOLATILE,
+    debug.CONST: btf.CONST,
+    debug.RESTRICT: btf.RESTRICT,
 }
 # After a type's name, kind and target come this many more words, or items of this many words.
-_EXTRA_WORDS: Final = {INT: 1, ARRAY: 3, VAR: 1, DECL_TAG: 1}
-_ITEM_WORDS: Final = {STRUCT: 3, UNION: 3, ENUM: 2, FUNC_PROTO: 2, DATASEC: 3, ENUM64: 3}
+_EXTRA_WORDS: Final = {btf.INT: 1, btf.ARRAY: 3, btf.VAR: 1, btf.DECL_TAG: 1}
+_ITEM_WORDS: Final = {
+    btf.STRUCT: 3,
+    btf.UNION: 3,
+    btf.ENUM: 2,
+    btf.FUNC_PROTO: 2,
+    btf.DATASEC: 3,
+    btf.ENUM64: 3,
+}
 _MOST_ITEMS: Final = 0xFFFF
 _KIND_FLAG: Final = 1 << 31
 _WORD: Final = 0xFFFFFFFF
@@ -108,7 +100,7 @@ class BtfTypes:
         """A prototype of its own, for a FUNC. A defined function has `names`."""
         for parameter in function.parameters if names else []:
             self.add_root(self._passed(parameter))
-        entry = Entry(FUNC_PROTO, "", [], function)
+        entry = Entry(btf.FUNC_PROTO, "", [], function)
         entry.parameter_names = names
         number = self.add(entry)
         if not names:
@@ -119,7 +111,7 @@ class BtfTypes:
 
     def add_tags(self, tags: list[str], target: int, component: int) -> None:
         for tag in tags:
-            self.add(Entry(DECL_TAG, tag, [target, component & _WORD], None))
+            self.add(Entry(btf.DECL_TAG, tag, [target, component & _WORD], None))
 
     def bytes_of_size(self, size: int) -> DebugType:
         """An unsigned integer if there is one of that size, or else an array."""
@@ -185,19 +177,20 @@ class BtfTypes:
             self._steps.append((_ADD_ARRAY, type, 0))
             self._push(_ROOT, type.base)
         elif kind == debug.FUNCTION:
-            self.ids[type] = self.add(Entry(FUNC_PROTO, "", [], type))
+            self.ids[type] = self.add(Entry(btf.FUNC_PROTO, "", [], type))
             self._push_signature(type)
         elif kind == debug.ENUM:
             is_wide = type.base is not None and type.base.size > 4
             self.ids[type] = self.add(
-                Entry(ENUM64 if is_wide else ENUM, valid_name(type.name), [], type)
+                Entry(btf.ENUM64 if is_wide else btf.ENUM, valid_name(type.name), [], type)
             )
         elif kind == debug.FLOAT:
-            self.ids[type] = self.add(Entry(FLOAT, type.name, [type.size], None))
+            self.ids[type] = self.add(Entry(btf.FLOAT, type.name, [type.size], None))
         elif kind == debug.INTEGER:
-            encoding = 4 if type.encoding == "boolean" else 1 if type.is_signed else 0
+            sign = btf.INT_SIGNED if type.is_signed else 0
+            encoding = btf.INT_BOOL if type.encoding == "boolean" else sign
             words = [type.size, encoding << 24 | type.size * 8]
-            self.ids[type] = self.add(Entry(INT, type.name, words, None))
+            self.ids[type] = self.add(Entry(btf.INT, type.name, words, None))
         elif type.is_defined:
             self._enter_record(type.complete())
         else:
@@ -210,7 +203,7 @@ class BtfTypes:
             use = _POINTEE
         words: list[int] = []
         for tag in type.tags if is_pointer else []:
-            words = [self.add(Entry(TYPE_TAG, tag, words, None if words else type))]
+            words = [self.add(Entry(btf.TYPE_TAG, tag, words, None if words else type))]
         entry = Entry(_WRAPPERS[type.kind], valid_name(type.name), words, None if words else type)
         self.ids[type] = self.add(entry)
         if not is_pointer:
@@ -235,7 +228,7 @@ class BtfTypes:
             type = base
 
     def _enter_record(self, record: DebugType) -> None:
-        kind = STRUCT if record.kind == debug.STRUCT else UNION
+        kind = btf.STRUCT if record.kind == debug.STRUCT else btf.UNION
         number = self.ids[record] = self.add(Entry(kind, valid_name(record.name), [], record))
         self.add_tags(record.tags, number, -1)
         for index in range(min(len(record.members), _MOST_ITEMS) - 1, -1, -1):
@@ -263,14 +256,14 @@ class BtfTypes:
         index_type = self._index_type or len(self.entries) + len(type.counts) + 1
         for count in reversed(type.counts):
             number = self.add(
-                Entry(ARRAY, "", [0, number, index_type, max(count, 0) & _WORD], None)
+                Entry(btf.ARRAY, "", [0, number, index_type, max(count, 0) & _WORD], None)
             )
         self.ids[type] = number
         if not self._index_type:
-            self._index_type = self.add(Entry(INT, "__ARRAY_SIZE_TYPE__", [4, 32], None))
+            self._index_type = self.add(Entry(btf.INT, "__ARRAY_SIZE_TYPE__", [4, 32], None))
 
     def _add_declaration(self, record: DebugType) -> int:
-        entry = Entry(FWD, valid_name(record.name), [0], None)
+        entry = Entry(btf.FWD, valid_name(record.name), [0], None)
         entry.info = _KIND_FLAG if record.kind == debug.UNION else 0
         return self.add(entry)
 
@@ -298,7 +291,7 @@ class BtfTypes:
 
     def _fill(self, entry: Entry, type: DebugType, strings: Strings) -> None:
         words = entry.words
-        if entry.kind == STRUCT or entry.kind == UNION:
+        if entry.kind == btf.STRUCT or entry.kind == btf.UNION:
             members = type.members[:_MOST_ITEMS]
             has_widths = _has_bit_fields(type)
             entry.info = len(members) | (_KIND_FLAG if has_widths else 0)
@@ -308,7 +301,7 @@ class BtfTypes:
                 words.append(strings.add(encode(valid_name(member.name))))
                 words.append(self._id(self._member_type(type, member)))
                 words.append((width << _OFFSET_BITS | member.offset) & _WORD)
-        elif entry.kind == ENUM or entry.kind == ENUM64:
+        elif entry.kind == btf.ENUM or entry.kind == btf.ENUM64:
             enumerators = type.enumerators[:_MOST_ITEMS]
             is_signed = type.base is not None and type.base.is_signed
             entry.info = len(enumerators) | (_KIND_FLAG if is_signed else 0)
@@ -316,9 +309,9 @@ class BtfTypes:
             for enumerator in enumerators:
                 words.append(strings.add(encode(valid_name(enumerator.name))))
                 words.append(enumerator.value & _WORD)
-                if entry.kind == ENUM64:
+                if entry.kind == btf.ENUM64:
                     words.append(enumerator.value >> 32 & _WORD)
-        elif entry.kind == FUNC_PROTO:
+        elif entry.kind == btf.FUNC_PROTO:
             entry.info = len(type.parameters)
             words.append(self._id(self._passed(type.base)))
             names = entry.parameter_names
