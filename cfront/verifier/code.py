@@ -16,7 +16,7 @@ _WITH_OPERANDS: Final = (
 )
 _EFFECTS: Final = ("store", "atomicrmw", "cmpxchg", "fence")
 _NONE: Final[list[str]] = []
-_MOST_SEARCHES: Final = 24
+_MOST_SEARCHES: Final = 8
 _PASSTHROUGH: Final = "@llvm.bpf.passthrough"
 
 
@@ -27,6 +27,11 @@ class Block:
         self.last_label = label  # of the part that holds the terminator, once code has split it
 
 
+def _end_of_word(text: str, start: int) -> int:
+    end = text.find(" ", start)
+    return len(text) if end < 0 else end
+
+
 class Instruction:
     """`read` fills in `operands` and the fields that follow it, which edits do not update."""
 
@@ -34,10 +39,11 @@ class Instruction:
         self.text = text
         self.line: Final = line
         self.block: Final = block
-        words = text.split(" ", 6)
-        has_result = words[2].startswith("%")
-        opcode = words[4] if has_result else words[2]
-        self.name: Final = words[2] if has_result else ""
+        end = _end_of_word(text, 2)
+        name, opcode = "", text[2:end]
+        if opcode.startswith("%"):
+            name, opcode = opcode, text[end + 3 : _end_of_word(text, end + 3)]
+        self.name: Final = name
         self.opcode: Final = "call" if opcode.endswith("tail") else opcode.rstrip(",")
         # LLVM's and the rules' own calls that give back their last argument, and emit nothing.
         self.is_mark: Final = self.opcode == "call" and (
@@ -183,7 +189,10 @@ class Function:
                 block.instructions.append(instruction)
                 if instruction.name:
                     self.definitions[instruction.name] = instruction
-                self._by_opcode.setdefault(instruction.opcode, []).append(instruction)
+                alike = self._by_opcode.get(instruction.opcode)
+                if alike is None:
+                    alike = self._by_opcode[instruction.opcode] = []
+                alike.append(instruction)
             else:
                 block = Block("%" + line.partition(":")[0])
                 self.blocks[block.label] = block

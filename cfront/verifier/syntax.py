@@ -33,6 +33,9 @@ def split(text: str) -> list[str]:
 
 def opening_of(text: str, end: int) -> int:
     """Where the bracket that closes at `end` opens."""
+    start = text.rfind("(", 0, end)
+    if text[end] == ")" and text.find(")", start, end) < 0 and text.find('"', start, end) < 0:
+        return max(start, 0)
     depth = 0
     in_string = False
     for index in range(end, -1, -1):
