@@ -109,7 +109,7 @@ class _Chooser:
         self.aliases.setdefault(decl.symbol_name, decl)
         if decl.symbol_name not in self._symbols:
             self._symbols[decl.symbol_name] = decl
-            self._plan.eager.append(Definition(decl.entity.latest))
+            self._plan.eager.append(Definition(decl))
 
     def _name(self, entity: Entity) -> None:
         if entity not in self._named:

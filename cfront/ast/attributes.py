@@ -173,7 +173,7 @@ _ROWS: Final = [
         "malloc format_arg sentinel alloc_size alloc_align assume_aligned nonstring "
         "no_instrument_function no_profile_instrument_function no_sanitize no_sanitize_address "
         "no_sanitize_thread no_split_stack no_stack_protector tls_model warn_unused cdecl sysv_abi "
-        "patchable_function_entry gcc_struct min_vector_width regparm nocf_check",
+        "patchable_function_entry gcc_struct min_vector_width regparm nocf_check target",
         DECLARATION,
         UNREAD,
     ),
@@ -187,7 +187,8 @@ _ROWS: Final = [
         "nonblocking nonallocating blocking allocating enforce_tcb enforce_tcb_leaf "
         "no_address_safety_analysis speculative_load_hardening no_speculative_load_hardening "
         "xray_always_instrument xray_never_instrument cfi_canonical_jump_table "
-        "cfi_unchecked_callee zero_call_used_regs",
+        "cfi_unchecked_callee zero_call_used_regs diagnose_if diagnose_as_builtin preferred_type "
+        "unsafe_buffer_usage require_explicit_initialization",
         DECLARATION,
         UNREAD,
         "clang",
@@ -200,7 +201,10 @@ _ROWS: Final = [
         "locks_excluded acquire_capability acquire_shared_capability try_acquire_capability "
         "try_acquire_shared_capability release_capability release_shared_capability "
         "release_generic_capability requires_capability requires_shared_capability "
-        "assert_capability assert_shared_capability no_thread_safety_analysis",
+        "assert_capability assert_shared_capability no_thread_safety_analysis "
+        "exclusive_locks_required shared_locks_required exclusive_lock_function "
+        "shared_lock_function exclusive_trylock_function shared_trylock_function unlock_function "
+        "assert_exclusive_lock assert_shared_lock",
         DECLARATION,
         UNREAD,
         "clang",
@@ -209,8 +213,8 @@ _ROWS: Final = [
         AttributeSpec(name, DECLARATION | STATEMENT, UNREAD, supported=False)
         for name in (
             "ext_vector_type matrix_type ifunc ms_struct ms_abi musttail enable_if "
-            "diagnose_if pass_object_size pass_dynamic_object_size target "
-            "target_clones loader_uninitialized selectany"
+            "pass_object_size pass_dynamic_object_size target_clones loader_uninitialized "
+            "selectany"
         ).split()
     ],
 ]

@@ -66,13 +66,15 @@ FRAME: Final = "frame"
 # Each va_list is passed by address. va_start's second argument is not evaluated; va_arg has its
 # type in `types`.
 VARIADIC: Final = "variadic"
-# (integer[, count]): the width is the argument's. A second argument of clz or ctz is the answer
-# for zero.
+# (integer[, integer]): the width and the sign are the first argument's. A second argument of clz or
+# ctz is the answer for zero.
 BITS: Final = "bits"
 # (integer or pointer, alignment in as many bits)
 ALIGNMENT: Final = "alignment"
 # (a, b, result pointer): the three may be of any integer types.
 OVERFLOW: Final = "overflow"
+# (a, b, carry, pointer to the next carry): all have one unsigned type.
+CARRY: Final = "carry"
 # (floats of one type)
 FLOATING: Final = "floating"
 FLOAT_CONSTANT: Final = "float constant"  # `evaluate` always folds it
@@ -93,7 +95,7 @@ HintOperation = Literal[
 ]
 BitOperation = Literal[
     "bswap", "bitreverse", "rotateleft", "rotateright", "clz", "ctz", "clrsb", "ffs", "popcount",
-    "parity", "abs",
+    "parity", "abs", "min", "max", "add_sat", "sub_sat",
 ]  # fmt: skip
 AlignmentOperation = Literal["align_up", "align_down", "is_aligned"]
 OverflowOperation = Literal["add", "sub", "mul"]
@@ -104,7 +106,8 @@ FloatComparison = Literal[
 FloatOperation = Literal["fabs", "copysign", FloatTest, FloatComparison]
 QueryOperation = Literal[
     "bit_cast", "choose_expr", "types_compatible_p", "classify_type", "offsetof", "lock_free",
-    "LINE", "COLUMN", "FILE", "FILE_NAME", "FUNCTION",
+    "LINE", "COLUMN", "FILE", "FILE_NAME", "FUNCTION", "addressof", "nontemporal_load",
+    "nontemporal_store",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
@@ -134,6 +137,7 @@ if TYPE_CHECKING:
         | tuple[Literal["bits"], BitOperation, str]
         | tuple[Literal["alignment"], AlignmentOperation, str]
         | tuple[Literal["overflow"], OverflowOperation, str]
+        | tuple[Literal["carry"], Literal["add", "sub"], str]
         | tuple[Literal["floating"], FloatOperation, str]
         | tuple[Literal["float constant"], Literal["inf", "nan"], str]
         | tuple[Literal["query"], QueryOperation, str]
@@ -235,6 +239,10 @@ _ROWS: Final[dict[str, Row]] = {
     "__builtin_clzg": (BITS, "clz", ""),
     "__builtin_ctzg": (BITS, "ctz", ""),
     "__builtin_popcountg": (BITS, "popcount", ""),
+    "__builtin_bswapg": (BITS, "bswap", ""),
+    "__builtin_addressof": (QUERY, "addressof", ""),
+    "__builtin_nontemporal_load": (QUERY, "nontemporal_load", ""),
+    "__builtin_nontemporal_store": (QUERY, "nontemporal_store", ""),
     "__builtin_constant_p": (CONSTANT_P, "", ""),
     "__builtin_bit_cast": (QUERY, "bit_cast", ""),
     "__builtin_choose_expr": (QUERY, "choose_expr", ""),
@@ -301,6 +309,11 @@ def _regular_rows() -> dict[str, Row]:
             rows[f"__builtin_{checked}_overflow"] = (OVERFLOW, checked, "")
             rows[f"__builtin_s{checked}{suffix}_overflow"] = (OVERFLOW, checked, signed)
             rows[f"__builtin_u{checked}{suffix}_overflow"] = (OVERFLOW, checked, unsigned)
+    for suffix, unsigned in (("b", "C"), ("s", "H"), ("", "u"), ("l", "L"), ("ll", "Q")):
+        rows["__builtin_addc" + suffix] = (CARRY, "add", unsigned)
+        rows["__builtin_subc" + suffix] = (CARRY, "sub", unsigned)
+    for bits in ("abs", "bitreverse", "popcount", "min", "max", "add_sat", "sub_sat"):
+        rows["__builtin_elementwise_" + bits] = (BITS, bits, "")
     for width, letter in (("8", "C"), ("16", "H"), ("32", "u"), ("64", "L")):
         if width != "8":
             rows[f"__builtin_bswap{width}"] = (BITS, "bswap", letter * 2)
@@ -313,6 +326,11 @@ def _regular_rows() -> dict[str, Row]:
         rows["__builtin_nan" + suffix] = (FLOAT_CONSTANT, "nan", letter + "S")
         rows["__builtin_fabs" + suffix] = (FLOATING, "fabs", letter * 2)
         rows["__builtin_copysign" + suffix] = (FLOATING, "copysign", letter * 3)
+        # BPF has no floating point, so these are of use where LLVM works them out.
+        for name in "ceil floor round trunc sqrt exp exp2 log log2 log10".split():
+            rows[f"__builtin_{name}{suffix}"] = (LIBRARY, name + suffix, letter * 2)
+        for name in ("pow", "fmod", "fmin", "fmax"):
+            rows[f"__builtin_{name}{suffix}"] = (LIBRARY, name + suffix, letter * 3)
     test: FloatOperation
     for test in (*FLOAT_TESTS, *get_args(FloatComparison)):
         rows["__builtin_" + test] = (FLOATING, test, "")

@@ -300,7 +300,7 @@ class BuiltinCall(Expr):
 
 
 class TypeQuery(Expr):
-    """`sizeof`, `_Alignof` or `__alignof__`. `value` is None only for a variable-length array."""
+    """`sizeof`, `_Countof` or an alignment. `value` is None only for a variable-length array."""
 
     def __init__(self, loc: int, type: Type, operator: str, operand: Expr | TypeName) -> None:
         super().__init__(loc, type)

@@ -55,13 +55,20 @@ def _bits(operation: BitOperation, value: int, second: int | None, type: IntType
     if operation == "abs":
         return type.wrap(abs(value))
     if operation == "bswap":
-        return int.from_bytes(bits.to_bytes(type.size, "little"), "big")
+        return type.wrap(int.from_bytes(bits.to_bytes(type.size, "little"), "big"))
     if operation == "bitreverse":
-        return int(bin(bits)[2:].zfill(width)[::-1], 2)
+        return type.wrap(int(bin(bits)[2:].zfill(width)[::-1], 2))
     if operation == "rotateleft" or operation == "rotateright":
         assert second is not None
         count = (second if operation == "rotateleft" else -second) % width
         return type.wrap(bits << count | bits >> (width - count))
+    if operation == "min" or operation == "max":
+        assert second is not None
+        return min(value, second) if operation == "min" else max(value, second)
+    if operation == "add_sat" or operation == "sub_sat":
+        assert second is not None
+        exact = value + second if operation == "add_sat" else value - second
+        return max(type.minimum, min(exact, type.maximum))
     if operation == "popcount":
         return bits.bit_count()
     if operation == "parity":

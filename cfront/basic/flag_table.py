@@ -125,6 +125,7 @@ _LANGUAGE: Final = (
     Flag("-fno-builtin-<name>", "treat one such function as any other", "options.plain_functions"),
     Flag("-ftrivial-auto-var-init=zero", "clear local variables", "options.zero_locals", True),
     Flag("-ftrivial-auto-var-init=uninitialized", "", "options.zero_locals", False),
+    *[Flag(f"-fstrict-flex-arrays={n}", "", "options.strict_flex_arrays", n) for n in range(4)],
     Flag("-fms-anonymous-structs", "", "options.ms_extensions", True),
     Flag("-fsigned-char", "", "options.unsigned_char", False),
     Flag("-fno-signed-char", "", "options.unsigned_char", True),
@@ -215,7 +216,7 @@ _DIAGNOSTICS: Final = (
 # Each asks for what cfront does anyway, or for something that BPF does not have.
 _WITHOUT_EFFECT: Final = Flag(
     "-pipe|-m64|-nostdlib|-pthread|-Qunused-arguments|-no-canonical-prefixes|-integrated-as|"
-    "-fintegrated-as|-fident|-fno-ident|-faddrsig|-fno-addrsig|-fstrict-flex-arrays=0|-fno-lto|"
+    "-fintegrated-as|-fident|-fno-ident|-faddrsig|-fno-addrsig|-fmerge-all-constants|-fno-lto|"
     "-fpic|-fPIC|-fpie|-fPIE|-fno-pic|-fno-PIC|-fno-pie|-fno-PIE|-fno-plt|"
     "-fstack-protector<kind>|-fno-stack-protector|-fno-stack-check|-fno-stack-clash-protection|"
     "-fomit-frame-pointer|-fno-omit-frame-pointer|-fno-exceptions|"
@@ -263,8 +264,7 @@ UNSUPPORTED: Final = Flag(
     "-ftrapv|-ffast-math|-flto<kind>|-fsanitize=<checks>|-ftrivial-auto-var-init=<kind>|"
     "-ftrigraphs|-trigraphs|-fblocks|-m32|-march=<cpu>|-gsplit-dwarf|"
     "-C|-CC|-dD|-undef|-include-pch|-isystem-after|-I-|-Wa,<flags>|"
-    "-fstrict-flex-arrays<n>|-fmerge-all-constants|--analyze|"
-    "-pg|-print-<what>|-save-temps<where>"
+    "--analyze|-pg|-print-<what>|-save-temps<where>"
 )
 
 

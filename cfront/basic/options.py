@@ -33,6 +33,7 @@ class Options:
         self.unsigned_char = False
         self.short_enums = False
         self.ms_extensions = False
+        self.strict_flex_arrays = 0
         self.builtins = True  # whether `memcpy` and its kin mean their `__builtin_` forms
         self.plain_functions: list[str] = []  # those of them that `-fno-builtin-NAME` exempts
         self.wrapv = False

@@ -26,7 +26,7 @@ from cfront.codegen import (
 )
 from cfront.codegen.messages import Refusal
 from cfront.codegen.relocations import chains, copies
-from cfront.codegen.types import pointer_suffix, scalar_type
+from cfront.codegen.types import is_signed, pointer_suffix, scalar_type
 from cfront.ir.values import FALSE, NOTHING, TRUE, Value, integer, quote, width_of
 
 if TYPE_CHECKING:
@@ -69,6 +69,8 @@ def emit(fn: FunctionState, expr: BuiltinCall) -> Value:
         return _aligned(fn, expr, row[1])
     if row[0] == table.OVERFLOW:
         return _overflow(fn, expr, row[1])
+    if row[0] == table.CARRY:
+        return _with_carry(fn, expr, row[1])
     if row[0] == table.FLOATING:
         return _floating(fn, expr, row[1])
     if row[0] == table.CONSTANT_P:
@@ -197,14 +199,22 @@ def _bits(fn: FunctionState, expr: BuiltinCall, operation: table.BitOperation) -
     ir = fn.ir
     value, *rest = _values(fn, expr)
     type = value.type
-    if operation == "bswap" or operation == "bitreverse":
+    if operation == "bswap" and type == "i8":
+        result = value
+    elif operation == "bswap" or operation == "bitreverse":
         result = fn.intrinsic(f"llvm.{operation}.{type}", type, [value])
+    elif (
+        operation == "min" or operation == "max" or operation == "add_sat" or operation == "sub_sat"
+    ):
+        name = ("s" if is_signed(expr.type) else "u") + operation.replace("_", ".")
+        result = fn.intrinsic(f"llvm.{name}.{type}", type, [value, rest[0]])
     elif operation == "rotateleft" or operation == "rotateright":
         name = "fshl" if operation == "rotateleft" else "fshr"
         result = fn.intrinsic(f"llvm.{name}.{type}", type, [value, value, rest[0]])
     elif operation == "clz" or operation == "ctz" or operation == "abs":
         name = {"clz": "ctlz", "ctz": "cttz", "abs": "abs"}[operation]
-        is_undefined = FALSE if operation == "abs" and fn.module.options.wrapv else TRUE
+        wraps = fn.module.options.wrapv or not expr.builtin.signature
+        is_undefined = FALSE if operation == "abs" and wraps else TRUE
         result = fn.intrinsic(f"llvm.{name}.{type}", type, [value, is_undefined])
         if rest:
             is_zero = ir.compare("icmp eq", value, constants.zero_value(type))
@@ -276,6 +286,19 @@ def _overflow(fn: FunctionState, expr: BuiltinCall, operation: table.OverflowOpe
         overflowed = ir.binary("or", overflowed, lost)
     access.store(fn, place, result)
     return overflowed
+
+
+def _with_carry(fn: FunctionState, expr: BuiltinCall, operation: str) -> Value:
+    ir = fn.ir
+    result, *operands = [scalars.emit(fn, argument) for argument in expr.arguments[:3]]
+    place = lvalues.pointee(fn, expr.arguments[3])
+    type, carry = result.type, FALSE
+    for operand in operands:
+        name = f"llvm.u{operation}.with.overflow.{type}"
+        pair = fn.intrinsic(name, f"{{ {type}, i1 }}", [result, operand])
+        result, carry = ir.extract(pair, 0, type), ir.binary("or", carry, ir.extract(pair, 1, "i1"))
+    access.store(fn, place, ir.resize(carry, width_of(result), False))
+    return result
 
 
 def _floating(fn: FunctionState, expr: BuiltinCall, operation: table.FloatOperation) -> Value:

@@ -121,6 +121,8 @@ def _rare(fn: FunctionState, expr: Expr) -> Value:
             variables.bind_lengths(fn, expr.operand.type)
         else:
             discard(fn, expr.operand)
+        if expr.operator == "_Countof":
+            return variables.element_count(fn, expr.operand.type)
         return variables.variable_size(fn, expr.operand.type)
     if isinstance(expr, OffsetOf):
         total = integer(64, expr.fixed)

@@ -136,9 +136,14 @@ def variable_size(fn: FunctionState, type: Type) -> Value:
     proper = type.proper
     if not isinstance(proper, ArrayType) or not has_variable_size(proper):
         return integer(64, size_of(proper))
-    bound = proper.length if proper.variable else None
-    count = integer(64, proper.count or 0) if bound is None else _length(fn, bound)
-    return fn.ir.binary("mul nuw", count, variable_size(fn, proper.element))
+    return fn.ir.binary("mul nuw", element_count(fn, proper), variable_size(fn, proper.element))
+
+
+def element_count(fn: FunctionState, type: Type) -> Value:
+    array = type.proper
+    assert isinstance(array, ArrayType)
+    bound = array.length if array.variable else None
+    return integer(64, array.count or 0) if bound is None else _length(fn, bound)
 
 
 def _automatic(fn: FunctionState, decl: VarDecl, is_reached: bool) -> None:

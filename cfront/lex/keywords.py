@@ -20,7 +20,7 @@ _ALWAYS: Final = (
     "__const@const __const__@const __inline@inline __inline__@inline __restrict@restrict "
     "__restrict__@restrict __signed@signed __signed__@signed __typeof@typeof __typeof__@typeof "
     "__typeof_unqual@typeof_unqual __typeof_unqual__@typeof_unqual __volatile@volatile "
-    "__volatile__@volatile"
+    "__volatile__@volatile _Countof"
 )
 _GNU: Final = "asm inline typeof"
 _C99: Final = "inline restrict"

@@ -58,6 +58,8 @@ def read_number(token: Token, diagnostics: Diagnostics) -> IntegerValue | FloatV
         base, start = 16, 2
     elif len(text) > 2 and text[:2] in ("0b", "0B") and text[2] in "01":
         base, start = 2, 2
+    elif len(text) > 2 and text[:2] in ("0o", "0O") and text[2] in _DECIMAL_DIGITS:
+        start = 2
     suffix = text[start:].lstrip(_HEX_DIGITS if base == 16 else _DECIMAL_DIGITS)
     if base != 2 and suffix.startswith((".", "p", "P") if base == 16 else (".", "e", "E")):
         return _read_float(token, text, base == 16, diagnostics)

@@ -96,6 +96,8 @@ def command_line_text(options: Options) -> str:
     """`-D`, `-U`, `-imacros` and `-include` as directives."""
     lines: list[str] = []
     for name, value in options.macros:
+        if name == "_FORTIFY_SOURCE":  # its checks end in a C library, which BPF lacks
+            continue
         line = f"#undef {name}" if value is None else f"#define {name} {value}"
         line = line.partition("\n")[0].partition("\r")[0]
         # A last backslash must not join the next line.

@@ -32,7 +32,7 @@ _PREFIXES: Final[dict[str, operators.PrefixOperator]] = {
     "+": "+", "-": "-", "~": "~", "!": "!", "&": "&", "*": "*", "__real__": "__real__",
     "__imag__": "__imag__",
 }  # fmt: skip
-_QUERIES: Final = frozenset(("sizeof", "_Alignof", "__alignof__"))
+_QUERIES: Final = frozenset(("sizeof", "_Countof", "_Alignof", "__alignof__"))
 _POSTFIXES: Final = frozenset("( [ . -> ++ --".split())
 
 
@@ -137,7 +137,7 @@ def _parse_compound_literal(parser: Parser, opening: Token, type_name: TypeName)
 
 
 def _parse_query(parser: Parser) -> Expr:
-    """query: ('sizeof' | '_Alignof' | '__alignof__') ('(' type-name ')' | unary)"""
+    """query: ('sizeof' | '_Countof' | '_Alignof') ('(' type-name ')' | unary)"""
     sema = parser.sema
     keyword = parser.advance()
     sema.unevaluated += 1

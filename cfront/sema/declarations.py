@@ -94,6 +94,8 @@ def declare_implicit_function(sema: Sema, loc: int, name: str) -> FunctionDecl:
     type = types.FunctionType(types.INT, [], prototyped=False)
     decl = FunctionDecl(loc, name, type, Specifiers(loc), "external")
     decl.is_implicit = True
+    if name.startswith("__builtin_"):  # a system header or a flag may have silenced the report
+        attributes.add(decl, Attribute("error", loc, ("cfront does not know this builtin",)))
     enter(sema, decl)
     return decl
 
@@ -106,16 +108,15 @@ def describe(
     decl.asm_label = declarator.asm_label
     decl.warnings = sema.diagnostics.state
     attributes.apply_declared(sema, decl, specifiers, declarator)
-    if decl.entity.linkage == "external":
-        pragmas = sema.pragmas
-        if pragmas.visibilities:
-            attributes.add(decl, Attribute("visibility", decl.loc, (pragmas.visibilities[-1],)))
-        if decl.name in pragmas.weak_names:
-            attributes.add(decl, Attribute("weak", decl.loc))
+    if decl.entity.linkage == "external" and decl.name in sema.pragmas.weak_names:
+        attributes.add(decl, Attribute("weak", decl.loc))
 
 
 def enter(sema: Sema, decl: ValueDecl) -> None:
     """Makes a variable or function visible, once it has been merged with earlier ones."""
+    pushed = sema.pragmas.visibilities
+    if pushed and decl.entity.linkage == "external":  # yields to an earlier declaration's
+        attributes.add(decl, Attribute("visibility", decl.loc, (pushed[-1],)))
     if decl.attributes:
         if decl.entity.linkage != "external" and decl.has("weak"):
             sema.report(messages.WEAK_INTERNAL, decl.loc)

@@ -24,6 +24,12 @@ def of_family(*families):
 def argument_lists(builtin):
     if builtin.family == builtins.ALIGNMENT:
         return [[value, "16u"] for value in INTEGERS]
+    if builtin.operation in ("min", "max", "add_sat", "sub_sat"):
+        return [
+            [f"({type})-100", f"({type}){n}"] for type in ("char", "unsigned") for n in (-90, 90)
+        ]
+    if builtin.name.endswith(("_abs", "_bitreverse", "bswapg")) and not builtin.signature:
+        return [["(char)1"], ["(short)-300"], ["129"]]
     if builtin.family == builtins.BITS:
         return [[value, "5"][: max(len(builtin.signature) - 1, 1)] for value in INTEGERS]
     if builtin.operation == "fabs" or builtin.operation in builtins.FLOAT_TESTS:

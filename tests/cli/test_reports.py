@@ -49,6 +49,12 @@ def test_hardening_flags_change_nothing(cfront, target):
     assert cfront(*hardening, *command) == (0, cfront(*command).output, "")
 
 
+@pytest.mark.parametrize("flag", ["-D_FORTIFY_SOURCE=2", "-Wp,-D_FORTIFY_SOURCE=3"])
+def test_the_c_library_is_not_fortified(cfront, flag):
+    """glibc would turn `memset` into a call of its own checking function."""
+    assert "_FORTIFY_SOURCE" not in cfront(flag, "-dM", "-E", "good.c").output
+
+
 @pytest.mark.parametrize(
     ("flag", "hint"),
     [

@@ -11,9 +11,12 @@ from cfront.ast.compatibility import compatible_unqualified
 from cfront.ast.declarations import TypeName
 from cfront.ast.evaluate import Address, evaluate, evaluate_integer
 from cfront.ast.expressions import (
+    TO_VOID,
     BuiltinCall,
+    Cast,
     Choice,
     ErrorExpr,
+    Paren,
     StringLiteral,
     Unary,
     start_of,
@@ -31,8 +34,9 @@ from cfront.ast.types import (
     RecordType,
     Type,
 )
-from cfront.sema.expr import atomics, casts, messages, relocations
+from cfront.sema.expr import atomics, casts, messages, operators, relocations
 from cfront.sema.expr.arguments import check_count, convert_arguments
+from cfront.sema.expr.assignment import assign
 from cfront.sema.expr.constants import integer_constant
 from cfront.sema.expr.conversions import (
     common_type,
@@ -128,7 +132,8 @@ def _by_signature(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | Non
         if index < len(call.arguments) and not _check_constant(sema, call, index, maximum):
             return None
     if call.builtin.family == builtins.OBJECT_SIZE:
-        call.value = known_object_size(call.arguments[0], call.arguments[1].value or 0)
+        pointer, mode = call.arguments
+        call.value = known_object_size(pointer, mode.value or 0, sema.options.strict_flex_arrays)
     sizeof.check_builtin(sema, call)
     return _folded(call)
 
@@ -257,19 +262,56 @@ def _bits(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
     """`__builtin_clzg` and its kin count in the width of their argument, which is not promoted."""
     if call.builtin.signature:
         return _by_signature(sema, call, closing_loc)
+    if call.name.startswith(("__builtin_elementwise_", "__builtin_bswapg")):
+        return _in_own_type(sema, call, closing_loc)
     has_fallback = call.builtin.operation != "popcount" and len(call.arguments) > 1
     if not check_count(sema, call.arguments, closing_loc, 1 + has_fallback):
         return None
     operand = call.arguments[0] = value_of(sema, call.arguments[0])
     integer = types.as_integer(operand.type)
     if integer is None or integer.signed:
-        return failed(sema, messages.BIT_COUNT_OPERAND, start_of(operand), operand.type)
+        return failed(
+            sema, messages.INTEGER_OPERAND, start_of(operand), "unsigned integer", operand.type
+        )
     if has_fallback:
         fallback = call.arguments[1] = promoted(sema, call.arguments[1])
         if fallback.type.proper is not INT:
             return failed(sema, messages.BIT_COUNT_FALLBACK, start_of(fallback), fallback.type)
     call.type = INT
     return _folded(call)
+
+
+def _in_own_type(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
+    """The arguments are integers of one type, which is also the result's."""
+    count = 2 if call.builtin.operation in ("min", "max", "add_sat", "sub_sat") else 1
+    if not check_count(sema, call.arguments, closing_loc, count):
+        return None
+    call.arguments[:] = [value_of(sema, argument) for argument in call.arguments]
+    first, last = call.arguments[0], call.arguments[-1]
+    integer = types.as_integer(first.type)
+    needs_sign = call.builtin.operation == "abs"
+    if integer is None or integer is BOOL or integer.is_bit_precise:
+        return failed(sema, messages.INTEGER_OPERAND, start_of(first), "integer", first.type)
+    if needs_sign and not integer.signed:
+        return failed(sema, messages.INTEGER_OPERAND, start_of(first), "signed integer", first.type)
+    if not compatible_unqualified(first.type, last.type):
+        return failed(sema, messages.OPERANDS_DIFFER, start_of(first), first.type, last.type)
+    call.type = first.type
+    return _folded(call)
+
+
+def _as_operator(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
+    """`&x`, `*p` or `*p = x`: BPF has no hints for the processor's cache."""
+    loc, operation = call.loc, call.builtin.operation
+    if not check_count(sema, call.arguments, closing_loc, 1 + (operation == "nontemporal_store")):
+        return None
+    result = operators.unary(
+        sema, loc, "&" if operation == "addressof" else "*", call.arguments[-1]
+    )
+    if operation == "nontemporal_store":
+        result = assign(sema, loc, "", result, call.arguments[0])
+        return Cast(loc, types.VOID, TO_VOID, Paren(loc, result))
+    return Paren(loc, value_of(sema, result))
 
 
 def _alignment(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
@@ -305,6 +347,12 @@ def _overflow(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
     if result is None or types.as_integer(result) is None or result.qualifiers & types.CONST:
         return failed(sema, messages.OVERFLOW_RESULT, start_of(pointer), pointer.type)
     return _answer(call, BOOL, None)
+
+
+def _carry(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
+    type = letter_type(sema, call.builtin.signature)
+    function = FunctionType(type, [type, type, type, PointerType(type)])
+    return call if _convert(sema, call, function, closing_loc) else None
 
 
 def _floating(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
@@ -371,6 +419,9 @@ _QUERIES: Final[dict[builtins.QueryOperation, _Check]] = {
     "FILE_NAME": _source_place,
     "COLUMN": _source_place,
     "FUNCTION": _source_place,
+    "addressof": _as_operator,
+    "nontemporal_load": _as_operator,
+    "nontemporal_store": _as_operator,
 }
 _BY_FAMILY: Final[dict[str, _Check]] = {
     builtins.ACCESS_INDEX: relocations.access_index,
@@ -389,6 +440,7 @@ _BY_FAMILY: Final[dict[str, _Check]] = {
     builtins.BITS: _bits,
     builtins.ALIGNMENT: _alignment,
     builtins.OVERFLOW: _overflow,
+    builtins.CARRY: _carry,
     builtins.FLOATING: _floating,
     builtins.VARIADIC: _variadic,
 }

@@ -184,6 +184,7 @@ SUBSCRIPT_NOT_INTEGER: Final = error("array subscript is not an integer")
 SUBSCRIPT_OF_FUNCTION: Final = error("subscript of pointer to function type {0}")
 SUBSCRIPT_OF_INCOMPLETE: Final = error("subscript of pointer to incomplete type {0}")
 QUERY_OF_INCOMPLETE: Final = error("invalid application of '{1}' to an incomplete type {0}")
+COUNT_OF_NON_ARRAY: Final = error("'_Countof' requires an argument of array type; {0} invalid")
 QUERY_OF_BIT_FIELD: Final = error("invalid application of '{0}' to bit-field")
 SIZEOF_ARRAY_PARAMETER: Final = warning(
     "sizeof on array function parameter will return size of {0} instead of {1}",
@@ -230,7 +231,8 @@ NOT_FLOATING: Final = error(
 NOT_FLOATING_PAIR: Final = error(
     "ordered compare requires two args of floating point type ({0} and {1})"
 )
-BIT_COUNT_OPERAND: Final = error("1st argument must be a scalar unsigned integer type (was {0})")
+INTEGER_OPERAND: Final = error("1st argument must be a scalar {0} type (was {1})")
+OPERANDS_DIFFER: Final = error("arguments are of different types ({0} vs {1})")
 BIT_COUNT_FALLBACK: Final = error("2nd argument must be a scalar 'int' type (was {0})")
 OVERFLOW_OPERAND: Final = error(
     "operand argument to overflow builtin must be an integer type ({0} invalid)"

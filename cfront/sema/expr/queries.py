@@ -1,4 +1,4 @@
-"""`sizeof`, `_Alignof` and `offsetof`."""
+"""`sizeof`, `_Countof`, `_Alignof` and `offsetof`."""
 
 from __future__ import annotations
 
@@ -31,6 +31,8 @@ def type_query(sema: Sema, loc: int, operator: str, operand: Expr | TypeName) ->
     type = operand.type
     if types.is_error(type):
         return ErrorExpr(loc)
+    if operator == "_Countof":
+        return _count_of(sema, loc, operand)
     is_size = operator == "sizeof"
     named = None if isinstance(operand, TypeName) else unwrapped(operand)
     place = loc if isinstance(operand, TypeName) else operand.loc
@@ -50,6 +52,17 @@ def type_query(sema: Sema, loc: int, operator: str, operand: Expr | TypeName) ->
         result.value = size_of(type)
         if isinstance(named, Reference):
             _check_array_parameter(sema, place, named)
+    return result
+
+
+def _count_of(sema: Sema, loc: int, operand: Expr | TypeName) -> Expr:
+    type, array = operand.type, operand.type.proper
+    if not isinstance(array, ArrayType):
+        return failed(sema, messages.COUNT_OF_NON_ARRAY, loc, type)
+    if not require_complete(sema, type, loc, messages.QUERY_OF_INCOMPLETE, "_Countof"):
+        return ErrorExpr(loc)
+    result = TypeQuery(loc, UNSIGNED_LONG, "_Countof", operand)
+    result.value = array.count
     return result
 
 

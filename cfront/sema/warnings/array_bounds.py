@@ -43,7 +43,8 @@ def check_bounds(sema: Sema, lvalue: Expr) -> None:
     if not isinstance(array, ArrayType) or not array.count or 0 <= index < array.count:
         return
     decl = address.named_declaration(whole)
-    if decl is None or (isinstance(decl, FieldDecl) and may_be_flexible(decl)):
+    strictness = sema.options.strict_flex_arrays
+    if decl is None or (isinstance(decl, FieldDecl) and may_be_flexible(decl, strictness)):
         return
     message = messages.INDEX_BEFORE_START if index < 0 else messages.INDEX_PAST_END
     warning = warn_if_reached(sema, lvalue, message, start_of(whole), index, whole.type)

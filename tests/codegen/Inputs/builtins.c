@@ -39,6 +39,38 @@ TEST bits(void)
 	return 0;
 }
 
+TEST in_own_type(void)
+{
+	unsigned char byte = OPAQUE(200);
+	CHECK(__builtin_elementwise_add_sat(byte, byte) == 255);
+	CHECK(__builtin_elementwise_sub_sat(OPAQUE(3u), 4u) == 0);
+	CHECK(__builtin_elementwise_min(OPAQUE(-1), 2) == -1 && __builtin_elementwise_min(OPAQUE(-1u), 2u) == 2);
+	CHECK(__builtin_elementwise_abs(OPAQUE((signed char)-128)) == -128);
+	CHECK(__builtin_bswapg(byte) == 200 && __builtin_bswapg(OPAQUE((short)0x80)) == -32768);
+	return 0;
+}
+
+TEST carries(void)
+{
+	unsigned carry;
+	unsigned long borrow;
+	CHECK(__builtin_addc(OPAQUE(-1u), 0, 1, &carry) == 0 && carry == 1);
+	CHECK(__builtin_addc(OPAQUE(-1u), 2, 0, &carry) == 1 && carry == 1);
+	CHECK(__builtin_addc(OPAQUE(5), 2, 1, &carry) == 8 && carry == 0);
+	CHECK(__builtin_subcl(OPAQUE(5), 5, 1, &borrow) == -1ul && borrow == 1);
+	CHECK(__builtin_subcl(OPAQUE(5), 4, 1, &borrow) == 0 && borrow == 0);
+	return 0;
+}
+
+TEST other_spellings(void)
+{
+	short table[3][5];
+	__builtin_nontemporal_store(0o17, &word);
+	CHECK(__builtin_nontemporal_load(__builtin_addressof(word)) == 15);
+	CHECK(_Countof(table) == 3 && _Countof table[0] == 5);
+	return 0;
+}
+
 TEST alignments(void)
 {
 	static char bytes[32] __attribute__((aligned(16)));
@@ -56,5 +88,8 @@ static int checks(void)
 	RUN(alignments);
 	RUN(atomics);
 	RUN(bits);
+	RUN(carries);
+	RUN(in_own_type);
+	RUN(other_spellings);
 	return 0;
 }

@@ -60,3 +60,12 @@ void others(int i, struct s *p, const int *ci) {
   __builtin_va_start(list, ci); // expected-error {{'va_start' used in function with fixed args}}
   __builtin_va_arg(i, int); // expected-error {{first argument to 'va_arg' is of type 'int' and not 'va_list'}}
 }
+
+void in_own_type(unsigned char byte, unsigned word, int *pointer) {
+  _Static_assert(sizeof(__builtin_elementwise_max(byte, byte)) == 1, "");
+  __builtin_elementwise_min(byte, word); // expected-error {{arguments are of different types ('unsigned char' vs 'unsigned int')}}
+  __builtin_elementwise_abs(word); // expected-error-re {{1st argument must be a scalar {{.*}}signed integer}}
+  __builtin_elementwise_min(pointer, pointer); // expected-error {{1st argument must be}}
+  _Countof(pointer); // expected-error {{'_Countof' requires an argument of array type; 'int *' invalid}}
+  _Countof(int[]); // expected-error {{invalid application of '_Countof' to an incomplete type 'int[]'}}
+}
