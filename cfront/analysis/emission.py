@@ -8,7 +8,7 @@ from cfront.analysis import messages
 from cfront.analysis.plan import Definition, Plan
 from cfront.analysis.walk import walk
 from cfront.ast.attributes import NEVER_DROPPED
-from cfront.ast.declarations import Declaration, Entity, FunctionDecl, ValueDecl, VarDecl
+from cfront.ast.declarations import Entity, FunctionDecl, ValueDecl, VarDecl
 from cfront.ast.node import Decl
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options
@@ -17,13 +17,7 @@ from cfront.basic.source import NOWHERE, Sources
 
 def choose(plan: Plan, options: Options, diagnostics: Diagnostics) -> None:
     """Follows clang: what is always needed, tentative definitions, then what those refer to."""
-    decls = [
-        decl
-        for item in plan.unit.items
-        if isinstance(item, Declaration)
-        for decl in item.decls
-        if isinstance(decl, ValueDecl)
-    ]
+    decls = plan.unit.symbols
     chooser = _Chooser(plan, options, diagnostics)
     chooser.read_file(decls)
     if options.target.is_bpf and options.emits_debug_info:

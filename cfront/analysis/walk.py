@@ -60,10 +60,9 @@ from cfront.ast.statements import (
     Loop,
     Return,
     Switch,
+    unlabelled,
 )
 from cfront.ast.types import Type, is_aggregate, length_expressions
-
-_ENDINGS: Final = ("trap", "unreachable", "abort")
 
 
 def walk(decl: ValueDecl) -> Definition:
@@ -301,9 +300,7 @@ class _Walker:
         outer = self.jumps.scope
         self._reached = True
         for item in expr.block.items:
-            last = item
-            while isinstance(last, Labelled):
-                last = last.body
+            last = unlabelled(item)
             if isinstance(last, ExprStmt) and last.expr is expr.result:
                 self._reached = True
             self.statement(item)
@@ -363,7 +360,7 @@ def _never_returns(expr: Expr) -> bool:
     if isinstance(expr, Call):
         callee = named_callee(expr)
         return callee is not None and callee.has("noreturn")
-    return isinstance(expr, BuiltinCall) and expr.builtin.operation in _ENDINGS
+    return isinstance(expr, BuiltinCall) and expr.builtin.operation in builtins.NEVER_RETURN
 
 
 def _has_label(root: Stmt) -> bool:

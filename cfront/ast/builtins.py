@@ -337,6 +337,7 @@ def _regular_rows() -> dict[str, Row]:
     return rows
 
 
+NEVER_RETURN: Final = ("abort", "trap", "unreachable")  # operations
 FLOAT_TESTS: Final[tuple[FloatTest, ...]] = get_args(FloatTest)
 _PORTABLE_ROWS: Final = {**_ROWS, **_regular_rows()}
 

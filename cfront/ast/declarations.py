@@ -311,5 +311,11 @@ class TranslationUnit(Node):
         self.named_by_tags: Final[dict[str, Decl | None]] = {}
         self.has_btf_tags = False
 
+    @property
+    def symbols(self) -> list[ValueDecl]:
+        """Each declaration of a variable or a function among the items."""
+        declarations = [item for item in self.items if isinstance(item, Declaration)]
+        return [decl for item in declarations for decl in item.decls if isinstance(decl, ValueDecl)]
+
     def children(self) -> list[Node]:
         return list(self.items)

@@ -56,7 +56,8 @@ def _pieces(expr: Expr) -> list[_Piece]:
     if isinstance(expr, nodes.Cast):
         return [expr.operand] if expr.written is None else ["(", expr.written, ")", expr.operand]
     if isinstance(expr, nodes.Member):
-        return _member(expr)
+        base, operator = nodes.written_base(expr)
+        return [base, operator, expr.field.name]
     if isinstance(expr, nodes.BitCast):
         return _call("__builtin_bit_cast", [expr.written, expr.operand])
     if isinstance(expr, nodes.Wrapper):
@@ -103,14 +104,6 @@ def _operation(expr: Expr) -> list[_Piece]:
             return _call(expr.operator, [expr.operand])
         return [expr.operator, "" if isinstance(expr.operand, nodes.Paren) else " ", expr.operand]
     return ["{...}"]
-
-
-def _member(expr: nodes.Member) -> list[_Piece]:
-    """The steps through anonymous members were not written."""
-    first = expr
-    while isinstance(first.base, nodes.Member) and not first.base.field.name:
-        first = first.base
-    return [first.base, "->" if first.arrow else ".", expr.field.name]
 
 
 def _call(callee: _Piece, arguments: list[_Piece]) -> list[_Piece]:

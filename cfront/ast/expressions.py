@@ -462,6 +462,13 @@ def bit_field_of(expr: Expr) -> FieldDecl | None:
             return None
 
 
+def written_base(member: Member) -> tuple[Expr, str]:
+    """The operand and the operator as written, without the steps through anonymous members."""
+    while isinstance(member.base, Member) and not member.base.field.name:
+        member = member.base
+    return member.base, "->" if member.arrow else "."
+
+
 def enumerator_operand(expr: Expr) -> EnumeratorDecl | None:
     """The enumerator in `*(enum e *)NAME`, if it is one of `enum e`."""
     expr = unwrapped(expr)

@@ -9,7 +9,15 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.ast import builtins, fixed_outcomes
-from cfront.ast.declarations import LabelDecl, StaticAssert, TagDecl, TypedefDecl, TypeName, VarDecl
+from cfront.ast.declarations import (
+    FunctionDecl,
+    LabelDecl,
+    StaticAssert,
+    TagDecl,
+    TypedefDecl,
+    TypeName,
+    VarDecl,
+)
 from cfront.ast.evaluate import evaluate_condition, evaluate_integer
 from cfront.ast.expressions import (
     Binary,
@@ -39,10 +47,9 @@ from cfront.ast.statements import (
     Return,
     Switch,
 )
-from cfront.ast.types import ArrayType, Sugar, Type, TypedefType, pointee_of
+from cfront.ast.types import ArrayType, Type, pointee_of, typedefs_of
 
 _FINAL_FUNCTIONS: Final = ("abort", "exit", "_exit", "_Exit", "longjmp", "_longjmp", "siglongjmp")
-_FINAL_BUILTINS: Final = ("abort", "trap", "unreachable")
 
 
 class Stretch:
@@ -304,7 +311,7 @@ def never_returns(node: Node) -> bool:
     if isinstance(node, BuiltinCall):
         if node.builtin.family == builtins.ASSUME:
             return evaluate_condition(node.arguments[0]) is False
-        return node.builtin.operation in _FINAL_BUILTINS
+        return node.builtin.operation in builtins.NEVER_RETURN
     if not isinstance(node, Call):
         return False
     callee = as_written(node.callee)
@@ -313,14 +320,10 @@ def never_returns(node: Node) -> bool:
     if isinstance(callee, Member) and callee.field.has("noreturn"):
         return True
     named = callee.decl if isinstance(callee, Reference) else None
-    if named is not None and (named.has("noreturn") or named.name in _FINAL_FUNCTIONS):
+    if named is not None and named.has("noreturn"):
         return True
-    return _is_marked_noreturn(callee.type) or _is_marked_noreturn(pointee_of(callee.type))
-
-
-def _is_marked_noreturn(type: Type | None) -> bool:
-    while isinstance(type, Sugar):
-        if isinstance(type, TypedefType) and type.decl.has("noreturn"):
-            return True
-        type = type.inner
-    return False
+    is_external = isinstance(named, FunctionDecl) and named.entity.linkage == "external"
+    if named is not None and is_external and named.name in _FINAL_FUNCTIONS:
+        return True
+    typedefs = typedefs_of(callee.type) + typedefs_of(pointee_of(callee.type) or callee.type)
+    return any([each.has("noreturn") for each in typedefs])

@@ -178,3 +178,9 @@ class Asm(Stmt):
 
     def children(self) -> list[Node]:
         return [self.template, *[operand.expr for operand in self.outputs + self.inputs]]
+
+
+def unlabelled(statement: Stmt) -> Stmt:
+    while isinstance(statement, Labelled):
+        statement = statement.body
+    return statement

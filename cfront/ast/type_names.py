@@ -18,7 +18,6 @@ from cfront.ast.types import (
     PointerType,
     QualifiedType,
     RecordType,
-    Sugar,
     TaggedType,
     Type,
     TypedefType,
@@ -26,6 +25,7 @@ from cfront.ast.types import (
     VectorType,
     element_of,
     qualified,
+    typedefs_of,
 )
 
 
@@ -58,11 +58,8 @@ def canonical(type: Type, keep_typedef_of_unnamed: bool = False) -> Type:
             canonical(proper.result, keep), parameters, proper.variadic, proper.prototyped
         )
     elif keep and isinstance(proper, (RecordType, EnumType)) and not proper.decl.name:
-        layer = type
-        while isinstance(layer, Sugar):
-            if isinstance(layer, TypedefType):
-                proper = layer
-            layer = layer.inner
+        for typedef in typedefs_of(type)[-1:]:
+            proper = typedef.named_type
     return qualified(proper, type.qualifiers)
 
 

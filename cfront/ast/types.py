@@ -369,6 +369,16 @@ def type_tags(type: Type) -> list[TaggedType]:
     return found
 
 
+def typedefs_of(type: Type) -> list[TypedefDecl]:
+    """The typedef names in the outer sugar, from the one that was written inwards."""
+    found: list[TypedefDecl] = []
+    while isinstance(type, Sugar):
+        if isinstance(type, TypedefType):
+            found.append(type.decl)
+        type = type.inner
+    return found
+
+
 def is_aggregate(type: Type) -> bool:
     """Whether values of the type live in memory, and not in a register."""
     proper = type.proper

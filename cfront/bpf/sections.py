@@ -10,14 +10,7 @@ from typing import Final
 
 from cfront.basic.memo import cache
 
-# `enum bpf_prog_type` in order, in lower case and without `BPF_PROG_TYPE_`.
-PROGRAM_TYPES: Final = """
-    unspec socket_filter kprobe sched_cls sched_act tracepoint xdp perf_event cgroup_skb
-    cgroup_sock lwt_in lwt_out lwt_xmit sock_ops sk_skb cgroup_device sk_msg raw_tracepoint
-    cgroup_sock_addr lwt_seg6local lirc_mode2 sk_reuseport flow_dissector cgroup_sysctl
-    raw_tracepoint_writable cgroup_sockopt tracing struct_ops ext lsm sk_lookup syscall netfilter
-""".split()
-
+# Program types are named as in `enum bpf_prog_type`, in lower case and without `BPF_PROG_TYPE_`.
 # The struct that a program's parameter points to. Other program types have no fixed one.
 CONTEXTS: Final = {
     "socket_filter": "__sk_buff",

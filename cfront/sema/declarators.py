@@ -15,13 +15,7 @@ from cfront.basic import limits
 from cfront.sema import attributes, messages, type_attributes
 from cfront.sema import specifiers as specifier_rules
 from cfront.sema.expr import conversions
-from cfront.sema.syntax import (
-    ArrayOf,
-    Declarator,
-    FunctionReturning,
-    ParsedSpecifiers,
-    PointerTo,
-)
+from cfront.sema.syntax import ArrayOf, Declarator, FunctionReturning, ParsedSpecifiers, PointerTo
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema

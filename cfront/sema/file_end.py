@@ -22,13 +22,7 @@ def finish(sema: Sema) -> None:
             sema.report(messages.ATTRIBUTE_NEVER_POPPED, pushed.loc)
     for loc, name, target in sema.pragmas.weak_aliases:
         _define_weak_alias(sema, loc, name, target)
-    definitions = [
-        decl
-        for item in sema.unit.items
-        if isinstance(item, Declaration)
-        for decl in item.decls
-        if isinstance(decl, ValueDecl) and decl.entity.definition is decl
-    ]
+    definitions = [decl for decl in sema.unit.symbols if decl.entity.definition is decl]
     for decl in definitions:
         if isinstance(decl, VarDecl) and decl.initializer is None:
             variables.finish_tentative(sema, decl)

@@ -20,7 +20,7 @@ from cfront.ast.expressions import (
     unwrapped,
 )
 from cfront.ast.node import Expr, Stmt
-from cfront.ast.statements import Break, Continue, Empty, ExprStmt, Labelled, Return
+from cfront.ast.statements import Break, Continue, Empty, ExprStmt, Return, unlabelled
 from cfront.sema import messages
 from cfront.sema.expr import conversions
 from cfront.sema.syntax import Attributes
@@ -32,8 +32,7 @@ if TYPE_CHECKING:
 
 def drop_value(sema: Sema, statement: Stmt) -> None:
     """For every statement but the one that gives a statement expression its value."""
-    while isinstance(statement, Labelled):
-        statement = statement.body
+    statement = unlabelled(statement)
     if isinstance(statement, ExprStmt):
         statement.expr = for_effect(sema, statement.expr)
 
@@ -44,7 +43,7 @@ def for_effect(sema: Sema, expr: Expr) -> Expr:
     if sema.function is not None and sema.function.has_new_increment:
         sema.function.has_new_increment = False
         unsequenced.check(sema, expr)
-    return conversions.discarded(sema, expr)
+    return conversions.value_of(sema, expr)  # the load is an access, if it is volatile
 
 
 def break_statement(sema: Sema, loc: int) -> Stmt:
@@ -73,7 +72,7 @@ def return_statement(sema: Sema, loc: int, result: Expr | None) -> Return:
     elif types.is_void(wanted):
         if not types.is_void(result.type) and not types.is_error(result.type):
             sema.report(messages.VOID_RETURNS_VALUE, loc, function)
-        result = conversions.discarded(sema, result)
+        result = conversions.value_of(sema, result)
     elif types.is_complete(wanted):
         result = conversions.convert_for(
             sema, result, types.unqualified(wanted), conversions.RETURNING

@@ -34,17 +34,20 @@ class CTest(pytest.Item):
     def __init__(self, *, script: Script, **options: Any) -> None:
         super().__init__(**options)
         self.script = script
-        with contextlib.suppress(ScriptError):  # it fails the test, in `runtest`
+        self._malformed: ScriptError | None = None  # fails this test, and not the collection
+        try:
             if reason := script.reason_to_skip():
                 self.add_marker(pytest.mark.skip(reason=reason))
             if reason := script.reason_to_fail():
                 self.add_marker(
                     pytest.mark.xfail(reason=f"XFAIL: {reason}", raises=CommandFailure, strict=True)
                 )
+        except ScriptError as error:
+            self._malformed = error
 
     def runtest(self) -> None:
-        self.script.reason_to_skip()
-        self.script.reason_to_fail()
+        if self._malformed is not None:
+            raise self._malformed
         for _ in range(self.script.attempts() - 1):
             with contextlib.suppress(CommandFailure):
                 return self._run_once()

@@ -257,8 +257,9 @@ class Type:
 
     def __eq__(self, other: object) -> bool:
         """Whether they are spelled alike and name the same declaration, if any."""
-        is_alike = isinstance(other, Type) and str(self) == str(other)
-        return is_alike and isinstance(other, Type) and self.declaration == other.declaration
+        if not isinstance(other, Type):
+            return False
+        return str(self) == str(other) and self.declaration == other.declaration
 
     def __hash__(self) -> int:
         return hash(str(self))

@@ -123,3 +123,7 @@ int *element(void)
 	int local[2];
 	return &local[1]; // expected-warning {{address of stack memory associated with local variable 'local' returned}}
 }
+
+// Only the C library's function of this name never returns.
+static void _exit(int code) {}
+int leaves(void) { _exit(1); } // expected-warning {{non-void function does not return a value}}

@@ -13,15 +13,14 @@ from cfront.ast.places import without_casts
 from cfront.ast.types import (
     ArrayType,
     FunctionType,
-    Sugar,
     Type,
-    TypedefType,
     as_integer,
     as_record,
     is_complete,
     is_void,
     pointee_of,
     type_tags,
+    typedefs_of,
 )
 from cfront.basic.messages import Message
 from cfront.basic.suggest import nearest
@@ -198,11 +197,7 @@ def _names_of(pointee: Type) -> list[str]:
         names.append("struct bpf_iter__*" if is_iterator else f"{record.keyword} {record.name}")
     elif integer is not None and integer.size == 8:
         names.append("__u64")
-    while isinstance(pointee, Sugar):
-        if isinstance(pointee, TypedefType):
-            names.append(pointee.decl.name)
-        pointee = pointee.inner
-    return names
+    return names + [each.name for each in typedefs_of(pointee)]
 
 
 def _is_own_variable(pointer: Expr) -> bool:

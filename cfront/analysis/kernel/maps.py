@@ -11,14 +11,7 @@ from cfront.analysis.kernel import messages
 from cfront.analysis.kernel.fields import FieldFinder
 from cfront.analysis.kernel.survey import HelperCall, Survey, section_of, suggestion
 from cfront.ast.declarations import Entity, FieldDecl, RecordDecl, VarDecl
-from cfront.ast.expressions import (
-    ARRAY_DECAY,
-    Cast,
-    Reference,
-    Unary,
-    start_of,
-    unwrapped,
-)
+from cfront.ast.expressions import ARRAY_DECAY, Cast, Reference, Unary, start_of, unwrapped
 from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
 from cfront.ast.places import without_casts

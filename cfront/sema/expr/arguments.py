@@ -19,6 +19,7 @@ from cfront.sema.expr.conversions import (
     require_complete,
     value_of,
 )
+from cfront.sema.messages import DECLARED_HERE
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -52,7 +53,7 @@ def convert_arguments(
     if len(arguments) < count or (len(arguments) > count and not open_ended):
         _report_count(sema, function, arguments, closing_loc, declared)
         if decl is not None:
-            sema.report(messages.DECLARED_HERE, decl.loc, decl)
+            sema.report(DECLARED_HERE, decl.loc, decl)
         return None
     converted: list[Expr] = []
     for index, argument in enumerate(arguments):

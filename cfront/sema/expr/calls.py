@@ -23,13 +23,9 @@ from cfront.ast.types import FunctionType
 from cfront.sema import overloads
 from cfront.sema.expr import messages
 from cfront.sema.expr.arguments import convert_arguments
-from cfront.sema.expr.conversions import (
-    failed,
-    require_complete,
-    value_of,
-    value_type,
-)
+from cfront.sema.expr.conversions import failed, require_complete, value_of, value_type
 from cfront.sema.expr.signatures import function_type
+from cfront.sema.messages import DECLARED_HERE
 from cfront.sema.warnings import format_string, sizeof
 
 if TYPE_CHECKING:
@@ -57,7 +53,7 @@ def call(sema: Sema, loc: int, callee: Expr, arguments: list[Expr], closing_loc:
         sema, function.result, start, messages.INCOMPLETE_RESULT, subject
     ):
         if decl is not None:
-            sema.report(messages.DECLARED_HERE, decl.loc, decl)
+            sema.report(DECLARED_HERE, decl.loc, decl)
         return ErrorExpr(loc)
     is_miscounted = (
         decl is not None and len(arguments) != len(function.parameters) and _is_old_style(decl)

@@ -35,13 +35,7 @@ from cfront.ast.types import (
     VectorType,
 )
 from cfront.sema.expr import messages
-from cfront.sema.expr.conversions import (
-    failed,
-    require_complete,
-    scalar_cast,
-    value_of,
-    value_type,
-)
+from cfront.sema.expr.conversions import failed, require_complete, scalar_cast, value_of, value_type
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema

@@ -295,8 +295,3 @@ def condition(sema: Sema, expr: Expr) -> Expr:
         return failed(sema, messages.SCALAR_REQUIRED, start_of(expr), expr.type)
     conversion.check_truth_test(sema, expr)
     return expr
-
-
-def discarded(sema: Sema, expr: Expr) -> Expr:
-    """An lvalue is still loaded, since that is an access if it is volatile."""
-    return value_of(sema, expr)

@@ -33,6 +33,7 @@ from cfront.sema.expr.conversions import (
     failed,
     value_type,
 )
+from cfront.sema.messages import DECLARED_HERE
 from cfront.sema.warnings import deferred
 
 if TYPE_CHECKING:
@@ -233,7 +234,7 @@ class _Builder:
                 self.sema, messages.UNKNOWN_FIELD, step.loc, step.name, record
             )
             if meant is not None:
-                self.sema.report(messages.DECLARED_HERE, meant.loc, meant)
+                self.sema.report(DECLARED_HERE, meant.loc, meant)
         for field in fields:
             if field is not fields[0] and not self._enter(path, step.loc):
                 return False

@@ -6,7 +6,6 @@ from typing import Final
 
 from cfront.basic.messages import error, note, warning
 
-DECLARED_HERE: Final = note("{0} declared here")
 FORWARD_DECLARATION: Final = note("forward declaration of {0}")
 UNSUPPORTED_VALUE: Final = error("operations on values of type {0} are not supported")
 NOT_YET_COMPLETE: Final = note("definition of {0} is not complete until the closing '}}'")
@@ -190,7 +189,6 @@ SIZEOF_ARRAY_PARAMETER: Final = warning(
     "sizeof on array function parameter will return size of {0} instead of {1}",
     "sizeof-array-argument",
 )
-HERE: Final = note("declared here")
 OFFSETOF_NOT_RECORD: Final = error("offsetof requires struct, union, or class type, {0} invalid")
 OFFSETOF_NOT_ARRAY: Final = error("offsetof requires array type, {0} invalid")
 OFFSETOF_INCOMPLETE: Final = error("offsetof of incomplete type {0}")

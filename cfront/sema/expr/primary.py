@@ -9,13 +9,7 @@ from cfront.ast import types
 from cfront.ast.arithmetic import rounded
 from cfront.ast.builtins import find_builtin
 from cfront.ast.compatibility import compatible
-from cfront.ast.declarations import (
-    EnumeratorDecl,
-    FunctionDecl,
-    TypeName,
-    ValueDecl,
-    VarDecl,
-)
+from cfront.ast.declarations import EnumeratorDecl, FunctionDecl, TypeName, ValueDecl, VarDecl
 from cfront.ast.expressions import (
     FUNCTION_NAMES,
     NULL_TO_POINTER,
@@ -31,8 +25,8 @@ from cfront.ast.expressions import (
     StringLiteral,
     start_of,
 )
-from cfront.ast.node import Decl, Expr, Stmt
-from cfront.ast.statements import Block, ExprStmt, Labelled
+from cfront.ast.node import Decl, Expr
+from cfront.ast.statements import Block, ExprStmt, unlabelled
 from cfront.ast.type_names import spell
 from cfront.ast.types import INT, ArrayType, IntType, Type
 from cfront.basic.messages import IMPLICITLY_UNSIGNED, INTEGER_TOO_LARGE
@@ -43,7 +37,7 @@ from cfront.sema.expr import messages
 from cfront.sema.expr.availability import check_availability
 from cfront.sema.expr.conversions import failed, require_complete, value_of, value_type
 from cfront.sema.expr.initializers import initialize
-from cfront.sema.messages import INCOMPLETE_VARIABLE
+from cfront.sema.messages import DECLARED_HERE, INCOMPLETE_VARIABLE
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -165,7 +159,7 @@ def _undeclared(sema: Sema, loc: int, name: str, is_callee: bool) -> Expr:
         return failed(sema, messages.UNDECLARED, loc, name)
     sema.report(messages.UNDECLARED_SUGGEST, loc, name, meant.name)
     sema.diagnostics.fix(loc, len(name), meant.name)
-    sema.report(messages.DECLARED_HERE, meant.loc, meant)
+    sema.report(DECLARED_HERE, meant.loc, meant)
     meant.referenced = True
     return ErrorExpr(loc)
 
@@ -191,7 +185,7 @@ def _implicit_function(sema: Sema, loc: int, name: str) -> Expr:
     if meant is not None and _is_callable(meant):
         sema.report(messages.DID_YOU_MEAN, loc, meant.name)
         sema.diagnostics.fix(loc, len(name), meant.name)
-        sema.report(messages.DECLARED_HERE, meant.loc, meant)
+        sema.report(DECLARED_HERE, meant.loc, meant)
     return _reference(sema, loc, declare_implicit_function(sema, loc, name))
 
 
@@ -251,9 +245,7 @@ def _check_associations(sema: Sema, names: list[TypeName]) -> bool:
 
 
 def statement_expression(sema: Sema, loc: int, block: Block) -> Expr:
-    last: Stmt | None = block.items[-1] if block.items else None
-    while isinstance(last, Labelled):
-        last = last.body
+    last = unlabelled(block.items[-1]) if block.items else None
     if not isinstance(last, ExprStmt):
         return StatementExpr(loc, types.VOID, block, None)
     result = last.expr = value_of(sema, last.expr)

@@ -22,6 +22,7 @@ from cfront.ast.types import UNSIGNED_LONG, ArrayType, FunctionType, Type
 from cfront.sema.expr import messages
 from cfront.sema.expr.access import report_unknown_member
 from cfront.sema.expr.conversions import convert, failed, require_complete, value_of
+from cfront.sema.messages import HERE
 
 if TYPE_CHECKING:
     from cfront.sema.context import Sema
@@ -80,7 +81,7 @@ def _check_array_parameter(sema: Sema, loc: int, name: Reference) -> None:
         written = decl.written_type
         if isinstance(written.proper, ArrayType):
             sema.report(messages.SIZEOF_ARRAY_PARAMETER, loc, decl.type, written)
-            sema.report(messages.HERE, decl.loc)
+            sema.report(HERE, decl.loc)
 
 
 def offset_of(sema: Sema, loc: int, type_name: TypeName, path: list[Designator]) -> Expr:

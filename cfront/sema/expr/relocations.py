@@ -17,7 +17,7 @@ from cfront.ast.expressions import (
     unwrapped,
 )
 from cfront.ast.node import Expr
-from cfront.ast.types import EnumType, RecordType, Sugar, Type, TypedefType
+from cfront.ast.types import EnumType, RecordType
 from cfront.sema.expr import messages
 from cfront.sema.expr.arguments import check_count
 from cfront.sema.expr.conversions import failed, value_of
@@ -55,7 +55,7 @@ def query(sema: Sema, call: BuiltinCall, closing_loc: int) -> Expr | None:
         is_field = family == builtins.FIELD_INFO
         message = messages.NOT_A_FIELD_ACCESS if is_field else messages.RELOCATION_OPERAND
         return failed(sema, message, start_of(operand), call.name)
-    # clang's front end takes any kind, so code generation checks it.
+    # clang's front end takes any kind, so the analysis checks it.
     call.type = _RESULTS[family]
     return call
 
@@ -67,11 +67,5 @@ def _is_valid_operand(family: str, operand: Expr) -> bool:
         named = isinstance(unwrapped(operand), (Reference, Unary))
         proper = operand.type.proper
         has_tag = isinstance(proper, (RecordType, EnumType)) and proper.decl.name != ""
-        return named and (has_tag or _is_typedef(operand.type))
+        return named and (has_tag or bool(types.typedefs_of(operand.type)))
     return family != builtins.ENUM_VALUE or enumerator_operand(operand) is not None
-
-
-def _is_typedef(type: Type) -> bool:
-    while isinstance(type, Sugar) and not isinstance(type, TypedefType):
-        type = type.inner
-    return isinstance(type, TypedefType)

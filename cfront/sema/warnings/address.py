@@ -18,9 +18,7 @@ from cfront.ast.expressions import (
 )
 from cfront.ast.layout import alignment_of, declared_alignment
 from cfront.ast.node import Decl, Expr
-from cfront.ast.types import (
-    Type,
-)
+from cfront.ast.types import Type
 from cfront.basic.source import from_macro
 from cfront.sema.expr import messages
 from cfront.sema.warnings.deferred import warn_if_reached

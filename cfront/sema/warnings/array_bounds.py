@@ -16,10 +16,7 @@ from cfront.ast.expressions import (
 )
 from cfront.ast.node import Expr
 from cfront.ast.object_size import may_be_flexible
-from cfront.ast.types import (
-    ArrayType,
-    as_integer,
-)
+from cfront.ast.types import ArrayType, as_integer
 from cfront.sema.expr import messages
 from cfront.sema.warnings import address
 from cfront.sema.warnings.deferred import warn_if_reached

@@ -4,14 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from cfront.ast.expressions import (
-    ARRAY_DECAY,
-    Cast,
-    Unary,
-    is_null_pointer,
-    start_of,
-    unwrapped,
-)
+from cfront.ast.expressions import ARRAY_DECAY, Cast, Unary, is_null_pointer, start_of, unwrapped
 from cfront.ast.node import Expr
 from cfront.ast.places import pointer_behind
 from cfront.ast.types import Sugar, TaggedType, Type, TypeofType, pointee_of

@@ -20,14 +20,7 @@ from cfront.ast.expressions import (
     unwrapped,
 )
 from cfront.ast.node import Expr
-from cfront.ast.types import (
-    BOOL,
-    EnumType,
-    IntType,
-    PointerType,
-    Type,
-    as_integer,
-)
+from cfront.ast.types import BOOL, EnumType, IntType, PointerType, Type, as_integer
 from cfront.basic.source import from_macro
 from cfront.sema.expr import messages
 from cfront.sema.warnings import address, overflow

@@ -6,20 +6,9 @@ from typing import TYPE_CHECKING, Final
 
 from cfront.ast import types
 from cfront.ast.declarations import FunctionDecl
-from cfront.ast.expressions import (
-    Call,
-    StringLiteral,
-    as_written,
-    is_null_pointer,
-    start_of,
-)
+from cfront.ast.expressions import Call, StringLiteral, as_written, is_null_pointer, start_of
 from cfront.ast.node import Expr
-from cfront.ast.types import (
-    IntType,
-    Type,
-    as_integer,
-    pointee_of,
-)
+from cfront.ast.types import IntType, Type, as_integer, pointee_of
 from cfront.basic.patterns import Regex
 from cfront.basic.source import decode
 from cfront.sema.expr import messages

@@ -4,15 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from cfront.ast.expressions import (
-    Assignment,
-    Binary,
-)
+from cfront.ast.expressions import Assignment, Binary
 from cfront.ast.node import Expr
-from cfront.ast.types import (
-    IntType,
-    as_integer,
-)
+from cfront.ast.types import IntType, as_integer
 from cfront.sema.expr import messages
 from cfront.sema.warnings.deferred import warn_if_reached
 

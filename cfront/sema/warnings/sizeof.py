@@ -19,10 +19,7 @@ from cfront.ast.expressions import (
 from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
 from cfront.ast.object_size import known_object_size
-from cfront.ast.types import (
-    ArrayType,
-    pointee_of,
-)
+from cfront.ast.types import ArrayType, pointee_of
 from cfront.basic.source import from_macro
 from cfront.sema.expr import messages
 from cfront.sema.warnings import format_string

@@ -61,11 +61,9 @@ def _is_excused(decl: Decl) -> bool:
     for attribute in decl.attributes:
         if attribute.name in ("unused", "used", "cleanup", "alias", "constructor", "destructor"):
             return True
-    type = decl.type
-    while isinstance(type, types.Sugar):
-        if isinstance(type, types.TypedefType) and type.decl.has("unused"):
-            return True
-        type = type.inner
+    if any([each.has("unused") for each in types.typedefs_of(decl.type)]):
+        return True
+    type = decl.type.proper
     if isinstance(type, (types.RecordType, types.EnumType)) and type.decl.has("unused"):
         return True
     return decl.invalid

@@ -90,12 +90,11 @@ def _check_call(sema: Sema, call: Call) -> None:
     callee = as_written(call.callee)
     if not isinstance(callee, Reference) or not callee.decl.own_attributes:
         return
-    for name in ("warn_unused_result", "nodiscard"):
-        attribute = callee.decl.attribute(name)
-        if attribute is not None:
-            reason = f": {attribute.text}" if attribute.arguments else ""
-            sema.report(messages.UNUSED_RESULT, call.loc, name, reason)
-            return
+    attribute = callee.decl.attribute("warn_unused_result")
+    if attribute is not None:
+        reason = f": {attribute.text}" if attribute.arguments else ""
+        sema.report(messages.UNUSED_RESULT, call.loc, attribute.name, reason)
+        return
     for name in ("pure", "const"):
         if isinstance(callee.decl, FunctionDecl) and callee.decl.has(name):
             if not from_macro(call.loc):

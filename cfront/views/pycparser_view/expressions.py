@@ -118,11 +118,9 @@ def _operation(conversion: Conversion, expr: Expr) -> PyNode:
 def _postfix(conversion: Conversion, expr: Expr) -> PyNode:
     coord = conversion.coord(expr.loc)
     if isinstance(expr, exprs.Member):
-        first = expr
-        while isinstance(first.base, exprs.Member) and not first.base.field.name:
-            first = first.base
-        base, field = expression(conversion, first.base), c_ast.ID(expr.field.name, coord)
-        return c_ast.StructRef(base, "->" if first.arrow else ".", field, base.coord)
+        written, operator = exprs.written_base(expr)
+        base = expression(conversion, written)
+        return c_ast.StructRef(base, operator, c_ast.ID(expr.field.name, coord), base.coord)
     if isinstance(expr, exprs.Subscript):
         outer, inner = (expr.index, expr.base) if expr.swapped else (expr.base, expr.index)
         array = expression(conversion, outer)
