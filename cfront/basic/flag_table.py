@@ -244,6 +244,7 @@ _WITHOUT_EFFECT: Final = Flag(
     "-fno-strict-enums|-fno-modules|-fno-autolink|-fno-profile-instr-generate|"
     "-finput-charset=UTF-8|-fexec-charset=UTF-8|-fbracket-depth=<n>|-fconstexpr-steps=<n>|"
     "--param <setting>|--param=<setting>|-finline-limit=<n>|"
+    "-fno-inline-limit|-fkeep-inline-functions|-gno-inline-line-tables|-Rpass<remarks>|"
     "-nodefaultlibs|-nostartfiles|-fuse-ld=<linker>"
 )
 
@@ -254,6 +255,7 @@ _HOST_CODE: Final = Flag(
     "-momit-leaf-frame-pointer|-mno-omit-leaf-frame-pointer|-mtls-dialect=<kind>|-mtune=<cpu>|"
     "-mretpoline|-mretpoline-external-thunk|-mfunction-return=<kind>|-mindirect-branch-cs-prefix|"
     "-mharden-sls=<kind>|-mstack-protector-guard<how>|-mno-red-zone|-mcmodel=<model>|-mbackchain|"
+    "-flto=auto|-mno-stack-arg-probe|-fno-split-lto-unit|"
     "-ffat-lto-objects|-fno-fat-lto-objects|-Wa,--generate-missing-build-notes=<choice>|"
     "-specs=<file>|--specs=<file>|-z <keyword>|-pie|-no-pie|-rdynamic"
 )

@@ -19,7 +19,12 @@ from cfront.basic.invocation import UsageError
 from cfront.basic.suggest import nearest
 
 _LINE_REFERENCE = re.compile(r"\[\[#? *@LINE *(?:([-+]) *(\d+))? *\]\]")
-_SWITCHES = ("strict-whitespace", "match-full-lines", "enable-var-scope", "allow-empty")
+# The filecheck package captures a number only under a name of two letters or more.
+_SHORT_NAME = re.compile(r"(\[\[#(?:%[^],]*,)?\$?[A-Za-z])(?=:|\]\])")
+_SWITCHES = (
+    "strict-whitespace", "match-full-lines", "enable-var-scope", "allow-empty",
+    "allow-unused-prefixes",
+)  # fmt: skip
 _WITH_VALUE = ("check-prefix", "check-prefixes", "comment-prefixes", "implicit-check-not")
 _WITH_VALUE_IGNORED = ("dump-input",)
 _FLAGS = (*_SWITCHES, *_WITH_VALUE, *_WITH_VALUE_IGNORED, "input-file")
@@ -86,14 +91,21 @@ class _Matcher(Matcher):
 
 def file_check(arguments: list[str], data: bytes) -> tuple[int, str]:
     """The exit status and the messages. Raises UsageError and OSError."""
-    options, excluded = _read_flags(arguments)
+    given = _read_flags(arguments)
+    options, excluded = _options(given), given.implicit_check_not
     if options.input_file != "-":
         data = Path(options.input_file).read_bytes()
     text = _Input(options.input_file, FInput.canonicalize_line_ends(data.decode(errors="replace")))
     checks = Path(options.match_filename).read_text(encoding="utf-8", errors="replace")
-    matcher = _Matcher(options, text, _parser(options, _fill_line_numbers(checks)))
+    checks = _SHORT_NAME.sub(r"\1_", _fill_line_numbers(checks))
+    if len(options.check_prefixes) > 1 and not given.allow_unused_prefixes:
+        _require_each_prefix(options, checks)
+    matcher = _Matcher(options, text, _parser(options, checks))
     matcher.stderr = errors = io.StringIO()
-    status = matcher.run()
+    try:
+        status = matcher.run()
+    except NotImplementedError:
+        raise UsageError("FileCheck: arithmetic on a variable is not supported") from None
     for pattern in excluded if status == 0 else []:
         try:
             op = next(_parser(options, f"{options.check_prefixes[0]}-NOT: {pattern}"))
@@ -106,10 +118,22 @@ def file_check(arguments: list[str], data: bytes) -> tuple[int, str]:
 
 
 def _parser(options: Options, checks: str) -> Parser:
-    return Parser(options, io.StringIO(checks), *pattern_for_opts(options))
+    """The package's own pattern for comments takes `TASK_RUNNING` for a RUN line."""
+    check = pattern_for_opts(options)[0]
+    markers = "|".join(map(re.escape, options.comment_prefixes))
+    comment = re.compile(rf"(?<![\w-])(?:{markers}):.*{check.pattern}")
+    return Parser(options, io.StringIO(checks), check, comment)
 
 
-def _read_flags(arguments: list[str]) -> tuple[Options, list[str]]:
+def _require_each_prefix(options: Options, checks: str) -> None:
+    """A misspelt prefix would check nothing."""
+    used = {found[2] for found in pattern_for_opts(options)[0].finditer(checks)}
+    for prefix in options.check_prefixes:
+        if prefix not in used:
+            raise UsageError(f"FileCheck: no check has the prefix '{prefix}'")
+
+
+def _read_flags(arguments: list[str]) -> argparse.Namespace:
     flags = _Flags(add_help=False, allow_abbrev=False)
     flags.add_argument("check_file")
     flags.add_argument("-D", action="append", default=[])
@@ -124,18 +148,21 @@ def _read_flags(arguments: list[str]) -> tuple[Options, list[str]]:
         known = ", ".join(f"--{name}" for name in _FLAGS)
         hint = f"did you mean '--{meant}'?" if meant else f"its flags are -D, {known}"
         flags.error(f"unknown argument '{unknown[0]}'; {hint}")
-    options = Options(
+    return given
+
+
+def _options(given: argparse.Namespace) -> Options:
+    return Options(
         given.check_file,
         given.input_file,
         (",".join(given.check_prefix + given.check_prefixes) or "CHECK").split(","),
-        (",".join(given.comment_prefixes) or "COM,RUN,DEFINE").split(","),
+        (",".join(given.comment_prefixes) or "COM,RUN,DEFINE,REDEFINE").split(","),
         strict_whitespace=given.strict_whitespace,
         enable_var_scope=given.enable_var_scope,
         match_full_lines=given.match_full_lines,
         allow_empty=given.allow_empty,
         variables=dict(setting.partition("=")[::2] for setting in given.D),
     )
-    return options, given.implicit_check_not
 
 
 def _fill_line_numbers(checks: str) -> str:

@@ -44,6 +44,7 @@ def test_program_names(cfront):
 def test_hardening_flags_change_nothing(cfront, target):
     hardening = """-fcf-protection=full -fcf-protection -fstack-protector-strong -fexceptions
         -fstack-clash-protection -mbranch-protection=standard -mno-omit-leaf-frame-pointer
+        -flto=auto -ffat-lto-objects
         -fzero-call-used-regs=used-gpr -mtls-dialect=gnu2 -specs=/usr/lib/rpm/hardened""".split()
     command = ["-target", target, "-S", "-emit-llvm", "-o", "-", "good.c"]
     assert cfront(*hardening, *command) == (0, cfront(*command).output, "")

@@ -43,6 +43,10 @@ def test_inputs_and_plain_c_are_not_tests(run):
 PASSING = {
     "numbers": f"// RUN: {ECHO} '!7 = x(!12)' !12 | FileCheck %s\n"
     "// CHECK: ![[#]] = x(![[ID:[0-9]+]])\n// CHECK-NEXT: ![[ID]]",
+    "short names": f"// RUN: {ECHO} 7 8 7 | FileCheck %s\n// CHECK: [[#N:]]\n// CHECK: [[#N]]",
+    "comments": f"// RUN: {ECHO} a | FileCheck %s --check-prefixes=CHECK,B "
+    "--allow-unused-prefixes\n"
+    "// CHECK: a\n// COM: CHECK: b",
     "line numbers": f"// RUN: {ECHO} :3: :2: | FileCheck %s\n"
     "// CHECK: :[[@LINE+1]]:\n// CHECK: :[[#@LINE-1]]:",
     "continuation": f"// RUN: {ECHO} 'a | b' \\\n// RUN: | FileCheck --check-prefix=X %s\n"
@@ -80,6 +84,15 @@ def test_passes(run, case):
 FAILING = {
     "check": (f"// RUN: {ECHO} a | FileCheck %s\n// CHECK: a\n// CHECK: b", 3),
     "check-not": (f"// RUN: {ECHO} a b | FileCheck %s\n// CHECK: a\n// CHECK-NOT: b", 3),
+    "after RUN in a name": (
+        f"// RUN: {ECHO} a | FileCheck %s\n// CHECK: a\nint s = TASK_RUNNING; // CHECK: b",
+        3,
+    ),
+    "unused prefix": (f"\n// RUN: {ECHO} a | FileCheck %s --check-prefixes=A,B\n// A: a", 2),
+    "arithmetic": (
+        f"\n// RUN: {ECHO} 1 2 | FileCheck %s\n// CHECK: [[#ID:]]\n// CHECK: [[#ID+1]]",
+        2,
+    ),
     "no checks": (f"\n// RUN: {ECHO} a | FileCheck %s", 2),
     "early in a pipe": (f"\n// RUN: %python -c 'exit(3)' | {ECHO}", 2),
     "not of a success": (f"\n// RUN: not {ECHO}", 2),
