@@ -38,24 +38,28 @@ def drop_unused_arguments(module: Module, definition: Definition) -> None:
     for call, callee in _own_calls(module, definition):
         unused = [callee.is_static and not callee.code.users(each) for each in callee.parameters]
         if any(unused) and " asm " not in callee.code.text.replace(_EMPTY_ASSEMBLY, ""):
-            end = call.text.rindex(")")
-            start = opening_of(call.text, end) + 1
-            arguments = split(call.text[start:end])
-            for index, type in enumerate(call.types):
-                arguments[index] = f"{type} poison" if unused[index] else arguments[index]
-            text = call.text[:start] + ", ".join(arguments) + call.text[end:]
-            definition.code.edit(call).text = text
+            for index in [index for index, is_unused in enumerate(unused) if is_unused]:
+                _set_argument(definition.code.edit(call), index, "poison")
+
+
+def _set_argument(call: Instruction, index: int, value: str) -> None:
+    end = call.text.rindex(")")
+    start = opening_of(call.text, end) + 1
+    arguments = split(call.text[start:end])
+    arguments[index] = f"{call.types[index]} {value}"
+    call.text = call.text[:start] + ", ".join(arguments) + call.text[end:]
 
 
 def copy_context_arguments(module: Module, definition: Definition) -> None:
     """In place of a copy that a function only reads, LLVM passes the context's own member."""
     function = definition.code
     for call, callee in _own_calls(module, definition) if definition.contexts else []:
-        for parameter, operand in zip(callee.parameters, call.operands, strict=True):
+        for index, parameter in enumerate(callee.parameters):
+            operand = call.operands[index]
             address = Address(module, function, operand)
             if address.base not in definition.contexts or address.base == operand:
                 continue
-            is_fixed = all([relocation_in(function, index) for index, _ in address.indices])
+            is_fixed = all([relocation_in(function, each) for each, _ in address.indices])
             size = _bytes_read(module, callee, parameter) if is_fixed else 0
             if size and _writes_only_locals(module, definition, call, callee):
                 entry = next(iter(function.blocks.values())).instructions[0]
@@ -63,7 +67,7 @@ def copy_context_arguments(module: Module, definition: Definition) -> None:
                 unit = 4 if size % 8 or address.offset % 8 else 8
                 arguments = f"ptr align 8 {copy}, ptr align {unit} {operand}, i64 {size}, i1 false"
                 before(function, call).emit(f"call void @llvm.memcpy.p0.p0.i64({arguments})")
-                call.replace(operand, copy)
+                _set_argument(call, index, copy)
                 call.text = call.text.replace(" tail call ", " call ", 1)
 
 
@@ -78,7 +82,7 @@ def _writes_only_locals(
             own.add(parameter)
     for opcode in ("store", "atomicrmw", "cmpxchg", "call"):
         for each in callee.code.all(opcode):
-            if each.is_real_call:
+            if each.is_real_call or "{memory}" in each.text:
                 return False
             for index in accessed(each.read())[:1]:
                 if Address(module, callee.code, each.operands[index]).base not in own:

@@ -178,7 +178,8 @@ class _Choices:
         offsets = {step.offset}
         for index, scale in step.indices:
             if relocation := relocation_in(function, index):
-                return [(bases[0][0], relocation, 0)] if bases == [(bases[0][0], "", 0)] else None
+                is_plain = step.indices == [(index, 1)] and bases == [(bases[0][0], "", 0)]
+                return [(bases[0][0], relocation, step.offset)] if is_plain else None
             # Any other pointer may be to memory, which can be indexed.
             is_context = all([place[0] in self._definition.contexts for place in bases])
             is_direct = all([is_from_kernel(self._module, self._definition, b[0]) for b in bases])
@@ -345,7 +346,7 @@ def _context_accesses(
             continue
         for index in accessed(access.read()):
             address = Address(module, function, access.operands[index])
-            names = [relocation_in(function, value) for value, _ in address.indices]
+            names = [relocation_in(function, v) if n == 1 else "" for v, n in address.indices]
             if address.base in definition.contexts and all(names) and len(names) < 2:
                 found.append((access, index, (address.base, "".join(names), address.offset)))
     return found

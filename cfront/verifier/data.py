@@ -1,10 +1,10 @@
-"""Rules for variables: no address is read from data, and a local is aligned for any access."""
+"""Rule: code reads no address from data."""
 
 from __future__ import annotations
 
 from typing import Final
 
-from cfront.verifier.addresses import Address, accessed, argument_alignment, final_uses, is_transfer
+from cfront.verifier.addresses import Address, accessed, final_uses
 from cfront.verifier.code import Instruction
 from cfront.verifier.module import Definition, Module
 from cfront.verifier.options import TABLE_ERROR
@@ -12,7 +12,6 @@ from cfront.verifier.syntax import number_of, split, type_in
 from cfront.verifier.writer import before, define_as
 
 _MOST_SOURCES: Final = 64
-_STACK_SIZE: Final = 512
 _DATA_SECTIONS: Final = (".data", ".rodata")
 
 
@@ -153,41 +152,3 @@ def _choose(
     if load.type != "ptr":
         result = out.compute(f"ptrtoint ptr {result} to i64")
     define_as(definition.code, load, load.type, result)
-
-
-def align_locals(module: Module, definition: Definition) -> None:
-    """Only an access wider than a local's alignment can tell, or a function that may make one."""
-    function = definition.code
-    loose = [each for each in function.all("alloca") if each.alignment < 8]
-    if not loose:
-        return
-    sizes = {each: module.local_size(each) for each in function.all("alloca")}
-    if sum([size + -size % 8 for size in sizes.values()]) > _STACK_SIZE:
-        return
-    for local in loose:
-        if sizes[local] >= 8 and _may_be_read_wider(
-            module, definition, local.name, local.alignment
-        ):
-            old = f", align {local.alignment}"
-            function.edit(local).text = local.text.replace(old, ", align 8")
-
-
-def _may_be_read_wider(
-    module: Module, definition: Definition, pointer: str, alignment: int, depth: int = 0
-) -> bool:
-    for use, _ in final_uses(definition.code, pointer):
-        user = use.instruction
-        callee = module.functions.get(user.detail)
-        if callee is not None and callee.is_static and use.index < len(callee.parameters):
-            parameter = list(callee.parameters)[use.index]
-            if depth > 4 or _may_be_read_wider(module, callee, parameter, alignment, depth + 1):
-                return True
-        elif is_transfer(user):
-            if argument_alignment(user, use.index) > alignment:
-                return True
-        elif use.index in accessed(user):
-            if user.alignment > alignment:
-                return True
-        elif user.opcode in ("phi", "select", "store"):
-            return True
-    return False

@@ -86,6 +86,8 @@ def combined(opcode: str, left: Interval, right: Interval, width: int) -> Interv
     if opcode == "and":
         return _masked(a, b, d) if c == d else (0, min(b, d))
     if opcode == "or" or opcode == "xor":
+        if a == b and c == d:
+            return (a | c, a | c) if opcode == "or" else (a ^ c, a ^ c)
         high = min((1 << max(b, d).bit_length()) - 1, b + d)
         return max(a, c) if opcode == "or" else 0, high
     if opcode == "shl" and d < width:

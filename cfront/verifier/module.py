@@ -125,7 +125,8 @@ class Module:
         if type.startswith(("[", "<")):
             count, _, element = type[1:-1].partition(" x ")
             size, alignment = self._layout(element)
-            return int(count) * size, alignment
+            vector = 1 << (int(count) * size - 1).bit_length()
+            return (int(count) * size, alignment) if type[0] == "[" else (vector, vector)
         width = width_of(type) or {"half": 16, "float": 32, "opaque": 8}.get(type, 64)
         size = 1 << (max(width, 8) - 1).bit_length() - 3
         return size, min(size, 16)

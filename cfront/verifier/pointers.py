@@ -161,9 +161,8 @@ def keep_differences(module: Module, definition: Definition) -> None:
         sides = [_terms(function, operand, 1) for operand in each.operands]
         terms = sides[0] + [(v, -sign if each.opcode == "sub" else sign) for v, sign in sides[1]]
         pointers = [term for term in terms if is_address(module, definition, term[0])]
-        if (
-            len(pointers) > 2
-        ):  # a context's other members look the same, but its ends are neighbours
+        # A context's other members look the same, but its ends are neighbours.
+        if len(pointers) > 2:
             pointers = _ends(module, definition, pointers)
         if len(terms) < 3 or sum([sign for _, sign in pointers]) != 0 or len(pointers) != 2:
             continue
@@ -172,7 +171,9 @@ def keep_differences(module: Module, definition: Definition) -> None:
         plus, minus = pointers if pointers[0][1] > 0 else reversed(pointers)
         out = before(function, each)
         total = out.hidden(each.type, out.compute(f"sub {each.type} {plus[0]}, {minus[0]}"))
-        for value, sign in [term for term in terms if term not in pointers]:
+        for term in pointers:
+            terms.remove(term)  # once: a member may be in the sum again
+        for value, sign in terms:
             total = out.compute(f"{'add' if sign > 0 else 'sub'} {each.type} {total}, {value}")
         define_as(function, each, each.type, total)
         absorbed.add(each)
@@ -293,7 +294,7 @@ def _chooses_loads(module: Module, definition: Definition, choice: Instruction) 
         if found.opcode in ("phi", "select"):
             for operand in found.values:
                 source = definition.code.definition(operand)
-                if source is None and operand.startswith("%"):
+                if source is None and (operand.startswith("%") or "(" in operand):
                     return False
                 pending += [source] if source is not None and source not in seen else []
                 seen.update(pending)

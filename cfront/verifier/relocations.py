@@ -106,6 +106,8 @@ def further(module: Module, relocation: str, offset: int) -> str:
             holding = [n for n in starts if left < parts[n][0] + _size(module, parts[n][1])]
             index_number = holding[0] if holding else starts[-1]
             skipped, type, counts = parts[index_number]
+            if not type:
+                return ""  # a bit-field's relocation would give the start of its unit
             left -= skipped
         path += f":{index_number}"
         parts = _parts(module, type, counts[1:])
@@ -127,9 +129,9 @@ def _parts(module: Module, type: str, counts: list[int]) -> list[tuple[int, str,
             size *= count
         return [(-size, type, counts)] if size else []
     members = _elements(module, node) if "DW_TAG_enumeration_type" not in node else []
-    return [
-        (int(_field(each, "offset") or "0") // 8, _field(each, "baseType"), []) for each in members
-    ]
+    types = ["" if "DIFlagBitField" in each else _field(each, "baseType") for each in members]
+    offsets = [int(_field(each, "offset") or "0") // 8 for each in members]
+    return [(offset, type, []) for offset, type in zip(offsets, types, strict=True)]
 
 
 def _size(module: Module, type: str) -> int:

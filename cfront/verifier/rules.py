@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.verifier import (
+    alignment,
     bounds,
     calls,
     contexts,
@@ -28,7 +29,7 @@ _RULES: Final = (
     calls.copy_context_arguments,
     contexts.keep_accesses,
     data.choose_addresses,
-    data.align_locals,
+    alignment.align_locals,
     pointers.keep_differences,
     pointers.keep_packet_pointers_whole,
     pointers.keep_stack_sums,

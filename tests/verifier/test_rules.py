@@ -21,6 +21,8 @@ typedef unsigned long long u64;
 char licence[] SEC("license") = "GPL";
 static u32 (*const random32)(void) = (void *)7;
 static long (*const read_kernel)(void *to, u32 size, const void *from) = (void *)113;
+static long (*const load_bytes)(void *skb, u32 offset, void *to, u32 size) = (void *)26;
+static long (*const loop)(u32 rounds, void *callback, void *context, u64 flags) = (void *)181;
 static struct task_struct *(*const current_task)(void) = (void *)158;
 struct task_struct { int pid, tgid, absent; } RELOCATABLE;
 struct trace_event_raw_sys_enter { long id; unsigned long args[6]; } RELOCATABLE;
@@ -71,6 +73,13 @@ REFUSED_WITHOUT_RULES = {
         _Pragma("nounroll") for (int i = 0; i < 3; i++)
             if (random32() == 2) found = 1, chosen = table;
         return found ? *chosen : 0; }""",
+    "bytes that a callback reads as a word": """
+        static int read_word(u32 round, u8 **bytes) { return *(u64 *)*bytes == 5; }
+        SEC("tc") int f(void *skb) {
+            u8 bytes[12], *start = bytes;
+            u64 first = random32();
+            read_kernel(bytes, 12, &first);
+            return loop(1, read_word, &start, 0); }""",
     "table of records": """
         static const struct { int id; const char *name; } kinds[] = { {1, "a"}, {2}, {3, "c"} };
         SEC("tc") int f(void *skb) {
@@ -95,6 +104,12 @@ LOADED_WITHOUT_RULES = {
         SEC("raw_tp/sys_enter") int f(void *ctx) {
             read_kernel(&last, sizeof last, ctx);
             return read_kernel(&which, 1, last); }""",
+    "words that happen to be aligned": """struct key { u32 kind; u8 address[16]; };
+        static NOINLINE int is_set(struct key *key) { return *(u64 *)key->address != 0; }
+        SEC("tc") int f(void *skb) {
+            struct key key;
+            load_bytes(skb, 0, &key, sizeof key);
+            return is_set(&key); }""",
     "unrolled loop": """SEC("kprobe/sample") int f(struct pt_regs *regs) {
         _Pragma("unroll") for (int i = 0; i < 6; i++) saved[i] = regs->other[i];
         return 0; }""",
@@ -137,6 +152,18 @@ MUST_KEEP_THEIR_VALUE = {
     "argument that assembly reads": """
         static NOINLINE __attribute__((naked)) int first(int a) { asm("r0 = r1; exit"); }
         SEC("tc") int f(void *skb) { return first(which + 21); }""",
+    "member that is in a sum twice": """SEC("tc") int f(struct __sk_buff *skb) {
+        skb->mark = 7;
+        asm volatile("" ::: "memory");
+        u32 first = skb->mark + which, second = skb->mark - skb->pkt_type;
+        table[0] = first, table[1] = second;
+        return first + second + 7; }""",
+    "member that is passed twice": """struct view { u32 before[12], cb[5]; };
+        static NOINLINE u32 add(const u32 *one, const u32 *all) { return *one + all[3]; }
+        SEC("xdp") int other(void *ctx) { return add(table + 1, table); }
+        SEC("tc") int f(struct view *ctx) {
+            ctx->cb[0] = 1, ctx->cb[3] = 20;
+            return add(ctx->cb, ctx->cb); }""",
     "address from the round before": """
         struct node { u32 other, value; } nodes[2] = { { 0, 21 }, { 0, 5 } };
         SEC("tc") int f(struct __sk_buff *skb) {
@@ -155,6 +182,16 @@ MUST_KEEP_THEIR_VALUE = {
 @pytest.mark.parametrize("name", MUST_KEEP_THEIR_VALUE)
 def test_the_rules_change_no_value(name, runner):
     assert runner.run(build(MUST_KEEP_THEIR_VALUE[name]), "f") == 21
+
+
+def test_a_relocated_index_keeps_its_scale(executor):
+    text = """enum bpf_map_type { BPF_MAP_TYPE_ARRAY = 2 };
+        u32 row[4] = { 1, 2, 21, 4 };
+        SEC("tc") int f(void *skb) {
+            u32 *volatile one = row, *volatile two = table, *p = one, *q = two;
+            u64 n = __builtin_preserve_enum_value(*(enum bpf_map_type *)BPF_MAP_TYPE_ARRAY, 1);
+            return flag ? q[1] : p[n]; }"""
+    assert executor.run(build(text), "f") == 21
 
 
 def test_a_member_that_the_callee_may_change_is_not_copied():
