@@ -22,7 +22,7 @@ COMPILED_CHECK = """blocks bpf_object consumers copies flow guards instruction_s
 COMPILED = [
     *(f"{name}/**/*.py" for name in COMPILED_PACKAGES),
     *("backend/parts.py", "backend/writer/*.py"),
-    *("btf/reader.py", "btf/types.py", "btf/ext.py", "btf/c_*.py"),
+    *("btf/reader.py", "btf/types.py", "btf/ext.py", "btf/c_*.py", "btf/core.py", "btf/access.py"),
     *(f"tools/check/{name}.py" for name in COMPILED_CHECK.split()),
     *("elf/dwarf_cursor.py", "tools/inspect/btf_view.py"),
 ]

@@ -2,17 +2,21 @@
 
 import struct
 import sys
-from typing import NamedTuple
+from typing import Final
 
 from cfront.bpf.instructions import EXIT, GOTO_LONG, GOTO_REGISTER, SIZE
 
 
-class Instruction(NamedTuple):
-    opcode: int
-    dst: int
-    src: int
-    offset: int
-    imm: int
+class Instruction:
+    def __init__(self, opcode: int, dst: int, src: int, offset: int, imm: int) -> None:
+        self.opcode: Final = opcode
+        self.dst: Final = dst
+        self.src: Final = src
+        self.offset: Final = offset
+        self.imm: Final = imm
+
+    def fields(self) -> tuple[int, int, int, int, int]:
+        return self.opcode, self.dst, self.src, self.offset, self.imm
 
 
 def decode(code: bytes, big_endian: bool) -> list[Instruction]:

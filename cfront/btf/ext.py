@@ -1,6 +1,10 @@
 """Read `.BTF.ext`: function info, line info and CO-RE relocations, by code section."""
 
+from __future__ import annotations
+
 import struct
+import sys
+from array import array
 from bisect import bisect_right
 from typing import Final, NamedTuple
 
@@ -33,6 +37,8 @@ EXISTENCE_KINDS: Final = frozenset((FIELD_EXISTS, TYPE_EXISTS, TYPE_MATCHES, ENU
 
 _COLUMN_BITS: Final = 10
 
+LineRow = tuple[int, int, int, int]  # the offset, two strings' offsets, and the line and column
+
 
 class FuncInfo(NamedTuple):
     section: str
@@ -57,6 +63,29 @@ class CoreRelocation(NamedTuple):
     kind: int
 
 
+class _Lines:
+    """One section's line records. There may be 100,000, so they stay in columns."""
+
+    def __init__(self, columns: list[array[int]]) -> None:
+        self._offsets, self._files, self._texts, self._places = columns
+        self.count: int = len(self._offsets)
+        self._order: list[int] | None = None  # the records that have a line, by offset
+        self._ordered_offsets: list[int] = []
+
+    def row(self, number: int) -> LineRow:
+        return self._offsets[number], self._files[number], self._texts[number], self._places[number]
+
+    def over(self, start: int, end: int) -> list[LineRow]:
+        if self._order is None:
+            places, offsets = self._places.tolist(), self._offsets.tolist()
+            self._order = [at for at in range(self.count) if places[at] >> _COLUMN_BITS]
+            self._order.sort(key=offsets.__getitem__)
+            self._ordered_offsets = [offsets[at] for at in self._order]
+        last = bisect_right(self._ordered_offsets, end)
+        first = last if start == end else bisect_right(self._ordered_offsets, start, 0, last)
+        return [self.row(self._order[at]) for at in range(max(first - 1, 0), last)]
+
+
 class BtfExt:
     """The three tables of a `.BTF.ext` section, in file order. Its strings are in `btf`."""
 
@@ -68,31 +97,28 @@ class BtfExt:
         if magic != 0xEB9F or version != 1 or not 24 <= self._header_size <= len(data):
             raise self._error("has a damaged header")
         self.functions = [
-            FuncInfo(section, *row) for section, rows in self._table(0, 2) for row in rows
+            FuncInfo(section, offset, type_id)
+            for section, columns in self._table(0, 2)
+            for offset, type_id in zip(*columns, strict=True)
         ]
-        self._line_rows = self._table(1, 4)
-        self.relocations = [
-            CoreRelocation(section, offset, type_id, btf.string(access), kind)
-            for section, rows in self._table(2, 4)
-            for offset, type_id, access, kind in rows
-        ]
-        for relocation in self.relocations:
-            if relocation.kind > TYPE_MATCHES:
-                raise btf.error(relocation.type_id, f"unknown relocation kind {relocation.kind}")
+        self._lines = [(section, _Lines(columns)) for section, columns in self._table(1, 4)]
+        self._lines_by_section = dict(self._lines)
+        self.relocations: list[CoreRelocation] = []
+        for section, columns in self._table(2, 4):
+            for offset, type_id, access, kind in zip(*columns, strict=True):
+                if kind > TYPE_MATCHES:
+                    raise btf.error(type_id, f"unknown relocation kind {kind}")
+                record = (section, offset, type_id, btf.string(access), kind)
+                self.relocations.append(CoreRelocation._make(record))
         self._sorted_functions = sorted(self.functions)
-        # By section: the records that have a line, and their offsets.
-        self._sorted_lines: dict[str, tuple[list[tuple[int, ...]], list[int]]] = {}
-        for section, rows in self._line_rows:
-            rows = [row for row in rows if row[3] >> _COLUMN_BITS]
-            offsets = [row[0] for row in rows]
-            if offsets != sorted(offsets):  # far quicker to test than the rows are to sort
-                rows.sort()
-                offsets.sort()
-            self._sorted_lines[section] = rows, offsets
 
     @property
     def lines(self) -> list[LineInfo]:
-        return [self.line_of(section, row) for section, rows in self._line_rows for row in rows]
+        return [
+            self.line_of(section, lines.row(number))
+            for section, lines in self._lines
+            for number in range(lines.count)
+        ]
 
     def function_at(self, section: str, offset: int) -> str:
         """The name of the function that holds an instruction, or nothing if none is known."""
@@ -107,14 +133,12 @@ class BtfExt:
         rows = self.rows_over(section, offset, offset)
         return self.line_of(section, rows[0]) if rows else None
 
-    def rows_over(self, section: str, start: int, end: int) -> list[tuple[int, ...]]:
+    def rows_over(self, section: str, start: int, end: int) -> list[LineRow]:
         """The line records of the instructions from `start` to `end`, both included, undecoded."""
-        rows, offsets = self._sorted_lines.get(section, ([], []))
-        last = bisect_right(offsets, end)
-        first = last if start == end else bisect_right(offsets, start, 0, last)
-        return rows[max(first - 1, 0) : last]
+        lines = self._lines_by_section.get(section)
+        return [] if lines is None else lines.over(start, end)
 
-    def line_of(self, section: str, row: tuple[int, ...]) -> LineInfo:
+    def line_of(self, section: str, row: LineRow) -> LineInfo:
         offset, file, text, place = row
         line, column = divmod(place, 1 << _COLUMN_BITS)
         return LineInfo(section, offset, self.btf.string(file), line, column, self.btf.string(text))
@@ -127,8 +151,8 @@ class BtfExt:
             raise self._error("is truncated")
         return struct.unpack_from(self._order + layout, self._data, at)
 
-    def _table(self, number: int, words: int) -> list[tuple[str, list[tuple[int, ...]]]]:
-        """One table: each section's name, and the first `words` words of each of its records."""
+    def _table(self, number: int, words: int) -> list[tuple[str, list[array[int]]]]:
+        """One table: each section's name, and a column for each of its records' first `words`."""
         if self._header_size < 16 + 8 * number:  # older headers have no CO-RE table
             return []
         offset, size = self._unpack("II", 8 + 8 * number, self._header_size)
@@ -137,8 +161,8 @@ class BtfExt:
         at = self._header_size + offset
         end = at + size
         (record_size,) = self._unpack("I", at, end)
-        if record_size < 4 * words:
-            raise self._error(f"has records of only {record_size} bytes")
+        if record_size < 4 * words or record_size % 4:
+            raise self._error(f"has records of {record_size} bytes")
         at += 4
         sections = []
         while at < end:
@@ -146,7 +170,9 @@ class BtfExt:
             start, at = at + 8, at + 8 + count * record_size
             if at > min(end, len(self._data)):
                 raise self._error("is truncated")
-            layout = f"{self._order}{words}I{record_size - 4 * words}x"
-            rows = list(struct.iter_unpack(layout, self._data[start:at]))
-            sections.append((self.btf.string(name_offset), rows))
+            records = array("I", self._data[start:at])
+            if self.btf.big_endian != (sys.byteorder == "big"):
+                records.byteswap()
+            columns = [records[word :: record_size // 4] for word in range(words)]
+            sections.append((self.btf.string(name_offset), columns))
         return sections

@@ -20,7 +20,7 @@ _MAGIC_LITTLE: Final = b"\x9f\xeb"
 _MAGIC_BIG: Final = b"\xeb\x9f"
 _LAYOUT_HEADER_BYTES: Final = 32  # a header this long also places the layout section
 _WITHOUT_KIND_FLAG: Final = bytes(range(128)) * 2
-_PLAIN_BYTES: Final = bytes([0, *range(0x20, 0x7F)])
+_PLAIN_BYTES: Final = bytes([0, *range(0x20, 0x7F)]).translate(None, b'"\\')
 _KNOWN_KINDS: Final = bytes([min(kind, types.UNKNOWN) for kind in range(256)])
 
 # By kind: the 32-bit words of a record's fixed part, and those of each of its `vlen` entries.
@@ -201,7 +201,7 @@ class Btf:
         return self._strings[start:end].decode("utf-8", "surrogateescape")
 
     def has_only_plain_names(self) -> bool:
-        """Whether all strings are printable ASCII, those of the base included."""
+        """Whether all strings, the base's too, are ASCII that needs no escape in C or JSON."""
         base = self._string_base
         is_plain = not self._strings.translate(None, _PLAIN_BYTES)
         return is_plain and (base is None or base.has_only_plain_names())

@@ -22,7 +22,7 @@ _DIFF_FAILED = 2  # as with diff(1), so that a script can tell drift from troubl
 # By option: its help, and the function of `tools/inspect/OPTION_view.py` that gives its result.
 _VIEWS = {
     "summary": ("an overview (the default)", "summary"),
-    "btf": ("all BTF types, as bpftool prints them", "records"),
+    "btf": ("all BTF types, as bpftool prints them", "json_text"),
     "core": ("the CO-RE relocations", "core_relocations"),
     "notes": ("the ELF notes, as llvm-readelf prints them", "notes"),
     "signatures": ("DWARF type signatures", "signatures"),
@@ -85,8 +85,7 @@ def main(argv: list[str]) -> int:
     views = options.views or ["summary"]
     if options.json:
         results = [reporting(partial(_as_json, file, views, options)) for file in options.files]
-        shown = [result for result in results if result is not None]
-        print(json.dumps(shown, check_circular=False))
+        print(f"[{', '.join(result for result in results if result is not None)}]")
         return FAILED if None in results else 0
     statuses = [reporting(partial(_show, file, views, options)) for file in options.files]
     return FAILED if None in statuses else 0
@@ -108,11 +107,13 @@ def _show(file: Source, views: list[str], options: argparse.Namespace) -> int:
     return 0
 
 
-def _as_json(file: Source, views: list[str], options: argparse.Namespace) -> dict[str, object]:
+def _as_json(file: Source, views: list[str], options: argparse.Namespace) -> str:
     subject = _open(file, options)
-    results = {name: _result(name, subject) for name in views}
-    as_json = {name: each if name == "btf" else to_json(each) for name, each in results.items()}
-    return {"file": file.path} | as_json
+    pieces = ['{"file": ', json.dumps(file.path)]
+    for name in views:
+        result = _result(name, subject)
+        pieces += [f', "{name}": ', str(result) if name == "btf" else json.dumps(to_json(result))]
+    return "".join([*pieces, "}"])
 
 
 def _diff(options: argparse.Namespace) -> int:

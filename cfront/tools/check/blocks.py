@@ -13,9 +13,9 @@ class Blocks:
     def __init__(self, code: list[Instruction], start: int, end: int, table: list[int]) -> None:
         """`table` holds every place that an indirect jump might go to."""
         self.destinations: dict[int, list[int]] = {
-            index: destinations(instruction, index, table)
-            for index, instruction in enumerate(code[start:end], start)
-            if instruction[0] in bpf.JUMPS
+            index: destinations(code[index], index, table)
+            for index in range(start, end)
+            if code[index].opcode in bpf.JUMPS
         }
         self.starts = {start, end} | {
             to for places in self.destinations.values() for to in places if start <= to < end

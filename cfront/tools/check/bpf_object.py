@@ -15,7 +15,7 @@ from cfront.bpf.load_stop import STOP_MASK
 from cfront.bpf.sections import program_section
 from cfront.btf import types
 from cfront.btf.access import parse_access
-from cfront.btf.ext import BtfExt, CoreRelocation
+from cfront.btf.ext import BtfExt, CoreRelocation, LineRow
 from cfront.btf.map_definitions import MapDefinition, read_definition
 from cfront.btf.types import BtfType
 from cfront.elf.errors import ElfError
@@ -217,7 +217,7 @@ class BpfObject:
                 return location
         return self._location_of(rows[-1], function)
 
-    def _location_of(self, row: tuple[int, ...], function: Function) -> Location:
+    def _location_of(self, row: LineRow, function: Function) -> Location:
         """Inlining repeats a line thousands of times, so each is read once."""
         key = (row[1], row[3], function)
         location = self._locations.get(key)
@@ -333,7 +333,7 @@ class BpfObject:
         }
         for index in range(start, end):
             instruction = self.code[index]
-            opcode, _, src, _, imm = instruction
+            opcode, dst, src, _, imm = instruction.fields()
             if opcode == bpf.CALL and src == bpf.LOCAL_CALL:
                 self._link_call(index, instruction, symbols.get(index))
             elif opcode == bpf.CALL and not src:
@@ -341,11 +341,7 @@ class BpfObject:
             elif opcode == bpf.LOAD_64 and index in symbols:
                 self.addresses[index] = self._address_of(index, symbols[index], imm)
             elif opcode == _OR_CONSTANT and imm == STOP_MASK:
-                if self.code[index + 1][:3] == (
-                    bpf.ADD_REGISTER,
-                    instruction.dst,
-                    bpf.FRAME_POINTER,
-                ):
+                if self.code[index + 1].fields()[:3] == (bpf.ADD_REGISTER, dst, bpf.FRAME_POINTER):
                     self.load_stops.append(index + 1)
             elif (extension := extension_of(instruction)) is not None:
                 self.extensions.setdefault(extension, []).append(index)

@@ -39,7 +39,7 @@ def consumer_of(code: list[Instruction], index: int, end: int) -> int:
 
 
 def _consumes(instruction: Instruction, holders: set[int]) -> bool:
-    opcode, dst, src, _, _ = instruction
+    opcode, dst, src, _, _ = instruction.fields()
     group = opcode & bpf.CLASS_MASK
     if opcode == bpf.CALL:
         return not holders.isdisjoint(_ARGUMENTS)
@@ -55,7 +55,7 @@ def _consumes(instruction: Instruction, holders: set[int]) -> bool:
 
 
 def _track(instruction: Instruction, holders: set[int]) -> None:
-    opcode, dst, src, offset, _ = instruction
+    opcode, dst, src, offset, _ = instruction.fields()
     group = opcode & bpf.CLASS_MASK
     if group in (bpf.ALU, bpf.ALU64):
         kept = dst in holders and opcode & bpf.OPERATION_MASK != bpf.MOV

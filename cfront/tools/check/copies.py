@@ -12,7 +12,7 @@ from cfront.tools.check.values import NUMBER, STACK, Value
 
 def track(instruction: Instruction, index: int, state: State) -> None:
     """Update `state.copies` for an instruction that is about to run."""
-    opcode, dst, src, offset, _ = instruction
+    opcode, dst, src, offset, _ = instruction.fields()
     group, registers = opcode & bpf.CLASS_MASK, state.registers
     if group in (bpf.ALU, bpf.ALU64):
         moves = opcode & ~bpf.CLASS_MASK == bpf.MOV | bpf.FROM_REGISTER and offset == 0
@@ -25,7 +25,7 @@ def track(instruction: Instruction, index: int, state: State) -> None:
     elif opcode == bpf.LOAD_64:
         _assign(state, dst, None, index)
     elif group == bpf.LD or opcode in (bpf.CALL, bpf.CALL_REGISTER):
-        keeps_stack = all(value[0] != STACK for value in registers[1:6])
+        keeps_stack = all(value.kind != STACK for value in registers[1:6])
         state.copies = {
             holder: origin
             for holder, origin in state.copies.items()
@@ -33,8 +33,8 @@ def track(instruction: Instruction, index: int, state: State) -> None:
         }
     elif opcode & bpf.MODE_MASK == bpf.ATOMIC and group == bpf.STX:
         state.copies = {}
-    elif group in (bpf.ST, bpf.STX) and registers[dst][0] == STACK:
-        _, low, high, _, _ = registers[dst]
+    elif group in (bpf.ST, bpf.STX) and registers[dst].kind == STACK:
+        _, low, high = registers[dst].span()
         state.copies = {
             holder: origin
             for holder, origin in state.copies.items()
@@ -56,11 +56,11 @@ def share(state: State, register: int) -> None:
 
 
 def _fits(value: Value, size: int) -> bool:
-    return value[0] == NUMBER and value[1] != value[2] and value[2] < 1 << 8 * size
+    return value.kind == NUMBER and value.low != value.high and value.high < 1 << 8 * size
 
 
 def _slot(pointer: Value, access: Instruction) -> tuple[int, int] | None:
-    kind, low, high, _, _ = pointer
+    kind, low, high = pointer.span()
     if kind != STACK or low != high or (low + access.offset) % 8:
         return None
     return low + access.offset, bpf.access_size(access.opcode)

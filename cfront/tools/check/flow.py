@@ -83,7 +83,7 @@ class Explorer:
 
     def _call(self, function: Function, arguments: list[Value], stack: Stack) -> list[State]:
         """The states in which a function returns. Only r0 and the callers' frames are in them."""
-        pointers = [value[2] for value in arguments if value[0] == STACK]
+        pointers = [value.high for value in arguments if value.kind == STACK]
         callers_top = values.frame_top(max([*pointers, *stack], default=0))
         key = (function, *arguments, frozenset(stack.items()))
         if key not in self._results:
@@ -201,21 +201,22 @@ class Explorer:
     def _waits_for_use(self, index: int) -> bool:
         """Loading a missing variable's address is harmless; merged paths cannot tell the use."""
         address = self._image.addresses.get(index, UNKNOWN)
-        return address[0] == MISSING_SYMBOL and self._kept_apart > 0
+        return address.kind == MISSING_SYMBOL and self._kept_apart > 0
 
     def _passes(self, index: int, state: State) -> bool:
         """Whether this is a load stop that does not stop. Merged paths cannot tell that it does."""
         if index not in self._image.load_stops:
             return False
         number = state.registers[self._image.code[index].dst]
-        return number == NO_STOP or (self._kept_apart > 0 and number[1] != number[2])
+        return number == NO_STOP or (self._kept_apart > 0 and number.low != number.high)
 
     def _use(self, pointer: Value) -> None:
-        if pointer[0] == MISSING_SYMBOL and pointer[1] in self._watched:
-            self._reach(pointer[1])
+        if pointer.kind == MISSING_SYMBOL and pointer.low in self._watched:
+            self._reach(pointer.low)
 
     def _load(self, instruction: Instruction, state: State) -> Value:
-        kind, low, high, _, _ = pointer = state.registers[instruction.src]
+        pointer = state.registers[instruction.src]
+        kind, low, high = pointer.span()
         size = bpf.access_size(instruction.opcode)
         address = low + instruction.offset
         value = None
@@ -255,7 +256,8 @@ class Explorer:
         helper = helpers.name_of(instruction.imm) if instruction.src == 0 else ""
         if helper in ("per_cpu_ptr", "this_cpu_ptr"):
             self._use(arguments[0])
-        for kind, low, high, _, _ in arguments:
+        for argument in arguments:
+            kind, low, high = argument.span()
             if kind == values.FUNCTION:
                 for callback in self._object.functions:
                     if low <= callback.start <= high:
@@ -268,7 +270,7 @@ class Explorer:
     def _after_static_call(
         self, callee: Function, arguments: list[Value], state: State
     ) -> list[State]:
-        shares_stack = any(value[0] == STACK for value in arguments)
+        shares_stack = any(value.kind == STACK for value in arguments)
         return [
             State(
                 [result.registers[0], *[UNKNOWN] * 5, *state.registers[6:]],
@@ -293,7 +295,7 @@ class Explorer:
 
 
 def arithmetic(instruction: Instruction, registers: list[Value]) -> None:
-    opcode, dst, src, offset, imm = instruction
+    opcode, dst, src, offset, imm = instruction.fields()
     bits = 64 if opcode & bpf.CLASS_MASK == bpf.ALU64 else 32
     operand = registers[src] if opcode & bpf.FROM_REGISTER else values.constant(imm)
     operation = opcode & bpf.OPERATION_MASK
@@ -308,14 +310,14 @@ def arithmetic(instruction: Instruction, registers: list[Value]) -> None:
 
 
 def store(instruction: Instruction, state: State) -> None:
-    opcode, dst, src, offset, imm = instruction
+    opcode, dst, src, offset, imm = instruction.fields()
     registers = state.registers
     size = bpf.access_size(opcode)
     atomic = opcode & bpf.MODE_MASK == bpf.ATOMIC
     if atomic and imm == bpf.ATOMIC_LOAD:
         registers[dst] = UNKNOWN
         return
-    kind, low, high, _, _ = registers[dst]
+    kind, low, high = registers[dst].span()
     if kind == STACK and low == high and not atomic:
         from_register = opcode & bpf.CLASS_MASK == bpf.STX
         state.store(low + offset, size, registers[src] if from_register else values.constant(imm))
@@ -327,7 +329,7 @@ def store(instruction: Instruction, state: State) -> None:
 
 def narrow(jump: Instruction, taken: bool, state: State) -> bool:
     """Record what one side of a conditional jump shows. Return whether that side is possible."""
-    opcode, dst, src, _, imm = jump
+    opcode, dst, src, _, imm = jump.fields()
     registers, from_register = state.registers, opcode & bpf.FROM_REGISTER
     operand = registers[src] if from_register else values.constant(imm)
     bits = 64 if opcode & bpf.CLASS_MASK == bpf.JMP else 32
@@ -347,10 +349,11 @@ def _forget_written(helper: str, state: State) -> None:
     if helper in helpers.FILLS:
         first = helpers.FILLS[helper]
         buffer, size = state.registers[first : first + 2]
-        if buffer[0] == STACK:
-            end = buffer[2] + (size[2] if size[0] == NUMBER else values.FRAME_SPAN)
-            state.forget(buffer[1], min(end, values.frame_top(buffer[2])))
+        if buffer.kind == STACK:
+            end = buffer.high + (size.high if size.kind == NUMBER else values.FRAME_SPAN)
+            state.forget(buffer.low, min(end, values.frame_top(buffer.high)))
         return
-    for kind, low, high, _, _ in state.registers[_ARGUMENTS]:
+    for argument in state.registers[_ARGUMENTS]:
+        kind, low, high = argument.span()
         if kind == STACK:
             state.forget(low, values.frame_top(high))

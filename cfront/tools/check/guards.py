@@ -44,22 +44,19 @@ class Guards:
             if setting.from_kernel
         }
         self._constants_read: dict[Function, set[int]] = {}  # by program: their addresses
-        self._instructions: dict[tuple[int, int, int, int, int], Instruction] = {}
         self._code = subject.code.copy()
         self._addresses = subject.addresses.copy()
 
     def patch(self, index: int, value: int) -> None:
         """Write a relocation's value into its instruction."""
-        opcode, dst, src, offset, imm = self._code[index]
+        opcode, dst, src, offset, imm = self._code[index].fields()
         if opcode == bpf.LOAD_64:
             self._code[index + 1] = Instruction(0, 0, 0, 0, value >> 32)
         if opcode & bpf.CLASS_MASK in bpf.MEMORY_CLASSES:
-            patched = (opcode, dst, src, value, imm)
+            offset = value
         else:
-            patched = (opcode, dst, src, offset, (value & 0x7FFFFFFF) - (value & 0x80000000))
-        if patched not in self._instructions:  # inlined copies are alike, and making one is slow
-            self._instructions[patched] = Instruction(*patched)
-        self._code[index] = self._instructions[patched]
+            imm = (value & 0x7FFFFFFF) - (value & 0x80000000)
+        self._code[index] = Instruction(opcode, dst, src, offset, imm)
 
     def set_address(self, index: int, address: Value) -> None:
         self._addresses[index] = address

@@ -23,7 +23,7 @@ _GOTO_REGISTER: Final = Extension("gotox", "6.19", "BPF_MAP_TYPE_INSN_ARRAY", ""
 
 
 def extension_of(instruction: Instruction) -> Extension | None:
-    opcode, _, _, offset, imm = instruction
+    opcode, _, _, offset, imm = instruction.fields()
     group = opcode & bpf.CLASS_MASK
     if group == bpf.ALU or group == bpf.ALU64:
         if opcode == bpf.ALU64 | bpf.MOV | bpf.FROM_REGISTER and offset == 1:

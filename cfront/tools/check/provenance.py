@@ -63,7 +63,7 @@ class Provenance:
         code = self._object.code
         arrivals: list[tuple[int, Contents]] = []
         while True:
-            opcode = code[index][0]
+            opcode = code[index].opcode
             self._step(index, contents)
             for to in blocks.destinations.get(index, ()):
                 arrivals.append((to, contents.copy()))
@@ -74,7 +74,7 @@ class Provenance:
                 return [*arrivals, (index, contents)]
 
     def _step(self, index: int, contents: Contents) -> None:
-        opcode, dst, src, offset, _ = self._object.code[index]
+        opcode, dst, src, offset, _ = self._object.code[index].fields()
         group = opcode & bpf.CLASS_MASK
         if index in self._noted:
             self.reads.pop(index, None)

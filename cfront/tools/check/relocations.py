@@ -111,21 +111,11 @@ class _Checker:
         """Inlined copies share the first one's outcome."""
         section, _, type_id, access, kind = site.relocation
         instruction = self._object.code[site.instruction]
-        opcode, _, _, _, _ = instruction
+        opcode, _, _, offset, imm = instruction.fields()
         upper = self._object.code[site.instruction + 1].imm if opcode == bpf.LOAD_64 else 0
         autoloads = not section.startswith("?")
         candidates = self._resolver.candidate_count(type_id)
-        key = (
-            type_id,
-            access,
-            kind,
-            opcode,
-            instruction[3],
-            instruction[4],
-            upper,
-            autoloads,
-            candidates,
-        )
+        key = (type_id, access, kind, opcode, offset, imm, upper, autoloads, candidates)
         found = self._known.get(key)
         if found is None:
             found = self._known[key] = self._check(site, autoloads)

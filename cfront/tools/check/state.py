@@ -67,7 +67,7 @@ class State:
         for start, (size, value) in list(self.stack.items()):
             if start < high and start + size > low:
                 del self.stack[start]
-                if value[0] == STACK:  # it may be intact, and be stored through later
+                if value.kind == STACK:  # it may be intact, and be stored through later
                     self.stack[start] = (size, values.somewhere_above(value))
 
     def joined(self, other: State, widen: bool) -> State:
@@ -81,7 +81,7 @@ class State:
                 size = (stack.get(address) or other.stack[address])[0]
                 ours = self.load(address, size) or UNKNOWN
                 value = values.join(ours, other.load(address, size) or UNKNOWN, widen)
-                if value == UNKNOWN or (address not in stack and value[0] != STACK):
+                if value == UNKNOWN or (address not in stack and value.kind != STACK):
                     stack.pop(address, None)
                 else:
                     stack[address] = (size, value)

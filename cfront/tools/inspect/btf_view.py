@@ -1,5 +1,6 @@
 """--btf: every type, in the text and the JSON of `bpftool btf dump`."""
 
+import json
 from typing import Final
 
 from cfront.btf import types
@@ -18,6 +19,11 @@ _ENCODINGS: Final = {
     types.INT_BOOL: "BOOL",
 }
 _LINKAGES: Final = {types.STATIC: "static", types.GLOBAL: "global", types.EXTERN: "extern"}
+_LISTS: Final = {
+    **dict.fromkeys(types.RECORDS, ', "members": ['),
+    **dict.fromkeys(types.ENUMS, ', "values": ['),
+    types.DATASEC: ', "vars": [',
+}
 
 
 def btf_types(program: "Subject | Program") -> list[BtfType]:
@@ -28,85 +34,145 @@ def btf_types(program: "Subject | Program") -> list[BtfType]:
 
 def lines(subject: Subject) -> list[str]:
     """The dump, in strings of many lines each."""
-    btf = subject.required_btf()
-    writer = _Writer(btf)
-    starts = range(btf.first_id, btf.end_id, _TYPES_AT_ONCE)
-    return [writer.text_of(start, min(start + _TYPES_AT_ONCE, btf.end_id)) for start in starts]
+    return _Text(subject.required_btf()).chunks()
+
+
+def json_text(subject: Subject) -> str:
+    """The dump as a JSON list."""
+    return f"[{', '.join(_Json(subject.required_btf()).chunks())}]"
 
 
 class _Writer:
     """A kernel has 300,000 lines, so the commonest are put together from ready pieces."""
 
-    def __init__(self, btf: Btf) -> None:
+    def __init__(self, btf: Btf, separator: str) -> None:
         self._btf = btf
+        self._separator = separator
         self._is_plain = btf.has_only_plain_names()
-        self._kinds = [f"] {name} '" for name in types.KIND_NAMES]
         self._pieces: list[str] = []
+        self._numbers = [str(number) for number in range(btf.end_id)]
 
-    def text_of(self, start: int, end: int) -> str:
-        pieces = self._pieces = []
-        for type_id in range(start, end):
-            t = self._btf.decode(type_id)
-            pieces.append("[" if type_id == start else "\n[")
-            pieces.append(str(type_id))
-            pieces.append(self._kinds[t.kind])
-            pieces.append(self._shown(t.name))
-            if t.kind == types.FUNC:
-                self._add("' type_id=", t.type)
-                pieces.append(" linkage=")
-                pieces.append(_LINKAGES.get(t.linkage, "(unknown)"))
-            elif t.kind == types.FUNC_PROTO:
-                self._add("' ret_type_id=", t.type)
-                self._add(" vlen=", len(t.members))
-            else:
-                fields = [f"{key}={value}" for key, value in _fields(t).items()]
-                pieces.append("' " + (", " if t.kind == types.VAR else " ").join(fields))
-            self._add_entries(t)
-        return "".join(pieces)
+    def chunks(self) -> list[str]:
+        btf, chunks = self._btf, []
+        for start in range(btf.first_id, btf.end_id, _TYPES_AT_ONCE):
+            pieces = self._pieces = []
+            for type_id in range(start, min(start + _TYPES_AT_ONCE, btf.end_id)):
+                self.write(btf.decode(type_id))
+                pieces.append(self._separator)
+            pieces.pop()
+            chunks.append("".join(pieces))
+        return chunks
 
-    def _add_entries(self, t: BtfType) -> None:
-        pieces = self._pieces
+    def write(self, t: BtfType) -> None:
+        raise NotImplementedError
+
+    def _word(self, label: str, text: str) -> None:
+        self._pieces.append(label)
+        self._pieces.append(text)
+
+    def _add(self, label: str, number: int) -> None:
+        is_ready = 0 <= number < len(self._numbers)
+        self._word(label, self._numbers[number] if is_ready else str(number))
+
+
+class _Text(_Writer):
+    def __init__(self, btf: Btf) -> None:
+        super().__init__(btf, "\n")
+        self._kinds = [f"] {name} '" for name in types.KIND_NAMES]
+
+    def write(self, t: BtfType) -> None:
+        self._add("[", t.id)
+        self._name(self._kinds[t.kind], t.name)
+        if t.kind == types.FUNC:
+            self._add("' type_id=", t.type)
+            self._word(" linkage=", _linkage(t))
+        elif t.kind == types.FUNC_PROTO:
+            self._add("' ret_type_id=", t.type)
+            self._add(" vlen=", len(t.members))
+        else:
+            fields = [f"{key}={value}" for key, value in _fields(t).items()]
+            self._word("' ", (", " if t.kind == types.VAR else " ").join(fields))
         for member in t.members:
             if t.kind == types.DATASEC:
-                pieces.append("\n\t" + _variable_line(member, self._btf[member.type]))
+                self._word("\n\t", _variable_line(member, self._btf[member.type]))
                 continue
-            pieces.append("\n\t'")
-            pieces.append(self._shown(member.name))
+            self._name("\n\t'", member.name)
             self._add("' type_id=", member.type)
             if t.kind != types.FUNC_PROTO:
                 self._add(" bits_offset=", member.bit_offset)
                 if member.bit_size:
                     self._add(" bitfield_size=", member.bit_size)
         for entry in t.enumerators:
-            pieces.append("\n\t'")
-            pieces.append(self._shown(entry.name))
+            self._name("\n\t'", entry.name)
             self._add("' val=", entry.value)
             if t.kind == types.ENUM64:
-                pieces.append("LL" if t.kind_flag else "ULL")
+                self._pieces.append("LL" if t.kind_flag else "ULL")
 
-    def _add(self, label: str, number: int) -> None:
-        self._pieces.append(label)
-        self._pieces.append(str(number))
-
-    def _shown(self, name: str) -> str:
-        return (name if self._is_plain else escape(name)) or _ANONYMOUS
+    def _name(self, label: str, name: str) -> None:
+        self._word(label, (name if self._is_plain else escape(name)) or _ANONYMOUS)
 
 
-def records(subject: Subject) -> list[dict[str, object]]:
-    return [_record(t) for t in btf_types(subject)]
+class _Json(_Writer):
+    def __init__(self, btf: Btf) -> None:
+        super().__init__(btf, ", ")
+        self._kinds = [f', "kind": "{name}", "name": "' for name in types.KIND_NAMES]
+
+    def write(self, t: BtfType) -> None:
+        self._add('{"id": ', t.id)
+        self._name(self._kinds[t.kind], t.name)
+        self._pieces.append('"')
+        if t.kind == types.FUNC:
+            self._add(', "type_id": ', t.type)
+            self._word(', "linkage": "', _linkage(t))
+            self._pieces.append('"}')
+        elif t.kind == types.FUNC_PROTO:
+            self._add(', "ret_type_id": ', t.type)
+            self._add(', "vlen": ', len(t.members))
+            self._entries(t, ', "params": [')
+        else:
+            for key, value in _fields(t).items():
+                self._word(f', "{key}": ', f'"{value}"' if isinstance(value, str) else str(value))
+            if t.kind in _LISTS:
+                self._entries(t, _LISTS[t.kind])
+            else:
+                self._pieces.append("}")
+
+    def _entries(self, t: BtfType, opening: str) -> None:
+        pieces = self._pieces
+        pieces.append(opening)
+        for member in t.members:
+            if t.kind == types.DATASEC:
+                self._add('{"type_id": ', member.type)
+                self._add(', "offset": ', member.bit_offset // 8)
+                self._add(', "size": ', member.bit_size // 8)
+            else:
+                self._name('{"name": "', member.name)
+                self._add('", "type_id": ', member.type)
+                if t.kind != types.FUNC_PROTO:
+                    self._add(', "bits_offset": ', member.bit_offset)
+                if member.bit_size:
+                    self._add(', "bitfield_size": ', member.bit_size)
+            pieces.append("}, ")
+        for entry in t.enumerators:
+            self._name('{"name": "', entry.name)
+            self._add('", "val": ', entry.value)
+            pieces.append("}, ")
+        if t.members or t.enumerators:
+            pieces[-1] = "}"
+        pieces.append("]}")
+
+    def _name(self, label: str, name: str) -> None:
+        self._word(label, (name if self._is_plain else json.dumps(name)[1:-1]) or _ANONYMOUS)
 
 
-def _record(t: BtfType) -> dict[str, object]:
-    kind = types.KIND_NAMES[t.kind]
-    return {"id": t.id, "kind": kind, "name": t.name or _ANONYMOUS, **_fields(t), **_entries(t)}
+def _linkage(t: BtfType) -> str:
+    return _LINKAGES.get(t.linkage, "(unknown)")
 
 
 def _fields(t: BtfType) -> dict[str, object]:
     kind = t.kind
-    if kind in (types.FUNC, types.VAR):
-        return {"type_id": t.type, "linkage": _LINKAGES.get(t.linkage, "(unknown)")}
-    if kind == types.FUNC_PROTO:
-        return {"ret_type_id": t.type, "vlen": len(t.members)}
+    if kind == types.VAR:
+        return {"type_id": t.type, "linkage": _linkage(t)}
     if kind in types.RECORDS or kind == types.DATASEC:
         return {"size": t.size, "vlen": len(t.members)}
     if kind in types.ENUMS:
@@ -134,27 +200,3 @@ def _variable_line(entry: Member, variable: BtfType) -> str:
     kind = types.KIND_NAMES[variable.kind] if variable.id else "UNKNOWN"
     place = f"offset={entry.bit_offset // 8} size={entry.bit_size // 8}"
     return f"type_id={entry.type} {place} ({kind} '{escape(variable.name) or _ANONYMOUS}')"
-
-
-def _entries(t: BtfType) -> dict[str, object]:
-    if t.kind == types.FUNC_PROTO:
-        return {"params": [{"name": m.name or _ANONYMOUS, "type_id": m.type} for m in t.members]}
-    if t.kind in types.RECORDS:
-        return {"members": [_member_record(m) for m in t.members]}
-    if t.kind in types.ENUMS:
-        return {"values": [{"name": e.name or _ANONYMOUS, "val": e.value} for e in t.enumerators]}
-    if t.kind == types.DATASEC:
-        variables = [
-            {"type_id": m.type, "offset": m.bit_offset // 8, "size": m.bit_size // 8}
-            for m in t.members
-        ]
-        return {"vars": variables}
-    return {}
-
-
-def _member_record(m: Member) -> dict[str, object]:
-    record: dict[str, object] = {"name": m.name or _ANONYMOUS, "type_id": m.type}
-    record["bits_offset"] = m.bit_offset
-    if m.bit_size:
-        record["bitfield_size"] = m.bit_size
-    return record

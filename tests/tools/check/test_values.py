@@ -37,7 +37,7 @@ def operands(count, bits):
     def operand():
         low, number, high = sorted(rng.choices(EDGES[: rng.choice((3, 6, 14))], k=3))
         known = rng.choice((0, 1, 0xF0, rng.getrandbits(64)))
-        value = (values.NUMBER, low, high, number & known, ~number & known)
+        value = values.Value(values.NUMBER, low, high, number & known, ~number & known)
         if low == high or rng.random() < 0.4:
             value = values.constant(number)
         return value, number, number % 2**bits
@@ -46,9 +46,9 @@ def operands(count, bits):
 
 
 def holds(value, number):
-    kind, low, high, ones, zeros = value
+    kind, low, high = value.span()
     in_range = kind == values.NUMBER and 0 <= low <= number <= high <= values.MAX
-    return in_range and number & ones == ones and not number & zeros
+    return in_range and number & value.ones == value.ones and not number & value.zeros
 
 
 def test_joining_and_extending():
@@ -76,8 +76,8 @@ def test_arithmetic(bits):
         for code, operation in operations.items():
             result = values.compute(code, left, right, bits)
             assert holds(result, operation(a, b) % 2**bits), (code, left, right)
-            if left[1] == left[2] and right[1] == right[2] < bits:
-                assert result[1] == result[2]
+            if left.low == left.high and right.low == right.high < bits:
+                assert result.low == result.high
 
 
 @pytest.mark.parametrize("bits", [32, 64])
@@ -92,5 +92,5 @@ def test_comparisons(bits):
         for code, outcome in outcomes.items():
             narrowed = values.assume(code, outcome, left, right, bits)
             assert holds(narrowed[0], whole_a) and holds(narrowed[1], whole_b), (code, left, right)
-            if left[1] == left[2] and right[1] == right[2]:
+            if left.low == left.high and right.low == right.high:
                 assert values.assume(code, not outcome, left, right, bits) is None
