@@ -3,19 +3,22 @@
 import io
 import os
 import struct
+import zlib
 from collections import Counter
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from elftools.common.utils import struct_parse
 from elftools.elf.constants import SH_FLAGS, SHN_INDICES
-from elftools.elf.elffile import ELFFile
+from elftools.elf.structs import ELFStructs
 
 from cfront.elf.contents import ELF_MAGIC, read_bytes
 from cfront.elf.errors import ElfError, reading
 
 MAX_UNCOMPRESSED_SIZE = 1 << 30
-_HEADER_SIZE = {1: 52, 2: 64}  # by the class byte, which follows the magic
+_BITS = {b"\1": 32, b"\2": 64}  # by the class byte, which follows the magic
+_BYTE_ORDERS: dict[bytes, Literal["little", "big"]] = {b"\1": "little", b"\2": "big"}
+_MANY_SEGMENTS = 0xFFFF  # their number is then in section 0
 _SPECIAL_SECTIONS = {"SHN_UNDEF": 0, "SHN_ABS": 0xFFF1, "SHN_COMMON": 0xFFF2}
 
 
@@ -77,14 +80,18 @@ class ElfFile:
         self._data = data
         if not data.startswith(ELF_MAGIC):
             raise ElfError(name, "not an ELF file" if data else "the file is empty")
-        self.slice(0, _HEADER_SIZE.get(data[4], 0) if len(data) > 4 else 52, "the ELF header")
-        with reading(name, "ELF header"):
-            self.reader = ELFFile(io.BytesIO(data))
-        self.bits: int = self.reader.elfclass
-        self.byte_order: Literal["little", "big"] = "little" if self.reader.little_endian else "big"
-        self.struct_order = "<" if self.reader.little_endian else ">"
-        self.machine = _constant(self.reader["e_machine"])  # "BPF", "X86_64", "AMDGPU", ...
-        self.type = _constant(self.reader["e_type"])  # "REL", "EXEC", "DYN", "CORE"
+        header = self.slice(0, 64 if data[4:5] == b"\2" else 52, "the ELF header")
+        if data[4:5] not in _BITS or data[5:6] not in _BYTE_ORDERS:
+            raise ElfError(name, "damaged ELF header (unknown class or byte order)")
+        self.bits, self.byte_order = _BITS[data[4:5]], _BYTE_ORDERS[data[5:6]]
+        self.struct_order = "<" if self.byte_order == "little" else ">"
+        # pyelftools' layouts without its ELFFile, which takes as long again to import.
+        self._layouts = ELFStructs(self.byte_order == "little", self.bits)
+        self._layouts.create_basic_structs()
+        self._header = self._table(header, self._layouts.Elf_Ehdr)[0]
+        self._layouts.create_advanced_structs(self._header["e_type"], self._header["e_machine"])
+        self.machine = _constant(self._header["e_machine"])  # "BPF", "X86_64", "AMDGPU", ...
+        self.type = _constant(self._header["e_type"])  # "REL", "EXEC", "DYN", "CORE"
         self._has_mips_relocations = self.machine == "MIPS" and self.bits == 64
         self._symbol_tables: dict[int, list[Symbol]] = {}
 
@@ -105,15 +112,15 @@ class ElfFile:
     @cached_property
     def sections(self) -> list[Section]:
         """Every section by number, the null section included."""
-        start, layout = self.reader["e_shoff"], self.reader.structs.Elf_Shdr
+        start, layout = self._header["e_shoff"], self._layouts.Elf_Shdr
         if start == 0:
             return []
         what = "the section table"
         # A count or a name table's number too large for the ELF header is in section 0.
         first = self._table(self.slice(start, layout.sizeof(), what), layout)[0]
-        count = self.reader["e_shnum"] or first["sh_size"]
+        count = self._header["e_shnum"] or first["sh_size"]
         headers = self._table(self.slice(start, count * layout.sizeof(), what), layout)
-        names_at = self.reader["e_shstrndx"]
+        names_at = self._header["e_shstrndx"]
         if names_at == SHN_INDICES.SHN_XINDEX:
             names_at = first["sh_link"]
         if names_at >= count:
@@ -138,10 +145,14 @@ class ElfFile:
 
     @cached_property
     def segments(self) -> list[Segment]:
-        layout = self.reader.structs.Elf_Phdr
-        with reading(self.name, "segment table"):
-            size = self.reader.num_segments() * layout.sizeof()
-        headers = self._table(self.slice(self.reader["e_phoff"], size, "the segment table"), layout)
+        layout = self._layouts.Elf_Phdr
+        count = self._header["e_phnum"]
+        if count == _MANY_SEGMENTS and self.sections:
+            count = self.sections[0].info
+        size = count * layout.sizeof()
+        headers = self._table(
+            self.slice(self._header["e_phoff"], size, "the segment table"), layout
+        )
         return [
             Segment(_constant(h["p_type"]), h["p_offset"], h["p_filesz"], h["p_align"])
             for h in headers
@@ -163,7 +174,8 @@ class ElfFile:
         if not section.flags & SH_FLAGS.SHF_COMPRESSED:
             return data
         with reading(self.name, f"compressed section {section.name}"):
-            header = struct_parse(self.reader.structs.Elf_Chdr, io.BytesIO(data))
+            stream = io.BytesIO(data)
+            header = struct_parse(self._layouts.Elf_Chdr, stream)
             if header["ch_type"] != "ELFCOMPRESS_ZLIB":
                 raise ElfError(self.name, f"section {section.name} is compressed, but not by zlib")
             if not 0 < header["ch_size"] <= MAX_UNCOMPRESSED_SIZE:
@@ -171,7 +183,7 @@ class ElfFile:
                 raise ElfError(
                     self.name, f"section {section.name} unpacks to 0 or over {limit} MiB"
                 )
-            return self.reader.get_section(section.number).data()
+            return zlib.decompressobj().decompress(stream.read(), header["ch_size"])
 
     def section_data(self, name: str) -> bytes | None:
         """The bytes of the first section called `name`, or None if there is none."""
@@ -228,7 +240,7 @@ class ElfFile:
     def _symbols_in(self, table: Section) -> list[Symbol]:
         if table.number not in self._symbol_tables:
             names = self.data(self._linked(table))
-            entries = self._table(self.data(table), self.reader.structs.Elf_Sym)
+            entries = self._table(self.data(table), self._layouts.Elf_Sym)
             self._symbol_tables[table.number] = [
                 self._symbol(entry, names, position) for position, entry in enumerate(entries)
             ]

@@ -10,7 +10,28 @@ from cfront.bpf import instructions as bpf
 from cfront.bpf.decoding import Instruction, destinations
 
 _LOOK_AHEAD: Final = 400
-_ARGUMENTS: Final = frozenset(range(1, 6))
+_ARGUMENTS: Final = 0b111110
+
+
+class _Holders:
+    """The places that hold the constant, or something computed from it."""
+
+    def __init__(self, register: int) -> None:
+        self.registers = 1 << register  # a bit for each
+        self.slots: list[int] = []  # of the stack, by their negative offsets
+
+    def has(self, place: int) -> bool:
+        return place in self.slots if place < 0 else self.registers >> place & 1 == 1
+
+    def set(self, place: int, holds: bool) -> None:
+        if holds == self.has(place):
+            return
+        if place >= 0:
+            self.registers ^= 1 << place
+        elif holds:
+            self.slots.append(place)
+        else:
+            self.slots.remove(place)
 
 
 def consumer_of(code: list[Instruction], index: int, end: int) -> int:
@@ -18,11 +39,11 @@ def consumer_of(code: list[Instruction], index: int, end: int) -> int:
     first = code[index]
     if first.opcode & bpf.CLASS_MASK in bpf.MEMORY_CLASSES:
         return index
-    holders = {first.dst}  # registers, and stack slots by their negative offsets
+    holders = _Holders(first.dst)
     in_address = False
     at = index + (2 if first.opcode == bpf.LOAD_64 else 1)
     for _ in range(_LOOK_AHEAD):
-        if not holders or not 0 <= at < end:
+        if not (holders.registers or holders.slots) or not 0 <= at < end:
             break
         instruction = code[at]
         if _consumes(instruction, holders):
@@ -32,43 +53,42 @@ def consumer_of(code: list[Instruction], index: int, end: int) -> int:
                 return at
             at = next(iter(destinations(instruction, at, [])), end)
             continue
-        in_address |= instruction.opcode == bpf.ADD_REGISTER and instruction.src in holders
+        in_address |= instruction.opcode == bpf.ADD_REGISTER and holders.has(instruction.src)
         _track(instruction, holders)
         at += 2 if instruction.opcode == bpf.LOAD_64 else 1
     return index
 
 
-def _consumes(instruction: Instruction, holders: set[int]) -> bool:
+def _consumes(instruction: Instruction, holders: _Holders) -> bool:
     opcode, dst, src, _, _ = instruction.fields()
     group = opcode & bpf.CLASS_MASK
     if opcode == bpf.CALL:
-        return not holders.isdisjoint(_ARGUMENTS)
+        return holders.registers & _ARGUMENTS != 0
     if opcode == bpf.EXIT:
-        return 0 in holders
+        return holders.has(0)
     if group == bpf.LDX:
-        return src in holders
+        return holders.has(src)
     if group in (bpf.ST, bpf.STX):
-        return dst in holders or (group == bpf.STX and src in holders and dst != bpf.FRAME_POINTER)
+        return holders.has(dst) or (
+            group == bpf.STX and holders.has(src) and dst != bpf.FRAME_POINTER
+        )
     if opcode in bpf.JUMPS and opcode not in bpf.NEVER_FALL_THROUGH:
-        return dst in holders or (bool(opcode & bpf.FROM_REGISTER) and src in holders)
+        return holders.has(dst) or (bool(opcode & bpf.FROM_REGISTER) and holders.has(src))
     return False
 
 
-def _track(instruction: Instruction, holders: set[int]) -> None:
+def _track(instruction: Instruction, holders: _Holders) -> None:
     opcode, dst, src, offset, _ = instruction.fields()
     group = opcode & bpf.CLASS_MASK
     if group in (bpf.ALU, bpf.ALU64):
-        kept = dst in holders and opcode & bpf.OPERATION_MASK != bpf.MOV
-        written, holds = dst, kept or (bool(opcode & bpf.FROM_REGISTER) and src in holders)
+        kept = holders.has(dst) and opcode & bpf.OPERATION_MASK != bpf.MOV
+        written, holds = dst, kept or (bool(opcode & bpf.FROM_REGISTER) and holders.has(src))
     elif group in (bpf.LDX, bpf.LD):
-        written, holds = dst, src == bpf.FRAME_POINTER and offset < 0 and offset in holders
+        written, holds = dst, src == bpf.FRAME_POINTER and offset < 0 and holders.has(offset)
     elif group == bpf.STX and dst == bpf.FRAME_POINTER and offset < 0:
-        written, holds = offset, src in holders
+        written, holds = offset, holders.has(src)
     elif opcode == bpf.CALL:
         written, holds = 0, False
     else:
         return
-    if holds:
-        holders.add(written)
-    else:
-        holders.discard(written)
+    holders.set(written, holds)

@@ -6,11 +6,11 @@ The macro gives them to an inlined function, whose name is the program's behind 
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from cfront.btf.reader import MAX_DEPTH
-from cfront.elf import dwarf
 from cfront.elf.file import ElfFile
 
 if TYPE_CHECKING:
     from cfront import Unit
+    from cfront.elf.dwarf import Entry
     from cfront.views.tree import Type
 
 _PREFIX: Final = "____"
@@ -51,6 +51,8 @@ def is_in_dwarf(elf: ElfFile, program: str) -> bool:
 
 def in_dwarf(elf: ElfFile) -> dict[str, list[Parameter]]:
     """By program. Empty if the object has no DWARF, as after `bpftool gen object`."""
+    from cfront.elf import dwarf  # slow to import, and most objects do not need it
+
     return {
         function.name.removeprefix(_PREFIX): [
             Parameter(each.name, _shape_in_dwarf(each)) for each in function.children[1:]
@@ -59,8 +61,10 @@ def in_dwarf(elf: ElfFile) -> dict[str, list[Parameter]]:
     }
 
 
-def _shape_in_dwarf(parameter: dwarf.Entry) -> Shape:
-    chain: list[dwarf.Entry] = []
+def _shape_in_dwarf(parameter: "Entry") -> Shape:
+    from cfront.elf import dwarf
+
+    chain: list[Entry] = []
     entry = parameter.reference("type")
     while entry is not None and len(chain) < MAX_DEPTH:
         chain.append(entry)
