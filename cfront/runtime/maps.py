@@ -180,9 +180,10 @@ class Globals(MutableMapping[str, Any]):
         return self._owner._types.codec(variable.type_id).decode(data)
 
     def __setitem__(self, name: str, value: Any) -> None:
+        encoded = self._encoded(name, value)
         if self._variables[name].is_constant:
             raise BpfError(f"'{name}' is constant once loaded: give it to load() in `globals`")
-        self._owner._raw.write_global(*self._encoded(name, value))
+        self._owner._raw.write_global(*encoded)
 
     def __delitem__(self, name: str) -> None:
         raise TypeError("a global variable cannot be deleted")
@@ -204,6 +205,8 @@ class Globals(MutableMapping[str, Any]):
 
     def _encoded(self, name: str, value: Any) -> tuple[str, int, bytes]:
         variable = self._variables[name]
+        if variable.map.endswith(".kconfig"):
+            raise BpfError(f"cannot set '{name}': libbpf takes it from the kernel's configuration")
         try:
             data = self._owner._types.codec(variable.type_id).encode(value)
         except (TypeError, ValueError) as error:

@@ -1,5 +1,6 @@
 """What `cfront check --load` does: asks the verifiers of several kernels about every program."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,7 +9,10 @@ from cfront.basic.diagnostics import Diagnostic
 from cfront.runtime.errors import BpfError, GuestError, LoadError
 from cfront.runtime.guest.guest import Guest
 from cfront.tools.check.bpf_object import BpfObject
+from cfront.tools.output import short_names
 from cfront.tools.programs import Built
+
+_IMAGE_PREFIX = re.compile(r"^vmlinuz-")
 
 
 class Verdict(NamedTuple):
@@ -60,8 +64,9 @@ def try_loading(
     kernels: list[Kernel] = []
     problems: dict[str, Problem] = {}
     done, total = 0, len(all_rows) * len(images)
-    for image in images:
-        name, error, is_clean = Path(image).name.removeprefix("vmlinuz-"), None, True
+    names = short_names([Path(image) for image in images], _IMAGE_PREFIX)
+    for image, name in zip(images, names, strict=True):
+        error, is_clean = None, True
         progress(done, total)
         try:
             with Guest(image, **guest_options) as guest:

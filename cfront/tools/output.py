@@ -1,6 +1,8 @@
 """What the tools share in writing text and JSON."""
 
+import re
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 from typing import Any
 
 from cfront.basic.source import Position
@@ -21,6 +23,15 @@ def table(rows: Sequence[Sequence[object]], indent: str = "") -> Iterator[str]:
     widths = [min(max(map(len, column)), 48) for column in zip(*cells, strict=True)]
     for row in cells:
         yield indent + "  ".join(map(str.ljust, row, widths)).rstrip()
+
+
+def short_names(paths: Sequence[PurePath], noise: re.Pattern[str]) -> list[str]:
+    """As many of each path's last parts as tell them all apart, less what `noise` matches."""
+    for count in range(1, max((len(path.parts) for path in paths), default=0) + 1):
+        names = [noise.sub("", "/".join(path.parts[-count:])) for path in paths]
+        if len(set(names)) == len(set(paths)):
+            return names
+    return [str(path) for path in paths]
 
 
 def counted(number: int, noun: str) -> str:

@@ -24,7 +24,8 @@ def check(runner, old_runner, monkeypatch, tmp_path, capsys):
     guests = {"vmlinuz-new": runner.guest, "vmlinuz-old": old_runner.guest}
 
     def boot(image, kvm, timeout):
-        return nullcontext(guests[image]) if image in guests else cfront.Guest(image)
+        name = Path(image).name
+        return nullcontext(guests[name]) if name in guests else cfront.Guest(image)
 
     def run(*words, source=SOURCE):
         Path("a.c").write_text(source)
@@ -50,6 +51,11 @@ def test_table_and_diagnostics(check):
     assert first.startswith("a.c:4:") and "error: on old, new: " in first
     assert second.startswith("a.c:5:") and "on old: this kernel lacks an instruction" in second
     assert "processed" not in errors
+
+
+def test_images_of_one_name_are_told_apart(check):
+    _, table, _ = check("a.c", "--load", "a/vmlinuz-new", "b/vmlinuz-new")
+    assert table.split()[:3] == ["program", "a/vmlinuz-new", "b/vmlinuz-new"]
 
 
 def test_success_with_the_file_last(check):

@@ -31,6 +31,17 @@ def test_globals_before_and_after_the_load(bpf):
         bpf.globals["sent"] = -1
 
 
+def test_a_kconfig_variable_is_read_and_not_set(runner):
+    unit = cfront.compile("""
+        extern unsigned LINUX_KERNEL_VERSION __attribute__((section(".kconfig")));
+        __attribute__((section("tc"))) int major(void *c) { return LINUX_KERNEL_VERSION >> 16; }
+    """)
+    with runner.guest.load(unit) as loaded:
+        assert loaded.globals["LINUX_KERNEL_VERSION"] >> 16 == 6
+    with pytest.raises(cfront.BpfError, match="libbpf takes it from the kernel's configuration"):
+        runner.guest.load(unit, globals={"LINUX_KERNEL_VERSION": 1})
+
+
 def test_hash_map_with_records(bpf):
     flows = bpf.maps["flows"]
     flows[7, 80] = {"name": "web"}

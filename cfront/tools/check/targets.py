@@ -14,6 +14,7 @@ from cfront.elf.contents import read_bytes
 from cfront.elf.errors import ElfError
 from cfront.tools.check import versions
 from cfront.tools.check.target_kernel import Release, TargetKernel
+from cfront.tools.output import short_names
 from cfront.tools.subject import Subject
 
 RUNNING_KERNEL: Final = Path("/sys/kernel/btf")
@@ -53,7 +54,9 @@ def find_targets(paths: Iterable[str | os.PathLike[str]]) -> list[TargetFiles]:
             _last_kernel(targets, path).named_modules.append(path)
         else:
             targets.append(TargetFiles(path))
-    _name(targets)
+    names = short_names([each.path for each in targets], _BTF_SUFFIX)
+    for target, name in zip(targets, names, strict=True):
+        target.name = name
     return targets
 
 
@@ -136,18 +139,6 @@ def _is_module(path: Path) -> bool:
     if _MODULE_SUFFIX.search(path.name):
         return True
     return path.is_file() and is_btf(_start_of(path)) and is_split(read_bytes(path))
-
-
-def _name(targets: list[TargetFiles]) -> None:
-    """Name each target by as many of its path's last parts as tell them all apart."""
-    distinct = len({target.path for target in targets})
-    for count in range(1, max((len(target.path.parts) for target in targets), default=0) + 1):
-        for target in targets:
-            target.name = _BTF_SUFFIX.sub("", "/".join(target.path.parts[-count:]))
-        if len({target.name for target in targets}) == distinct:
-            return
-    for target in targets:
-        target.name = str(target.path)
 
 
 def load(files: TargetFiles, libbpf: Release | None = None) -> TargetKernel:
