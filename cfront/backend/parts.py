@@ -102,7 +102,8 @@ class _Graph:
         if isinstance(item, Variable):
             is_unwritten = item.is_local and item.has_only_plain_uses and not self.is_root(item)
             return (item.is_constant or is_unwritten) and not item.is_volatile
-        assert isinstance(item, Function)
+        if not isinstance(item, Function):  # an alias
+            return False
         if item.linkage != ir.EXTERNAL or "alwaysinline" in item.attributes:
             return True
         return "noinline" not in item.attributes and self.cost(item.name) < _NEVER_INLINED

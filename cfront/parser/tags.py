@@ -140,11 +140,13 @@ def _parse_member(parser: Parser, record: RecordDecl) -> Stmt:
 
 
 def _parse_field(parser: Parser, record: RecordDecl, shared: ParsedSpecifiers) -> Decl:
-    """member-declarator: (declarator | declarator? ':' constant-expression) attributes"""
+    """member-declarator: attributes (declarator | declarator? ':' width) attributes"""
+    before = attributes.parse_attributes(parser)
     if parser.token.kind == ":":
         declarator = Declarator(parser.token.loc)
     else:
         declarator = declarators.parse_declarator(parser, declarators.MEMBER)
+    declarator.attributes = before + declarator.attributes
     width: Expr | None = None
     if parser.token.kind != ";":
         declarator.attributes += attributes.parse_attributes(parser)

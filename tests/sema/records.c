@@ -37,3 +37,6 @@ struct squeezed { char c; long l; };
 struct relaxed { char c; long l; };
 _Static_assert(sizeof(struct squeezed) == 10 && sizeof(struct relaxed) == 16, "");
 #pragma pack(pop) // expected-warning {{#pragma pack(pop, ...) failed: stack empty}}
+
+struct later_member { char a, __attribute__((aligned(4))) b, c; };
+_Static_assert(__builtin_offsetof(struct later_member, c) == 5, "only b is aligned");

@@ -1,10 +1,14 @@
 // RUN: %cfront -g0 -S -emit-llvm -Werror %s -o - | FileCheck %s
+// RUN: %cfront -c %s -o %t
 
 // An alias stays one when it is declared again.
 int real(void) { return 1; }
 int other(void) __attribute__((weak, alias("real")));
 int other(void);
 // CHECK-DAG: @other = weak {{.*}}alias {{.*}}@real
+
+int strong(void) __attribute__((alias("real")));
+int caller(void) { return strong(); }
 
 // The pragma yields to an attribute on an earlier declaration.
 __attribute__((visibility("default"))) int shown(void);
