@@ -12,7 +12,7 @@ from ctypes import CDLL, Array, byref, c_char_p, c_size_t, c_void_p, string_at
 import llvmlite.utils
 
 from cfront.backend.protocol import SUCCEEDED, Job, Reply
-from cfront.verifier.options import RULE_FAULT
+from cfront.verifier.options import NO_HOISTING, RULE_FAULT
 from cfront.verifier.rules import repair
 
 # As clang reads `-O`. Functions carry `optsize` themselves. Any other level is the highest.
@@ -97,7 +97,11 @@ class Llvm:
         return variables
 
     def _repaired(self, module: c_void_p, job: Job) -> c_void_p:
-        text = repair(self._text("PrintModuleToString", module).decode("latin-1"), job.cpu)
+        optimized = self._text("PrintModuleToString", module).decode("latin-1")
+        text, may_hoist = repair(optimized, job.cpu)
+        # A function that parts share must come out the same in each.
+        if not may_hoist or "internal" in job.linkages.values():
+            self._set_option(NO_HOISTING)
         if text is not None:
             module = self._checked(
                 "ParseAssembly", self._call("ContextCreate"), text.encode("latin-1")

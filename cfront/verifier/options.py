@@ -6,15 +6,15 @@ from typing import Final
 
 # What LLVM must not do at all, since it cannot be undone in the optimised IR.
 LLVM_OPTIONS: Final = (
-    # A loop keeps its counter and its `<`, from which the verifier learns the counter's bounds.
-    "-disable-lsr",
+    # A loop keeps its `<`, from which the verifier learns the counter's bounds.
     "-disable-lftr",
     "-indvars-predicate-loops=false",
-    # The code generator moves nothing out of a loop, where it would pass the loop's own tests.
-    "-disable-machine-licm",
     # A function keeps the parameters that its BTF describes.
     "-opt-disable=deadargelim,argpromotion",
 )
+
+# The code generator then moves nothing out of a loop, where it would pass the loop's own tests.
+NO_HOISTING: Final = "-disable-machine-licm"
 
 # `-mcpu=v4` allows jump tables, but many kernels that take v4 code, such as 6.12, refuse them.
 NO_JUMP_TABLES: Final = "-bpf-min-jump-table-entries=1000000"

@@ -12,6 +12,7 @@ from cfront.verifier import (
     data,
     folded_offsets,
     kinds,
+    loops,
     pointers,
     relocations,
     repeated_stops,
@@ -39,11 +40,12 @@ _RULES: Final = (
     bounds.keep_bounds,
     pointers.keep_null_tests_apart,
     pointers.keep_choices_together,
+    loops.keep_counters,
 )
 
 
-def repair(text: str, cpu: str) -> str | None:
-    """Gives None if the module needs no change."""
+def repair(text: str, cpu: str) -> tuple[str | None, bool]:
+    """Gives the new text unless it is the same, and whether code may be moved out of loops."""
     module = Module(text, cpu)
     kinds.find_contexts(module)
     data.find_tables(module)
@@ -52,4 +54,5 @@ def repair(text: str, cpu: str) -> str | None:
             rule(module, definition)
             definition.apply_edits()
     changed = any([definition.is_changed for definition in module.functions.values()])
-    return module.render() if changed else None
+    may_hoist = not any(loops.has_guarded_address(each) for each in module.functions.values())
+    return module.render() if changed else None, may_hoist

@@ -1,0 +1,66 @@
+"""LLVM may rewrite a loop that counts between constants, and no other."""
+
+import pytest
+from support.core import SEC
+from support.kernel import Run
+
+import cfront
+
+PRELUDE = """
+static unsigned (*const random32)(void) = (void *)7;
+volatile unsigned cells[64];
+unsigned long first, last;
+"""
+COUNTS = {
+    "int i = 0; i < 100; i++": range(100),
+    "int i = 3; i <= 100; i += 7": range(3, 101, 7),
+    "long i = 1; i < 99; i += 2": range(1, 99, 2),
+    "int i = 90; i > 4; i--": range(90, 4, -1),
+    "long i = 90; i >= 0; i -= 4": range(90, -1, -4),
+    "int i = -9; i < 9; i++": range(-9, 9),
+    "unsigned char i = 100; i < 255; i++": range(100, 255),
+    "signed char i = 100; i < 127; i++": range(100, 127),
+    "unsigned i = 0x7ffffff0; i < 0x80000010; i++": range(0x7FFFFFF0, 0x80000010),
+}
+LOOP = '_Pragma("nounroll") for'
+
+
+def build(body, *flags):
+    source = f"{PRELUDE} {SEC('tc')} int run(void *skb) {{ {body} }}"
+    return cfront.compile(source, flags=list(flags))
+
+
+@pytest.mark.parametrize("cpu", ["v1", "v3"])
+def test_a_counted_loop_runs_each_of_its_rounds(executor, cpu):
+    source = PRELUDE + "".join(
+        f"""{SEC("tc")} int count{number}(void *skb) {{
+            unsigned sum = 0;
+            {LOOP} ({head}) sum = sum * 3 + cells[0] + i;
+            return sum; }}"""
+        for number, head in enumerate(COUNTS)
+    )
+    runs = [Run(f"count{number}") for number in range(len(COUNTS))]
+    result = executor.load(cfront.compile(source, flags=[f"-mcpu={cpu}"]).object, runs=runs)
+    sums = [sum(i * 3**n for n, i in enumerate(reversed(each))) % 2**32 for each in COUNTS.values()]
+    assert [run.value for run in result.runs] == sums
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"{LOOP} (int i = 0; i < 64; i++) if (cells[i] == first) return 1; return 0;",
+        f"{LOOP} (int i = 0; i < 64; i++) if (random32()) cells[i] = 7; return 0;",
+    ],
+    ids=["search", "invariant"],
+)
+def test_the_rules_leave_a_counted_loop_to_llvm(body):
+    assert build(body).object == build(body, "-fno-verifier-rules").object
+
+
+@pytest.mark.parametrize("cpu", ["v1", "v3"])
+def test_a_counter_with_a_variable_start_keeps_the_bounds_of_its_test(runner, cpu):
+    body = f"""unsigned sum = 0;
+        {LOOP} (unsigned long i = first, n = 0; n < 20; n++, i++) if (i < 64) sum += cells[i];
+        return sum;"""
+    assert runner.run(build(body, f"-mcpu={cpu}").object, "run") == 0
+    assert not runner.load(build(body, f"-mcpu={cpu}", "-fno-verifier-rules").object).loaded
