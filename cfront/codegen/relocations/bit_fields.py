@@ -41,9 +41,11 @@ class _Field:
         self.skipped = integer(64, 0)  # bytes, from the unit's start
         if 0 < self.window.alignment < 8:
             first = left if self.big_endian else ir.binary("sub", self.right, left)
-            skipped = ir.with_number("and", first, -8 * self.window.alignment)
-            left = ir.binary("sub" if self.big_endian else "add", left, skipped)
-            self.skipped = ir.with_number("lshr", skipped, 3)
+            # As assembly, since LLVM would copy a register here.
+            operator = "-" if self.big_endian else "+"
+            text = f"$0 &= {-8 * self.window.alignment}\n$1 {operator}= $0\n$0 >>= 3"
+            pair = chains.assembly(fn, "{ i64, i64 }", text, "=&r,=&r,0,1", [first, left])
+            self.skipped, left = ir.extract(pair, 0, "i64"), ir.extract(pair, 1, "i64")
         self.left: Final = left
         self.spare: Final = ir.binary("sub", self.right, left) if self.big_endian else left
         self.change: tuple[Value, Value] | None = None  # the bits to keep, and those to set
