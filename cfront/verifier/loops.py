@@ -28,7 +28,8 @@ def keep_counters(module: Module, definition: Definition) -> None:
         steps = [step for step in steps if _is_step(function, phi, step.value)]
         if len(steps) == 1 and _is_exact(function, steps[0]):
             _end_on_equality(function, steps[0])
-            continue
+            if _stays_exact(function, phi):
+                continue
         for step in steps:  # `freeze` costs nothing, and LLVM no longer sees a counter
             step.set(function, step.writer(function).compute(f"freeze {phi.type} {step.value}"))
 
@@ -69,10 +70,19 @@ def _is_step(function: Function, phi: Instruction, value: str) -> bool:
 
 
 def _is_exact(function: Function, step: Use) -> bool:
-    """Whether the counter has a constant start and stride, and so has all that LLVM makes of it."""
-    phi, sum = step.instruction, function.definitions[step.value]
-    if len(phi.operands) != 2 or number_of(phi.operands[1 - step.index]) is None:
+    """Whether the counter has a constant start and a constant stride."""
+    phi, added = step.instruction, function.definitions[step.value]
+    if len(phi.operands) != 2 or added.opcode != "add" or added.operands[0] != phi.name:
         return False
+    return _start(step) is not None and bool(number_of(added.operands[1]))
+
+
+def _start(step: Use) -> int | None:
+    return number_of(step.instruction.operands[1 - step.index])
+
+
+def _stays_exact(function: Function, phi: Instruction) -> bool:
+    """Whether any other counter that LLVM makes of an exact one is exact too."""
     # In an open-ended loop the verifier may forget a second counter, which no test then bounds.
     is_open_ended = bool(function.all("callbr")) or "_next(" in function.text
     derived = [phi.name]
@@ -87,7 +97,7 @@ def _is_exact(function: Function, step: Use) -> bool:
                 derived += [] if user.name in derived else [user.name]
             if others and (user.opcode in _LINEAR or user.detail in ("eq", "ne")):
                 return False
-    return sum.opcode == "add"
+    return True
 
 
 def _is_local(function: Function, value: str) -> bool:
@@ -97,16 +107,15 @@ def _is_local(function: Function, value: str) -> bool:
 
 def _end_on_equality(function: Function, step: Use) -> None:
     """As LLVM would: a test of the next value spares a copy of the last."""
-    phi, sum = step.instruction, function.definitions[step.value]
+    phi, added = step.instruction, function.definitions[step.value]
     branch = function.blocks[step.source].instructions[-1].read()
     test = function.definitions.get(branch.operands[0]) if len(branch.operands) == 3 else None
     if test is None or test.opcode != "icmp" or test.read().operands[0] != phi.name:
         return
     if function.users(test.name) != [branch] or "!prof" in branch.text:
         return
-    start, stride = number_of(phi.operands[1 - step.index]), number_of(sum.operands[1])
-    limit = number_of(test.operands[1])
-    if start is None or not stride or limit is None or sum.operands[0] != phi.name:
+    start, stride, limit = _start(step), number_of(added.operands[1]), number_of(test.operands[1])
+    if start is None or stride is None or limit is None:
         return
     stays = branch.operands[1] == phi.block.label
     if test.detail[1:] != ("lt" if (stride > 0) == stays else "gt"):
@@ -114,7 +123,7 @@ def _end_on_equality(function: Function, step: Use) -> None:
     beyond = limit if stays else limit + (1 if stride > 0 else -1)  # the first value that leaves
     last = start + max(-((start - beyond) // stride), 0) * stride
     if min(start, limit, last) >= 0 and last + stride < 1 << width_of(phi.type) - 1:
-        ends = before(function, branch).compute(f"icmp eq {phi.type} {sum.name}, {last + stride}")
+        ends = before(function, branch).compute(f"icmp eq {phi.type} {added.name}, {last + stride}")
         after, metadata = branch.operands[2 if stays else 1], branch.text.partition(", !")[1:]
         branch.text = f"  br i1 {ends}, label {after}, label {phi.block.label}{''.join(metadata)}"
         function.edit(test).text = ""
