@@ -14,7 +14,7 @@ runpy.run_module("cfront", run_name="__main__")
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause"), [("1 // 0", "ZeroDivisionError"), ("'no IR'", "LlvmError")]
+    ("fault", "cause"), [("1 // 0", "ZeroDivisionError"), ("('no IR', True)", "LlvmError")]
 )
 def test_a_broken_rule_is_an_internal_error_only_on_request(fault, cause, tmp_path, monkeypatch):
     (tmp_path / "a.c").write_text("int f(int n) { return n + 1; }")
