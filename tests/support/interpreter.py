@@ -10,7 +10,7 @@ import random
 
 from cfront.bpf import helpers
 from cfront.bpf import instructions as bpf
-from cfront.bpf.decoding import wide_immediate
+from cfront.bpf.decoding import Instruction, wide_immediate
 from cfront.bpf.maps import MAP_TYPES
 from cfront.btf import core, ext, types
 from cfront.tools.check.bpf_object import BpfObject
@@ -114,15 +114,15 @@ class Machine:
         resolver = core.Resolver(self.object.btf, core.Kernel(target))
         for index, relocation in self.object.relocation_at.items():
             value, local, found, _ = resolver.resolve(relocation)
-            instruction = self.code[index]
+            opcode, dst, src, offset, imm = self.code[index].fields()
             if value is None:
                 self.poisoned.add(index)
-            elif instruction.opcode == bpf.LOAD_64:
+            elif opcode == bpf.LOAD_64:
                 self.addresses[index] = value
-            elif instruction.opcode & bpf.CLASS_MASK not in bpf.MEMORY_CLASSES:
-                self.code[index] = instruction._replace(imm=signed(value, 32))
+            elif opcode & bpf.CLASS_MASK not in bpf.MEMORY_CLASSES:
+                self.code[index] = Instruction(opcode, dst, src, offset, signed(value, 32))
             else:
-                self.code[index] = instruction._replace(offset=value)
+                self.code[index] = Instruction(opcode, dst, src, value, imm)
                 if relocation.kind == ext.FIELD_BYTE_OFFSET:
                     self.resize(index, local, found)
 
@@ -133,7 +133,7 @@ class Machine:
         kinds = [core.field_at(place).type for place in (local, target)]
         if all(each.kind == types.INT and each.encoding != types.INT_SIGNED for each in kinds):
             opcode = self.code[index].opcode & ~0x18 | SIZE_BITS[core.load_size(target)]
-            self.code[index] = self.code[index]._replace(opcode=opcode)
+            self.code[index] = Instruction(opcode, *self.code[index].fields()[1:])
         else:
             self.poisoned.add(index)
 
@@ -165,7 +165,8 @@ class Machine:
         frame = self.allocate(b"\xa5" * 512) + 512
         registers = [0, *arguments, 0, 0, 0, 0, frame]
         while True:
-            opcode, dst, src, offset, imm = instruction = self.code[index]
+            instruction = self.code[index]
+            opcode, dst, src, offset, imm = instruction.fields()
             group = opcode & bpf.CLASS_MASK
             if index in self.poisoned:
                 self.refuse(index, "failed to resolve CO-RE relocation")
@@ -197,7 +198,7 @@ class Machine:
             self.refuse(index, f"math between fp pointer and {number} is not allowed")
 
     def compute(self, instruction, registers):
-        opcode, dst, src, offset, imm = instruction
+        opcode, dst, src, offset, imm = instruction.fields()
         bits = 64 if opcode & bpf.CLASS_MASK == bpf.ALU64 else 32
         operation, from_register = opcode & bpf.OPERATION_MASK, opcode & bpf.FROM_REGISTER
         if operation == bpf.END:
@@ -222,7 +223,7 @@ class Machine:
         return result % (1 << bits)
 
     def access(self, instruction, registers):
-        opcode, dst, src, offset, imm = instruction
+        opcode, dst, src, offset, imm = instruction.fields()
         group, mode = opcode & bpf.CLASS_MASK, opcode & bpf.MODE_MASK
         size = bpf.access_size(opcode)
         if group == bpf.LDX:
@@ -264,7 +265,7 @@ class Machine:
 
 
 def holds(jump, registers):
-    opcode, dst, src, _, imm = jump
+    opcode, dst, src, _, imm = jump.fields()
     bits = 64 if opcode & bpf.CLASS_MASK == bpf.JMP else 32
     operation = opcode & bpf.OPERATION_MASK
     operands = [registers[dst], registers[src] if opcode & bpf.FROM_REGISTER else imm]
