@@ -124,7 +124,7 @@ class Compilation:
         """Frees the texts at once. The rest has cycles, and the collector is blind to its size."""
         self.preprocessor.search.contents.clear()
         for file in self.sources.files:
-            file.data, file.text = b"", ""
+            file.discard()
 
     def ast_dump(self) -> str | None:
         """After an error, the tree as far as the parser got."""

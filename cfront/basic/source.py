@@ -77,14 +77,31 @@ class LineMarker:
 
 
 class SourceFile:
-    """One inclusion of a file: a header that is read twice is two of these."""
+    """One inclusion of a file: a header that is read twice is two of these.
+
+    Plain ASCII is decoded only when `text` is asked for, which it seldom is of a cached header.
+    """
 
     def __init__(
-        self, name: str, data: bytes, text: str, base: int, included_at: int, system: bool
+        self,
+        name: str,
+        data: bytes,
+        twin: SourceFile | None,
+        base: int,
+        included_at: int,
+        system: bool,
     ) -> None:
+        """A `twin` has the same data, and lends its text."""
         self.name: Final = name
         self.data = data
-        self.text = text
+        self._text: str | None = None
+        self._letters: bytes = data  # a byte for each letter of the text
+        if twin is not None:
+            self._text, self._letters = twin.text, twin._letters
+        elif not data.isascii() or b"\r" in data:
+            self._text = _source_text(data)
+            self._letters = self._text.encode("ascii", "replace")
+        self.size: Final = len(self._letters)
         self.base: Final = base
         self.included_at: Final = included_at
         self.on_disk = False
@@ -92,6 +109,20 @@ class SourceFile:
         self.markers: Final = [LineMarker(name, 0, system)]
         # Newlines before each block of text: far cheaper to build than a table of all lines.
         self._lines_before: Final[list[int]] = [0]
+
+    @property
+    def text(self) -> str:
+        if self._text is None:
+            self._text = self.data.decode("ascii")
+        return self._text
+
+    def between(self, start: int, end: int) -> str:
+        if self._text is None:
+            return self.data[start:end].decode("ascii")
+        return self._text[start:end]
+
+    def discard(self) -> None:
+        self.data, self._text, self._letters = b"", "", b""
 
     def add_marker(self, offset: int, marker: LineMarker) -> None:
         self.marker_offsets.append(offset)
@@ -107,20 +138,21 @@ class SourceFile:
         counts = self._lines_before
         while len(counts) <= block:
             end = len(counts) << _BLOCK_BITS
-            counts.append(counts[-1] + self.text.count("\n", end - (1 << _BLOCK_BITS), end))
-        return counts[block] + self.text.count("\n", block << _BLOCK_BITS, offset) + 1
+            counts.append(counts[-1] + self._letters.count(b"\n", end - (1 << _BLOCK_BITS), end))
+        return counts[block] + self._letters.count(b"\n", block << _BLOCK_BITS, offset) + 1
 
     def line_start(self, offset: int) -> int:
-        return self.text.rfind("\n", 0, offset) + 1
+        return self._letters.rfind(b"\n", 0, offset) + 1
 
     def line_text(self, offset: int) -> str:
-        end = self.text.find("\n", offset)
-        return self.text[self.line_start(offset) : end if end >= 0 else len(self.text)]
+        end = self._letters.find(b"\n", offset)
+        return self.between(self.line_start(offset), end if end >= 0 else self.size)
 
     def position(self, offset: int) -> Position:
         marker = self.marker_at(offset)
         start = self.line_start(offset)
-        width = offset - start if self.text.isascii() else len(encode(self.text[start:offset]))
+        is_ascii = self._text is None or self._text.isascii()
+        width = offset - start if is_ascii else len(encode(self.between(start, offset)))
         return Position(marker.name, self.physical_line(offset) + marker.line_shift, width + 1)
 
 
@@ -140,12 +172,12 @@ class Sources:
         self, name: str, data: bytes, included_at: int = NOWHERE, system: bool = False
     ) -> SourceFile:
         earlier = self._by_name.get(name)
-        text = earlier.text if earlier is not None and earlier.data is data else _source_text(data)
-        file = SourceFile(name, data, text, self._next_base, included_at, system)
+        twin = earlier if earlier is not None and earlier.data is data else None
+        file = SourceFile(name, data, twin, self._next_base, included_at, system)
         self._by_name[name] = file
         self.files.append(file)
         self._bases.append(file.base)
-        self._next_base += len(file.text) + 1
+        self._next_base += file.size + 1
         return file
 
     def add_expansion(self, macro_name: str, site: int) -> int:

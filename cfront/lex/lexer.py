@@ -1,12 +1,11 @@
 """Text to tokens.
 
-One regex splits text into chunks, each a token with the gap before it. A file repeats its chunks
-over and over, so each distinct one is analysed once, into a `Lexeme`.
+A regex says where a token ends, but the usual ones are plain to see without it. A file repeats its
+spellings over and over, so each distinct one is analysed once, into a `Lexeme`.
 """
 
 from __future__ import annotations
 
-from sys import intern
 from typing import TYPE_CHECKING, Final
 
 from cfront.basic.diagnostics import Diagnostics
@@ -30,34 +29,27 @@ if TYPE_CHECKING:
     from re import Match
 
 SPLICE: Final = r"\\[ \t]*\n"
-BLOCK_COMMENT: Final = r"/\*[^*]*+\*++(?:[^/*][^*]*+\*++)*/"
-# Letters, digits, `_`, `$` and all beyond ASCII. A negated class compiles far faster.
-WORD_PART: Final = r"[^\0-#%-/:-@\[-^`{-\x7f]"
 
-_WORD_START: Final = r"[^\0-#%-@\[-^`{-\x7f]"
+# Letters, digits, `_`, `$` and all beyond ASCII. A negated class compiles far faster.
+_WORD_PART: Final = r"[^\0-#%-/:-@\[-^`{-\x7f]"
 _UCN: Final = r"\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}"
-_COMMENT: Final = rf"{BLOCK_COMMENT}|//[^\n]*+"
-_SPACES: Final = " \t\n\f\v\0"
 _LEXEMES_KEPT: Final = 1 << 16
 
 
-def _chunk_pattern(c23: bool) -> str:
+def _token_pattern(c23: bool) -> str:
     separator = r"|'\w" if c23 else ""
     return (
-        rf"[{_SPACES}]*+(?:(?:{_COMMENT})[{_SPACES}]*+)*(?:"
-        rf"""{_WORD_START}{WORD_PART}*+(?!["'\\])"""
-        r"|[;,(){}\[\]]"
-        rf"|\.?[0-9](?:[eEpP][+-]|{WORD_PART}|\.{separator})*"
+        rf"\.?[0-9](?:[eEpP][+-]|{_WORD_PART}|\.{separator})*"
         r'|(?:u8|[uUL])?"[^"\\\n]*+(?:\\.[^"\\\n]*+)*"?'
         rf"|(?:{'u8|' * c23}[uUL])?'(?:[^'\\\n]|\\.)*'?"
-        rf"|(?:{WORD_PART}|{_UCN})+"
+        rf"|(?:{_WORD_PART}|{_UCN})+"
         r"|/\*(?s:.*)|->|\+\+|--|&&|\|\||##|<<=?|>>=?|\.\.\.|%:%:|<[:%]|[:%]>|%:"
-        r"|[-+*/%&|^<>=!]=|.|\Z)"
+        r"|[-+*/%&|^<>=!]=|."
     )
 
 
-_CHUNK: Final = Regex(_chunk_pattern(False))
-_C23_CHUNK: Final = Regex(_chunk_pattern(True))
+_TOKEN: Final = Regex(_token_pattern(False))
+_C23_TOKEN: Final = Regex(_token_pattern(True))
 _SPLICES: Final = Regex(SPLICE)
 _UCNS: Final = Regex(_UCN)
 
@@ -71,25 +63,61 @@ def replace_trigraphs(data: bytes, options: Options) -> bytes:
 
 
 def remove_splices(text: str) -> str:
-    return _SPLICES.compiled.sub("", text) if "\\" in text else text
+    if "\\" not in text:
+        return text
+    joined = text.replace("\\\n", "")
+    return _SPLICES.compiled.sub("", text) if "\\" in joined else joined
+
+
+def code_at(text: str, at: int) -> int:
+    """-1 past the end. Compiled, numbers are compared far faster than strings."""
+    return ord(text[at]) if at < len(text) else -1
+
+
+def is_space(code: int) -> bool:
+    """A newline is one, and so is NUL."""
+    return code == ord(" ") or ord("\t") <= code <= ord("\f") or code == 0
+
+
+def word_end(text: str, at: int) -> int:
+    size = len(text)
+    while at < size:
+        code = ord(text[at])
+        if not (
+            ord("a") <= code <= ord("z")
+            or code == ord("_")
+            or ord("A") <= code <= ord("Z")
+            or ord("0") <= code <= ord("9")
+            or code == ord("$")
+            or code > 127
+        ):
+            break
+        at += 1
+    return at
+
+
+def block_comment_end(text: str, at: int) -> int:
+    """For the `/*` at `at`; -1 if nothing closes it."""
+    slash = text.find("/", at + 3)  # one character is found many times faster than two
+    while slash >= 0 and text[slash - 1] != "*":
+        slash = text.find("/", slash + 1)
+    return slash + 1 if slash >= 0 else -1
 
 
 class Lexeme:
-    """A chunk, analysed. Its kind is empty if it is no well-formed token."""
+    """A spelling, analysed. Its kind is empty if it is no well-formed token."""
 
-    def __init__(self, kind: str, text: str, flags: int, gap: int, length: int) -> None:
+    def __init__(self, kind: str, text: str, flags: int) -> None:
         self.kind: Final = kind
         self.text: Final = text
         self.flags: Final = flags
-        self.gap: Final = gap
-        self.length: Final = length
 
 
 class Lexer:
     def __init__(self, options: Options, diagnostics: Diagnostics) -> None:
         self._diagnostics: Final = diagnostics
         self._kinds: Final = fixed_kinds(options.standard, options.gnu)
-        self._chunk: Final = (_C23_CHUNK if options.standard >= 2023 else _CHUNK).compiled
+        self._token: Final = _C23_TOKEN if options.standard >= 2023 else _TOKEN
         self._lexemes: Final[dict[str, Lexeme]] = {}
 
     def classify(self, text: str) -> str:
@@ -100,11 +128,10 @@ class Lexer:
         """The one well-formed token that is spelled `text`, if there is one."""
         lexeme = self._lexemes.get(text)
         if lexeme is None:
-            match = self._chunk.match(text)
-            if match is None or match.end() != len(text):
+            if self._token_end(text, 0) != len(text):
                 return None
             lexeme = self._analyse(text)
-        return lexeme if lexeme.kind and not lexeme.gap else None
+        return lexeme if lexeme.kind else None
 
     def tokenize(self, text: str, loc: int, quiet: bool = False) -> list[Token]:
         """`loc` is where `text` starts. `quiet` holds back complaints about malformed tokens."""
@@ -129,26 +156,47 @@ class Lexer:
         lexemes = self._lexemes
         if len(lexemes) > _LEXEMES_KEPT:
             lexemes.clear()
-        chunks: list[str] = self._chunk.findall(text)
-        for chunk in chunks:
-            lexeme = lexemes.get(chunk)
-            if lexeme is None:
-                lexeme = self._analyse(chunk)
-            if lexeme.kind:
-                tokens.append(Token(lexeme.kind, lexeme.text, loc + lexeme.gap, lexeme.flags))
-            elif lexeme.text:
-                self._recover(lexeme, loc + lexeme.gap, tokens, quiet)
-            loc += lexeme.length
+        at, size, spacing = 0, len(text), 0
+        while at < size:
+            code = ord(text[at])
+            if code <= ord(" ") and is_space(code):
+                spacing |= SPACING if code == ord("\n") else AFTER_SPACE
+                at += 1
+            elif code == ord("/") and (end := _comment_end(text, at)) >= 0:
+                spacing |= AFTER_SPACE
+                at = end
+            else:
+                end = self._token_end(text, at)
+                spelling = text[at:end]
+                lexeme = lexemes.get(spelling) or self._analyse(spelling)
+                token = Token(lexeme.kind, lexeme.text, loc + at, lexeme.flags | spacing)
+                if lexeme.kind:
+                    tokens.append(token)
+                else:
+                    self._recover(token, tokens, quiet)
+                at, spacing = end, 0
         return tokens
 
-    def _analyse(self, chunk: str) -> Lexeme:
-        text = chunk.lstrip(_SPACES)
-        gap = len(chunk) - len(text)
-        new_line = chunk.find("\n", 0, gap) >= 0
-        if text.startswith("/"):
-            gap, after_newline = _skip_comments(chunk, gap)
-            text, new_line = chunk[gap:], new_line or after_newline
-        flags = SPACING if new_line else AFTER_SPACE if gap else 0
+    def _token_end(self, text: str, at: int) -> int:
+        code = ord(text[at])
+        if code == ord(",") or code == ord(";") or code == ord("(") or code == ord(")"):
+            return at + 1
+        end = word_end(text, at)
+        if end > at:
+            after = code_at(text, end)
+            goes_on = _quotes(after)
+            if ord("0") <= code <= ord("9"):
+                goes_on = goes_on or after == ord(".") or after == ord("+") or after == ord("-")
+            if not goes_on:
+                return end
+        elif not _quotes(code) and _ends_punctuator(code_at(text, at + 1)):
+            return at + 1
+        match = self._token.compiled.match(text, at)
+        assert match is not None
+        return match.end()
+
+    def _analyse(self, spelling: str) -> Lexeme:
+        text, flags = spelling, 0
         kind = self._kinds.get(text)
         if kind is None:
             if "\\" in text and '"' not in text and "'" not in text:
@@ -158,12 +206,12 @@ class Lexer:
                 flags |= WORD
         elif text.isidentifier():
             flags |= WORD
-        lexeme = self._lexemes[chunk] = Lexeme(kind, intern(text), flags, gap, len(chunk))
+        lexeme = self._lexemes[spelling] = Lexeme(kind, kind if kind == text else text, flags)
         return lexeme
 
-    def _recover(self, lexeme: Lexeme, loc: int, tokens: list[Token], quiet: bool) -> None:
+    def _recover(self, malformed: Token, tokens: list[Token], quiet: bool) -> None:
         """Malformed text is a token whose kind is its text, unless it is best left out."""
-        text = lexeme.text
+        text, loc = malformed.text, malformed.loc
         if not quiet:
             self._complain(text, loc)
         if text.startswith("/*") and not quiet:
@@ -174,7 +222,7 @@ class Lexer:
             if cleaned != text and (not quiet or _is_word("_" + "".join(text.split()))):
                 tokens.extend(self._tokenize_joined(cleaned, loc, True))
                 return
-        tokens.append(Token(text, text, loc, lexeme.flags))
+        tokens.append(Token(text, text, loc, malformed.flags))
 
     def _complain(self, text: str, loc: int) -> None:
         report = self._diagnostics.report
@@ -204,21 +252,23 @@ class Lexer:
             return
 
 
-def _skip_comments(chunk: str, offset: int) -> tuple[int, bool]:
-    """Where the chunk's token starts, and whether a line ends on the way, outside a comment."""
-    new_line = False
-    while offset < len(chunk):
-        if chunk[offset] in _SPACES:
-            new_line = new_line or chunk[offset] == "\n"
-            offset += 1
-        elif chunk.startswith("//", offset):
-            end = chunk.find("\n", offset)
-            offset = end if end >= 0 else len(chunk)
-        elif chunk.startswith("/*", offset) and (end := chunk.find("*/", offset + 2)) >= 0:
-            offset = end + 2
-        else:
-            break
-    return offset, new_line
+def _quotes(code: int) -> bool:
+    return code == ord('"') or code == ord("'") or code == ord("\\")
+
+
+def _ends_punctuator(code: int) -> bool:
+    """True of the usual characters that are never the second of a punctuator."""
+    is_letter = ord("A") <= code <= ord("z")
+    return is_letter or code <= ord(" ") or code == ord("(") or code == ord(")") or code == ord(";")
+
+
+def _comment_end(text: str, slash: int) -> int:
+    """-1 unless a whole comment starts there."""
+    after = code_at(text, slash + 1)
+    if after == ord("/"):
+        end = text.find("\n", slash)
+        return end if end >= 0 else len(text)
+    return block_comment_end(text, slash) if after == ord("*") else -1
 
 
 def _named_character(match: Match[str]) -> str:

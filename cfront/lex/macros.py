@@ -7,7 +7,7 @@ from typing import Final
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.messages import Message
 from cfront.lex import messages
-from cfront.lex.lexer import Lexer, remove_splices
+from cfront.lex.lexer import Lexer, code_at, remove_splices
 from cfront.lex.tokens import END, WORD, Token, spell
 
 # The role of a token in a body, where it is not the index of a parameter.
@@ -75,12 +75,15 @@ def is_well_formed(macro: Macro, lexer: Lexer, diagnostics: Diagnostics) -> bool
 
 def _is_plainly_sound(macro: Macro) -> bool:
     text = remove_splices(macro.text)
-    if "#" in text or "%:" in text or "__VA_OPT__" in text or not text.isascii():
+    if "#" in text or ("%" in text and "%:" in text) or not text.isascii():
         return False
-    if text.rfind("/*") > text.rfind("*/") or text.startswith("\\", len(macro.name)):
+    after_name = code_at(text, len(macro.name))
+    if after_name == ord("\\") or ("/" in text and text.rfind("/*") > text.rfind("*/")):
         return False
-    if not text.startswith("(", len(macro.name)):
+    if after_name != ord("("):
         return True
+    if "__VA_OPT__" in text:
+        return False
     listed, closed, _ = text[len(macro.name) + 1 :].partition(")")
     names = [name.strip(" \t") for name in listed.removesuffix("...").split(",")]
     if not names[-1] and (len(names) == 1 or listed.endswith("...")):

@@ -193,12 +193,11 @@ class Preprocessor:
             self.observer.item_starts(reader)
         offset = reader.offset
         item = reader.next_item(not cross_directives)
-        file = reader.file
-        check_comments(file.text[offset : reader.offset], file.base + offset, self.diagnostics)
+        check_comments(reader.file, offset, reader.offset, self.diagnostics)
         is_include = isinstance(item, Directive) and item.name in directives.INCLUDING
         if (is_include or not item) and not in_macro_use:
             reader.resumes = True
-            self.observer.text_pauses(offset)
+            self.observer.text_pauses(offset if item else reader.offset)
         if isinstance(item, Directive):
             if in_macro_use and is_include:
                 self.report(messages.INCLUDE_IN_ARGUMENTS, item.loc, item.name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from io import BufferedReader
 from typing import Final
 
 import cfront
@@ -101,7 +102,7 @@ class HeaderSearch:
 
     def _lacks_32_bit_glibc(self) -> bool:
         def has(name: str) -> bool:
-            return any(os.path.isfile(os.path.join(each.path, name)) for each in self.folders)
+            return any(_is_file(folder.prefix + name) for folder in self.folders)
 
         is_bpf = self._options.target.is_bpf
         return is_bpf and has("gnu/stubs-64.h") and not has("gnu/stubs-32.h")
@@ -123,11 +124,12 @@ def _is_file(path: str) -> bool:
 
 def read_source(path: str) -> bytes:
     """Stops one byte past the limit, which is enough for the file to be refused. Raises OSError."""
-    with open(path, "rb") as file:
+    with open(path, "rb", buffering=0) as file:
         size = os.fstat(file.fileno()).st_size
-        if not size and file.peek(1):  # a pipe has no size
-            size = limits.FILE_BYTES
-        return file.read(min(size, limits.FILE_BYTES) + 1)
+        data = file.read(min(size, limits.FILE_BYTES) + 1)
+        if len(data) != size:  # it is a pipe, which has no size, or the read fell short
+            data += BufferedReader(file).read(limits.FILE_BYTES + 1 - len(data))
+        return data
 
 
 def _search_list(options: Options) -> list[Folder]:
