@@ -51,4 +51,4 @@ def index_parts(header: CHeader) -> list[bytes]:
                 texts += encode(f"{facts} {declaration.text}\0")
             entries[key] = offsets[declaration]
     table = build_table(entries)
-    return [bytes(texts), table.lines, table.starts]
+    return [bytes(texts), table.lines, table.slots]

@@ -10,7 +10,8 @@ from cfront.headers.digests import Digests, digest
 from cfront.headers.effects import SemaState
 from cfront.headers.on_demand import OnDemand
 from cfront.headers.recorder import Recorder
-from cfront.headers.run import Run, from_parts, to_parts
+from cfront.headers.run import Summary, from_parts, to_parts
+from cfront.headers.skimmed_words import SkimmedWords
 from cfront.headers.store import Store
 from cfront.headers.writer import WRITER
 from cfront.lex.macros import Macro
@@ -31,13 +32,13 @@ class Cache:
 
     def __init__(self, pp: Preprocessor, sema: Sema, on_demand: OnDemand) -> None:
         self.state: Final = SemaState(sema)
+        self.store: Final = Store()
         self._pp: Final = pp
         self._sema: Final = sema
         self._on_demand: Final = on_demand
-        self._store: Final = Store()
         options = pp.options
         self._setting: Final = digest(WRITER + repr(options.language()))
-        self._digests: Final = Digests(self._store, pp.start_time, self._setting)
+        self._digests: Final = Digests(self.store, pp.start_time, self._setting)
         self._contents: Final[dict[tuple[str, bool], str]] = {}  # a file is read only once
         self._history = "0"
         self._recent: list[str] = []  # the declarations that the history does not hold yet
@@ -80,7 +81,7 @@ class Cache:
         if self._recent_macros:
             self._macro_history = digest("\n".join([self._macro_history, *self._recent_macros]))
             self._recent_macros = []
-        names = self._store.names(key)
+        names = self.store.names(key)
         for name in names:
             if name.startswith(self._history + "-") and (found := self._match(key, name, False)):
                 return found
@@ -92,34 +93,47 @@ class Cache:
         return None
 
     def keep(self, recorder: Recorder) -> None:
-        run = recorder.finish(self._digests)
-        if run is not None:
-            run.summary.macro_history = self._macro_history
-            mark = _ALONE if conditions.stands_alone(run, self._earlier_names) else ""
-            # Not the files' contents: the run of an edited header takes the place of the old one.
-            paths = [reader.file.name for reader in recorder.readers[1:]]
-            variant = digest(repr((run.summary.used_macros, run.summary.surroundings, paths)))
-            self._store.write(recorder.key, f"{self._history}-{variant}{mark}", to_parts(run))
-            self._note_run(run)
-        for name, macro in recorder.macro_changes[0 if run is None else recorder.marked_changes :]:
+        """The entry itself is made by `store.flush`."""
+        summary = recorder.stop(self._digests)
+        if summary is not None:
+            summary.macro_history = self._macro_history
+            history, earlier = self._history, self._earlier_names
+            self.store.later(lambda: self._write(recorder, summary, history, earlier))
+            self._note_run(summary, recorder.has_declarations)
+        for name, macro in recorder.macro_changes[
+            0 if summary is None else recorder.marked_changes :
+        ]:
             self.note_macro(name, macro)
 
+    def _write(
+        self, recorder: Recorder, summary: Summary, history: str, earlier: list[str] | None
+    ) -> None:
+        run = recorder.finish(summary)
+        mark = _ALONE if conditions.stands_alone(run, earlier) else ""
+        # Not the files' contents: the run of an edited header takes the place of the old one.
+        paths = [reader.file.name for reader in recorder.readers[1:]]
+        variant = digest(repr((summary.used_macros, summary.surroundings, paths)))
+        self.store.write(recorder.key, f"{history}-{variant}{mark}", to_parts(run))
+
     def _match(self, key: str, name: str, must_stand_alone: bool) -> Match | None:
-        parts = self._store.read(key, name)
+        parts = self.store.read(key, name)
         if parts is None:
             return None
         run = from_parts(parts)
         if must_stand_alone and not conditions.stands_alone(run, self._earlier_names):
             return None
-        found = conditions.match(run, self._pp, self._digests, self._macro_history)
+        words = None
+        if run.summary.macro_history != self._macro_history:
+            words = SkimmedWords(self.store, key, self._pp.readers[-1].file)
+        found = conditions.match(run, self._pp, self._digests, words)
         if found is not None:
-            self._note_run(run)
+            self._note_run(run.summary, run.size > 0)
         return found
 
-    def _note_run(self, run: Run) -> None:
-        self._macro_history = digest(self._macro_history + run.summary.identity)
-        if run.size:
-            self._history = digest(self._history + run.summary.identity)
+    def _note_run(self, summary: Summary, has_declarations: bool) -> None:
+        self._macro_history = digest(self._macro_history + summary.identity)
+        if has_declarations:
+            self._history = digest(self._history + summary.identity)
 
     def _names_so_far(self) -> list[str] | None:
         """All that is declared; None if a run must be taken to depend on what came before it."""

@@ -6,8 +6,9 @@ from typing import Final
 
 from cfront.basic.paths import real_path
 from cfront.headers.digests import Digests, digest
-from cfront.headers.name_table import NameTable
+from cfront.headers.name_table import TAG_MARK
 from cfront.headers.run import Run, Summary
+from cfront.headers.skimmed_words import SkimmedWords
 from cfront.lex import limits
 from cfront.lex.lexer import replace_trigraphs
 from cfront.lex.macros import Macro
@@ -34,15 +35,18 @@ class Match:
         self.contents: Final = contents
 
 
-def match(run: Run, pp: Preprocessor, digests: Digests, macro_history: str) -> Match | None:
+def match(run: Run, pp: Preprocessor, digests: Digests, words: SkimmedWords | None) -> Match | None:
+    """`words` is None if all macros are known to be as they were."""
     summary, macros = run.summary, pp.macros
-    if macro_history != summary.macro_history:
+    if words is not None:
         mentioned = {name: describe_macro(macros[name], pp) for name in run.names.among(macros)}
         if mentioned != summary.used_macros:
             return None
+        if any([name not in mentioned for name in words.among(summary.skimmed, macros)]):
+            return None
     start = Start(pp)
     found = look_up_again(summary, pp, start)
-    if surroundings(summary, run.names, found, pp, start) != summary.surroundings:
+    if surroundings(summary, found, pp, start) != summary.surroundings:
         return None
     contents: list[bytes] = []
     for lookup, expected, _, _, _ in summary.files[1:]:
@@ -73,7 +77,7 @@ def look_up_again(summary: Summary, pp: Preprocessor, start: Start) -> list[Head
 
 
 def surroundings(
-    summary: Summary, names: NameTable, found: list[Header | None], pp: Preprocessor, start: Start
+    summary: Summary, found: list[Header | None], pp: Preprocessor, start: Start
 ) -> str:
     """Of the files that were found, it tells what decides if and how they are read: not paths."""
     follows_links = bool(start.once or summary.once)
@@ -87,9 +91,9 @@ def surroundings(
         path = real_path(header.path) if follows_links else header.path
         guard, is_once = start.guards.get(header.path), path in start.once
         facts.append(f"{numbers.setdefault(path, len(numbers))} {header.system} {guard} {is_once}")
-    if names.has("__COUNTER__"):
+    if "__COUNTER__" in summary.used_macros:
         facts.append(str(start.counter))
-    if names.has("__FILE__") or names.has("__FILE_NAME__"):
+    if "__FILE__" in summary.used_macros or "__FILE_NAME__" in summary.used_macros:
         facts += [own, *[header.path for header in found if header is not None]]
         facts.append(repr(pp.options.macro_prefix_map))
     return digest("\n".join(facts))
@@ -104,4 +108,6 @@ def stands_alone(run: Run, earlier: list[str] | None) -> bool:
     """Whether the declarations before the run, which have these names, make no difference to it."""
     if not run.size:
         return True
-    return earlier is not None and not any(run.names.has(name) for name in earlier)
+    if earlier is None:
+        return False
+    return not any(run.names.has(name) or run.names.has(TAG_MARK + name) for name in earlier)

@@ -9,7 +9,7 @@ from typing import Final
 from cfront.basic.source import encode
 from cfront.headers.store import Store
 
-_SLOW_TO_HASH: Final = 256 << 10
+_SLOW_TO_HASH: Final = 64 << 10
 # File systems keep times as coarsely as this, so a newer file may change again unnoticed.
 _SETTLED_SECONDS: Final = 2
 _ENTRY_NAME: Final = "digest"
@@ -39,7 +39,7 @@ class Digests:
             return stored[0].decode()
         result = _digest(data)
         if key:
-            self._store.write(key, _ENTRY_NAME, [result.encode()])
+            self._store.later(lambda: self._store.write(key, _ENTRY_NAME, [result.encode()]))
         return result
 
     def _key(self, path: str) -> str:

@@ -28,23 +28,39 @@ _USE_MARK: Final = "referenced"
 _GETTERS: Final[dict[type, Callable[[object], object]]] = {}
 
 
+class _Owner:
+    """Sema, or one of the objects that hold its state."""
+
+    def __init__(self, path: str, names: list[str], containers: list[int]) -> None:
+        self.find: Final[Callable[[object], object] | None] = attrgetter(path) if path else None
+        # `attrgetter` gives a tuple only for two names or more.
+        self.read: Final[Callable[[object], Any]] = attrgetter(*names, "__class__")
+        self.containers: Final = containers  # places in `names`
+
+
 class SemaState:
     """All of Sema's state but its declarations."""
 
     def __init__(self, sema: Sema) -> None:
         self._sema: Final = sema
-        self._paths: Final[list[str]] = []
-        self._containers: Final[list[str]] = []
+        self._owners: Final[list[_Owner]] = []
         self._explore(sema, "", [sema])
-        self._values: Final[Callable[[object], object]] = attrgetter(*self._paths)
-        self._sized: Final[Callable[[object], Any]] = attrgetter(*self._containers)
         self.at_start: Final = self.now()
 
     def now(self) -> object:
-        return [self._values(self._sema), *map(len, self._sized(self._sema))]
+        state: list[object] = []
+        for owner in self._owners:
+            find, read = owner.find, owner.read
+            values: tuple[Any, ...] = read(self._sema if find is None else find(self._sema))
+            state.append(values)
+            for place in owner.containers:
+                state.append(len(values[place]))
+        return state
 
     def _explore(self, owner: object, prefix: str, seen: list[object]) -> None:
         sema = self._sema
+        names: list[str] = []
+        containers: list[int] = []
         for name in field_names(owner):
             path, value = prefix + name, getattr(owner, name)
             if path in _REPEATED or any([value is each for each in seen]):
@@ -53,18 +69,23 @@ class SemaState:
             if is_semas or value is sema.unit or value is sema.diagnostics:
                 self._explore(value, path + ".", [*seen, value])
                 continue
-            self._paths.append(path)
             if isinstance(value, (list, dict, set)):
-                self._containers.append(path)
+                containers.append(len(names))
+            names.append(name)
+        if names:
+            self._owners.append(_Owner(prefix.removesuffix("."), names, containers))
 
 
 class Watch(Journal):
     """A journal that also sees changes to the earlier declarations that were looked up."""
 
-    def __init__(self, state: SemaState) -> None:
+    def __init__(self, state: SemaState, previous: Watch | None = None) -> None:
+        """Sema must be as the `previous` one last saw it."""
         super().__init__()
+        known = None if previous is None else previous._after
         self._state: Final = state
-        self._before: Final = state.now()
+        self._before: Final[object] = known or state.now()
+        self._after: object = None
         self._found: Final[dict[Decl, object]] = {}
 
     def found(self, decl: Decl) -> None:
@@ -84,7 +105,8 @@ class Watch(Journal):
 
     def only_declares(self) -> bool:
         """Whether each change was to a name that the declaration is indexed under."""
-        if self._state.now() != self._before:
+        self._after = self._state.now()
+        if self._after != self._before:
             return False
         changed = [decl for decl, before in self._found.items() if _snapshot(decl) != before]
         if not changed:

@@ -11,14 +11,14 @@ from cfront.ast.statements import Asm
 from cfront.headers.cache import Cache
 from cfront.headers.effects import Watch
 from cfront.headers.on_demand import OnDemand
-from cfront.headers.recorder import Recorder, is_storable
+from cfront.headers.recorder import Recorder
 from cfront.headers.replay import Replay
 from cfront.headers.skimmed import Skimmed
 from cfront.lex.macros import Macro
 from cfront.lex.preprocessor import Observer, Preprocessor
 from cfront.lex.reader import Reader
 from cfront.lex.search import NOT_SEARCHED, Header, Question
-from cfront.lex.tokens import END, Token
+from cfront.lex.tokens import END, STRING, Token
 from cfront.parser import file_scope
 from cfront.parser.cursor import Parser
 from cfront.sema import file_end
@@ -55,6 +55,7 @@ class FileReader(Observer):
         self._recorder: Recorder | None = None
         self._skimmed: Skimmed | None = None  # of the run being recorded
         self._unmarked: Final[list[list[Token]]] = []  # its declarations after its last mark
+        self._watch: Watch | None = None  # of the last declaration, if only lexing has followed
         self._between_items = False
         sema.scopes.lazy = self.on_demand
         pp.observer = self
@@ -77,6 +78,11 @@ class FileReader(Observer):
         self.on_demand.mark_used()
         file_end.finish(self._sema)
 
+    def store_headers(self) -> None:
+        """Makes the cache's new entries. Nothing in this compile waits for them."""
+        if self._cache is not None:
+            self._cache.store.flush()
+
     def text_resumes(self, reader: Reader) -> None:
         cache, recorder = self._cache, self._recorder
         if cache is None:
@@ -92,9 +98,9 @@ class FileReader(Observer):
         found = cache.find(key)
         if found is not None:
             self._replay(Replay(found, self._pp, self._sema, self.on_demand.next_position))
-        elif is_storable(reader.file.text):
+        else:
             recorder = self._recorder = Recorder(self._pp, key)
-            if len(reader.file.text) >= LARGE_HEADER:
+            if reader.file.size >= LARGE_HEADER:
                 self._skimmed = Skimmed(self._pp, self._sema, self.on_demand, recorder.index)
 
     def text_pauses(self, offset: int) -> None:
@@ -113,9 +119,12 @@ class FileReader(Observer):
 
     def item_starts(self, reader: Reader) -> None:
         if self._skimmed is not None and self._between_items:
-            skimmed = self._skimmed.skim(reader)
-            if skimmed is not None:
-                self._unmarked.append([skimmed])
+            start = reader.offset
+            if self._skimmed.skim(reader):
+                assert self._recorder is not None
+                described = f"{self._recorder.key} {start} {reader.offset}"
+                self._unmarked.append([Token(STRING, described, reader.file.base + start, 0)])
+            self._watch = None
 
     def looked_up(self, question: Question, header: Header | None) -> None:
         if self._recorder is not None:
@@ -126,10 +135,6 @@ class FileReader(Observer):
             self._recorder.note_macro(name, macro)
         elif self._cache is not None:
             self._cache.note_macro(name, macro)
-
-    def pasted(self, text: str) -> None:
-        if self._recorder is not None:
-            self._recorder.index.words[text] = ""
 
     def _may_start_run(self, reader: Reader) -> bool:
         pp, kernel = self._pp, self._kernel
@@ -146,12 +151,12 @@ class FileReader(Observer):
             return True
         is_library = entered.search_index != NOT_SEARCHED
         leaves_project = is_library and recorder.readers[0].search_index == NOT_SEARCHED
-        return leaves_project or len(entered.file.text) >= LARGE_HEADER
+        return leaves_project or entered.file.size >= LARGE_HEADER
 
     def _stop_recording(self) -> None:
         cache, recorder = self._cache, self._recorder
         assert cache is not None and recorder is not None
-        self._recorder = self._skimmed = None
+        self._recorder = self._skimmed = self._watch = None
         cache.keep(recorder)
         for tokens in self._unmarked:
             cache.note_tokens(tokens)
@@ -183,7 +188,9 @@ class FileReader(Observer):
 
     def _read_fresh_item(self, parser: Parser) -> None:
         cache, start = self._cache, parser.index
-        watch = Watch(cache.state) if cache is not None and self._recorder is not None else None
+        watch = None
+        if cache is not None and self._recorder is not None:
+            watch = self._watch = Watch(cache.state, self._watch)
         matters = self._read_item(parser, watch or Journal())
         if cache is None:
             return

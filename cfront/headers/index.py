@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import marshal
+from struct import pack
 from typing import Final
 
 from cfront.ast.declarations import EnumDecl
-from cfront.basic.source import Sources, encode, from_macro
+from cfront.basic.source import Sources, from_macro
 from cfront.headers.effects import Watch
 from cfront.headers.name_table import TAG_MARK
-from cfront.headers.run import AT_FILE_SCOPE, IS_PRAGMA, IS_USED, SEPARATOR, WORD_SHIFT
+from cfront.headers.run import AT_FILE_SCOPE, IS_PRAGMA, IS_USED, WORD_SHIFT
+from cfront.lex.reader import blank_end
 from cfront.lex.tokens import PRAGMA, Token
 
 # How a declaration bears on a tag.
 MENTIONS: Final = 0
 SHAPES: Final = 1
 DEFINES: Final = 2
+
+_WORD_UNIT: Final = 1 << WORD_SHIFT
+_WITHOUT_SHARING: Final = 2  # the version of `marshal` that looks for no repeats
 
 
 class TagEvent:
@@ -36,10 +42,10 @@ class Index:
         self.spans: Final[list[int]] = []
         self.eager: Final[list[int]] = []
         self.tagged: Final[list[int]] = []
-        # Words that a search of the text would miss: pasted ones, and those of skimmed stretches.
-        self.words: Final[dict[str, str]] = {}
+        # The names that the run depends on, besides the words of skimmed text.
+        self.asked: Final[set[str]] = set()
         self.skimmed: Final[list[tuple[int, int]]] = []  # offsets in the run's own file
-        self._names: Final[list[str]] = []
+        self._names: Final[list[list[str]]] = []
         self._name_facts: Final[list[int]] = []  # a declaration's number, then two bits of flags
         self._tags: Final[list[TagEvent]] = []
         self._vocabulary: Final[dict[str, int]] = {}
@@ -80,26 +86,24 @@ class Index:
         self.spans.append(-1 - len(self._token_locs))
         for token in tokens:
             flags = token.flags | (IS_PRAGMA if token.kind == PRAGMA else 0)
-            self._token_words.append(self._word(token.text) << WORD_SHIFT | flags)
+            self._token_words.append(self._word(token.text) * _WORD_UNIT + flags)
             self._token_locs.append(token.loc)
         self.spans.append(-1 - len(self._token_locs))
 
-    def fill_in(self, entries: dict[str, str], size: int) -> None:
-        """Sets the name table's values, for the first `size` declarations."""
-        last_facts, first_value = -1, ""
-        for place, name in enumerate(self._names):
-            facts = self._name_facts[place]
-            number, flags = facts >> 2, facts & 3
+    def entries(self, size: int) -> dict[str, str]:
+        """Those of the name table, for the first `size` declarations."""
+        entries = dict.fromkeys(self.asked, "")
+        for place, names in enumerate(self._names):
+            number, flags = self._name_facts[place] >> 2, self._name_facts[place] & 3
             if number >= size:
                 break
-            if facts != last_facts:
-                last_facts = facts
-                first_value = str(flags) if flags == IS_USED else f"{flags},{number}"
-            known = entries.get(name)
-            if not known:
-                entries[name] = first_value
-            elif flags != IS_USED or known[0] < "2":
-                entries[name] = f"{int(known[0]) | flags}{known[1:]}{first_value[1:]}"
+            first_value = str(flags) if flags == IS_USED else f"{flags},{number}"
+            for name in names:
+                known = entries.get(name)
+                if not known:
+                    entries[name] = first_value
+                elif flags != IS_USED or known[0] < "2":
+                    entries[name] = f"{int(known[0]) | flags}{known[1:]}{first_value[1:]}"
         for event in self._tags:
             if event.number >= size:
                 break
@@ -108,30 +112,28 @@ class Index:
             if event.effect != MENTIONS:
                 value += f",{event.number}"
             entries[key] = "1" + value[1:] if event.effect == DEFINES else value
+        return entries
 
     def bulk(self, size: int, first_expansion: int, end_expansion: int) -> list[bytes]:
         """As `Run.bulk`."""
-        from array import array
-
         names = self._sources.expansion_names[first_expansion:end_expansion]
         sites = self._sources.expansion_sites[first_expansion:end_expansion]
         if not self._token_locs:
             names, sites = [], []
         words = [self._word(name) for name in names]
         return [
-            array("i", self.spans[: 2 * size]).tobytes(),
-            encode(SEPARATOR.join(self._vocabulary)),
-            array("i", self._token_words).tobytes(),
-            array("q", self._token_locs).tobytes(),
-            array("i", words).tobytes(),
-            array("q", sites).tobytes(),
+            packed("i", self.spans[: 2 * size]),
+            marshal.dumps(list(self._vocabulary), _WITHOUT_SHARING),
+            packed("i", self._token_words),
+            packed("q", self._token_locs),
+            packed("i", words),
+            packed("q", sites),
         ]
 
     def _note_names(self, names: list[str], flags: int) -> None:
-        facts = self.size << 2 | flags
-        for name in names:
-            self._names.append(name)
-            self._name_facts.append(facts)
+        if names:
+            self._names.append(names)
+            self._name_facts.append(self.size * 4 + flags)
 
     def _word(self, text: str) -> int:
         word = self._vocabulary.get(text)
@@ -140,14 +142,20 @@ class Index:
         return word
 
     def _is_plain_text(self, tokens: list[Token]) -> bool:
-        """Whether the text between its ends is these very tokens, and white space."""
-        letters = 0
+        """Whether the text between its ends is these very tokens, white space and comments."""
         for token in tokens:
             if from_macro(token.loc) or token.kind == PRAGMA:
                 return False
-            letters += len(token.text)
         file = self._sources.spelling_file(tokens[0].loc)
-        start, end = tokens[0].loc - file.base, tokens[-1].loc + len(tokens[-1].text) - file.base
-        text = file.text[start:end]
-        spaces = text.count(" ") + text.count("\t") + text.count("\n")
-        return letters + spaces == len(text) == end - start and '"' not in text and "'" not in text
+        text, end = file.text, tokens[0].loc - file.base
+        for token in tokens:
+            start = token.loc - file.base
+            if start != end and start != blank_end(text, end):
+                return False
+            end = start + len(token.text)
+        return end <= file.size
+
+
+def packed(code: str, numbers: list[int]) -> bytes:
+    """`code` is `struct`'s for one number."""
+    return pack(f"<{len(numbers)}{code}", *numbers)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from struct import pack
 from typing import TYPE_CHECKING, Final
+from zlib import crc32
 
 from cfront.basic.source import decode, encode
 
@@ -12,8 +14,8 @@ if TYPE_CHECKING:
 # Before a tag's name; it cannot start an ordinary one.
 TAG_MARK: Final = "."
 
-_NAMES_PER_BUCKET: Final = 16
-_LOOKUP_COST: Final = 3  # how many names can be read through in the time of one look-up
+_SLOTS_PER_NAME: Final = 2
+_LOOKUP_COST: Final = 2  # how many names can be read through in the time of one look-up
 
 
 class Key:
@@ -21,50 +23,51 @@ class Key:
 
     def __init__(self, name: str) -> None:
         self.name: Final = name
-        self.hash: Final = _hash(name)
-        self.line_start: Final = encode(f"\n{name} ")
+        self.line_start: Final = encode(name + " ")
+        self.hash: Final = crc32(self.line_start)  # the same in every process, as `hash` is not
 
 
 def tag_key(name: str) -> Key:
     return Key(TAG_MARK + name)
 
 
-def _hash(name: str) -> int:
-    """The same in every process, as `hash` is not. A few letters spread real names well enough."""
-    size = len(name)
-    if size < 3:
-        return size
-    ends = ((ord(name[size - 1]) * 61 + ord(name[size - 2])) * 61 + ord(name[size - 3])) * 61
-    middle = (ord(name[size >> 2]) * 67 + ord(name[size >> 1])) * 67 + ord(name[size * 3 >> 2])
-    return ends + middle * 29 + ord(name[1]) * 7919 + size * 1009
-
-
 class NameTable:
-    """`lines` holds "\\nNAME VALUE" for each name, bucket by bucket; `starts` finds a bucket."""
+    """`lines` is a newline, then "NAME VALUE\\n" for each name.
 
-    def __init__(self, lines: bytes, starts: bytes) -> None:
+    `slots` holds where the lines start, in 32 bits, each in the first free slot from its hash on.
+    """
+
+    def __init__(self, lines: bytes, slots: bytes) -> None:
         self.lines: Final = lines
-        self.starts: Final = starts
-        self._buckets: Final = len(starts) // 4 - 1
-        self.rough_size: Final = self._buckets * _NAMES_PER_BUCKET
+        self.slots: Final = slots
+        self._slot_count: Final = len(slots) // 4
+        self.size: Final = self._slot_count // _SLOTS_PER_NAME
 
     def get(self, key: Key) -> str | None:
-        bucket = key.hash % self._buckets
-        found = self.lines.find(key.line_start, self._start(bucket), self._start(bucket + 1))
-        if found < 0:
-            return None
-        start = found + len(key.line_start)
-        return self.lines[start : self.lines.find(b"\n", start)].decode()
+        lines, slot = self.lines, key.hash % self._slot_count
+        while start := number_at(self.slots, slot):
+            end = start + len(key.line_start)
+            if (
+                end < len(lines)
+                and lines[end - 1] == ord(" ")
+                and lines[start:end] == key.line_start
+            ):
+                start = end
+                while lines[end] != ord("\n"):
+                    end += 1
+                return lines[start:end].decode()
+            slot = (slot + 1) % self._slot_count
+        return None
 
     def has(self, name: str) -> bool:
         return self.get(Key(name)) is not None
 
     def among(self, names: Mapping[str, object]) -> list[str]:
         """Those of the names that are in the table."""
-        if self.rough_size > _LOOKUP_COST * len(names):
+        if self.size > _LOOKUP_COST * len(names):
             return [name for name in names if self.has(name)]
         lines = decode(self.lines).split("\n")
-        return [name for name in [line.partition(" ")[0] for line in lines] if name in names]
+        return [name for name in [line[: line.find(" ")] for line in lines] if name in names]
 
     def with_values(self) -> dict[str, str]:
         found: dict[str, str] = {}
@@ -74,21 +77,29 @@ class NameTable:
                 found[name] = value
         return found
 
-    def _start(self, bucket: int) -> int:
-        starts, at = self.starts, 4 * bucket
-        return starts[at] | starts[at + 1] << 8 | starts[at + 2] << 16 | starts[at + 3] << 24
+
+def number_at(data: bytes, place: int) -> int:
+    """Of unsigned numbers in 32 bits, little-endian."""
+    at = 4 * place
+    return ((data[at + 3] * 256 + data[at + 2]) * 256 + data[at + 1]) * 256 + data[at]
 
 
 def build_table(entries: dict[str, str]) -> NameTable:
-    count = len(entries) // _NAMES_PER_BUCKET | 1
-    buckets: list[list[str]] = [[] for _ in range(count)]
+    """Values are ASCII. A name with a space or a newline is no word, and is left out."""
+    count = len(entries) * _SLOTS_PER_NAME + 1
+    slots = [0] * count
+    lines = bytearray(b"\n")
+    last_value, line_end = "", b"\n"
     for name, value in entries.items():
-        buckets[_hash(name) % count].append(f"\n{name} {value}")
-    texts = [encode("".join(bucket)) for bucket in buckets]
-    starts = [bytes(4)]
-    total = 0
-    for text in texts:
-        total += len(text)
-        starts.append(total.to_bytes(4, "little"))
-    texts.append(b"\n")
-    return NameTable(b"".join(texts), b"".join(starts))
+        if " " in name or "\n" in name:
+            continue
+        key = Key(name)
+        slot = key.hash % count
+        while slots[slot]:
+            slot = (slot + 1) % count
+        slots[slot] = len(lines)
+        if value is not last_value:
+            last_value, line_end = value, (value + "\n").encode()
+        lines += key.line_start
+        lines += line_end
+    return NameTable(bytes(lines), pack(f"<{count}I", *slots))

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+import marshal
+from struct import unpack_from
 from typing import Final
 
-from cfront.basic.source import EXPANSION_SHIFT, SPELLING_MASK, VIA_ARGUMENT, decode
+from cfront.basic.source import EXPANSION_SHIFT, SPELLING_MASK, VIA_ARGUMENT
 from cfront.headers.conditions import Match
-from cfront.headers.name_table import TAG_MARK, Key
+from cfront.headers.name_table import TAG_MARK, Key, number_at
 from cfront.headers.on_demand import KnownTag, OrderedHeader, Piece
-from cfront.headers.run import AT_FILE_SCOPE, IS_PRAGMA, IS_USED, SEPARATOR, WORD_SHIFT
+from cfront.headers.run import AT_FILE_SCOPE, IS_PRAGMA, IS_USED, WORD_SHIFT
 from cfront.lex.macros import Macro
 from cfront.lex.preprocessor import Preprocessor
 from cfront.lex.reader import Conditional
@@ -30,13 +31,14 @@ class Replay(OrderedHeader):
         summary = match.run.summary
         self._readers: Final = [pp.readers[-1]]
         self._old_bases: Final = [base for _, _, base, _, _ in summary.files]
-        # For each outside macro, in the order of their old locations: where it lies now.
-        macros = [pp.macros[name] for name in summary.used_macros]
-        order = sorted(range(len(macros)), key=summary.macro_locs.__getitem__)
-        self._macros: Final = [macros[place] for place in order]
-        self._old_macro_locs: Final = [summary.macro_locs[place] for place in order]
-        self._expansions: Final[dict[int, int]] = {0: 0}
+        self._macros: Final = [pp.macros[name] for name in summary.used_macros]
+        # From each of these old locations on, text has moved by the distance beside it.
+        self._old_starts: list[int] = []
+        self._distances: list[int] = []
+        self._expansions: Final[dict[int, int]] = {}
         self._vocabulary: list[str] = []
+        self._kinds: list[str] = []  # of the vocabulary's words, as they are needed
+        self._few_names: list[str] | None = None
 
         self._enter_files(match)
         self._define_macros()
@@ -64,10 +66,11 @@ class Replay(OrderedHeader):
         macros = pp.macros
         for name in summary.undefined:
             del macros[name]
-        numbers: list[int] = memoryview(summary.definitions).cast("i").tolist()
-        for place, name in enumerate(summary.defined.split(SEPARATOR) if numbers else []):
-            file, start = self._readers[numbers[3 * place]].file, numbers[3 * place + 1]
-            text = file.text[start : start + numbers[3 * place + 2]]
+        numbers = summary.definitions
+        for place, name in enumerate(summary.defined):
+            file = self._readers[number_at(numbers, 3 * place)].file
+            start = number_at(numbers, 3 * place + 1)
+            text = file.between(start, start + number_at(numbers, 3 * place + 2))
             macros[name] = Macro(name, file.base + start, text)
         pp.counter += summary.counter_steps
         pp.context_uses += summary.counter_steps
@@ -91,7 +94,7 @@ class Replay(OrderedHeader):
         """The names and the tags that Sema has, and that the run also declares."""
         scopes, table = self._sema.scopes, self.run.names
         names, tags = {**scopes.file.names, **scopes.local_externs}, scopes.file.tags
-        if len(names) + len(tags) < table.rough_size:
+        if len(names) + len(tags) < table.size:
             return table.among(names), [name for name in tags if table.has(TAG_MARK + name)]
         own = table.with_values()
         own_tags = [key[1:] for key in own if key.startswith(TAG_MARK) and key[1:] in tags]
@@ -121,30 +124,40 @@ class Replay(OrderedHeader):
         ]
 
     def few_names(self) -> list[str] | None:
-        if self.run.names.rough_size > _FEW_NAMES:
-            return None
-        return [key.removeprefix(TAG_MARK) for key in self.run.names.with_values()]
+        if self._few_names is None and self.run.names.size <= _FEW_NAMES:
+            self._few_names = [key.removeprefix(TAG_MARK) for key in self.run.names.with_values()]
+        return self._few_names
 
     def tokens(self, piece: Piece) -> list[Token]:
         run, lexer = self.run, self._pp.lexer
-        start, end = _int32s(run.spans, 2 * piece.number, 2 * piece.number + 2)
+        span: tuple[int, int] = unpack_from("<2i", run.spans, 8 * piece.number)
+        start, end = span
         if start >= 0:
             loc = self._in_file(start)
             file = self._pp.sources.spelling_file(loc)
             offset = loc - file.base
-            return lexer.tokenize(file.text[offset : offset + end - start], loc, True)
-        locs = _int64s(run.token_locs, -1 - start, -1 - end)
+            return lexer.tokenize(file.between(offset, offset + end - start), loc, True)
+        first = -1 - start
+        locs: tuple[int, ...] = unpack_from(f"<{start - end}q", run.token_locs, 8 * first)
         tokens: list[Token] = []
-        for place, word in enumerate(_int32s(run.token_words, -1 - start, -1 - end)):
+        for place, loc in enumerate(locs):
+            word = number_at(run.token_words, first + place)
             text = self._word(word >> WORD_SHIFT)
-            kind = PRAGMA if word & IS_PRAGMA else lexer.classify(text) if text else PRAGMA_END
-            tokens.append(Token(kind, text, self._moved(locs[place]), word & (IS_PRAGMA - 1)))
+            kind = PRAGMA if word & IS_PRAGMA else self._kind(word >> WORD_SHIFT)
+            tokens.append(Token(kind, text, self._moved(loc), word & (IS_PRAGMA - 1)))
         return tokens
 
     def _word(self, place: int) -> str:
         if not self._vocabulary:
-            self._vocabulary = decode(self.run.vocabulary).split(SEPARATOR)
+            self._vocabulary = marshal.loads(self.run.vocabulary)
+            self._kinds = [""] * len(self._vocabulary)
         return self._vocabulary[place]
+
+    def _kind(self, place: int) -> str:
+        if not self._kinds[place]:
+            text = self._vocabulary[place]
+            self._kinds[place] = self._pp.lexer.classify(text) if text else PRAGMA_END
+        return self._kinds[place]
 
     def _in_file(self, old: int) -> int:
         number = _last_at_most(self._old_bases, old)
@@ -154,31 +167,41 @@ class Replay(OrderedHeader):
         """A location of the compile that recorded the run, as one of this compile."""
         if not old:
             return 0
+        if not self._old_starts:
+            self._map_locations()
         spelling = old & SPELLING_MASK
-        place = _last_at_most(self._old_macro_locs, spelling)
-        if place >= 0 and spelling - self._old_macro_locs[place] < len(self._macros[place].text):
-            spelling += self._macros[place].loc - self._old_macro_locs[place]
-        else:
-            spelling = self._in_file(spelling)
+        spelling += self._distances[_last_at_most(self._old_starts, spelling)]
         return spelling | old & VIA_ARGUMENT | self._expansion(old >> EXPANSION_SHIFT)
 
+    def _map_locations(self) -> None:
+        """An outside macro moves on its own, though it may lie in the run's first file."""
+        distances = {base: self._in_file(base) - base for base in self._old_bases}
+        for place, old in enumerate(self.run.summary.macro_locs):
+            macro = self._macros[place]
+            end = old + len(macro.text)
+            distances[end] = self._in_file(end) - end
+            distances[old] = macro.loc - old
+        self._old_starts = sorted(distances)
+        self._distances = [distances[start] for start in self._old_starts]
+
     def _expansion(self, old: int) -> int:
-        bits = self._expansions.get(old)
+        bits = self._expansions.get(old) if old else 0
         if bits is None:
-            place = old - self.run.summary.first_expansion
-            site = self._moved(_int64s(self.run.expansion_sites, place, place + 1)[0])
-            name = self._word(_int32s(self.run.expansion_words, place, place + 1)[0])
+            run = self.run
+            place = old - run.summary.first_expansion
+            site = self._moved(unpack_from("<q", run.expansion_sites, 8 * place)[0])
+            name = self._word(number_at(run.expansion_words, place))
             bits = self._expansions[old] = self._pp.sources.add_expansion(name, site)
         return bits
 
 
 def _last_at_most(rising: list[int], value: int) -> int:
-    return bisect_right(rising, value) - 1
-
-
-def _int32s(data: bytes, start: int, end: int) -> list[int]:
-    return memoryview(data[4 * start : 4 * end]).cast("i").tolist()
-
-
-def _int64s(data: bytes, start: int, end: int) -> list[int]:
-    return memoryview(data[8 * start : 8 * end]).cast("q").tolist()
+    """Its place, or 0 if there is none. Compiled, this is several times quicker than `bisect`."""
+    low, high = 0, len(rising)
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if rising[middle] <= value:
+            low = middle
+        else:
+            high = middle
+    return low

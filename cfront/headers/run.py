@@ -23,8 +23,6 @@ IS_USED: Final = 2
 IS_PRAGMA: Final = 1 << 4
 WORD_SHIFT: Final = 5
 
-SEPARATOR: Final = "\0"
-
 # A file's look-up, its digest, its first location, where it was included, and its guard.
 StoredFile = tuple[int, str, int, int, str]
 # The file that asks, the name, if it is angled, if it is `_next`, and if it found the system's.
@@ -42,6 +40,7 @@ class Summary:
         # What it depends on
         self.used_macros: dict[str, str] = {}  # the outside macros that it reaches, described
         self.macro_history = ""  # if this digest is the same, so are all macros
+        self.skimmed: list[tuple[int, int]] = []  # text of file 0 in which no word may be a macro
         self.lookups: list[StoredLookup] = []
         self.files: list[StoredFile] = []
         self.surroundings = ""  # a digest of the look-ups' results, the counter and the like
@@ -51,7 +50,7 @@ class Summary:
         self.counter_steps = 0
         self.once: list[int] = []  # look-ups whose files are now included only once; -1 for file 0
         self.undefined: list[str] = []
-        self.defined = ""  # names, with separators
+        self.defined: list[str] = []
         self.definitions = b""  # file, offset and length of each, in 32 bits
 
         # Its declarations
@@ -62,19 +61,20 @@ class Summary:
 
 
 class Run:
-    """Numbers in bulk are bytes, in this machine's order, and are read only where needed."""
+    """Numbers in bulk are bytes, little-endian, and are read only where needed."""
 
     def __init__(self, summary: Summary, names: NameTable, bulk: list[bytes]) -> None:
         self.summary: Final = summary
-        # Every word that the run mentions. An ordinary name's value is its digit and then the
-        # declarations of it, with commas. A tag's is whether it is defined, its keyword, its
-        # location, its first mention, and then the declarations that shape it.
+        # Every name that the run declares, or that the preprocessor asked about. An ordinary
+        # name's value is its digit and then the declarations of it, with commas. A tag's is
+        # whether it is defined, its keyword, its location, its first mention, and then the
+        # declarations that shape it.
         self.names: Final = names
         self.bulk: Final = bulk
         # For each declaration, in 32 bits, a start and an end: of text to lex, or, negated, of
         # stored tokens.
         self.spans: Final = bulk[0]
-        self.vocabulary: Final = bulk[1]  # the texts of tokens and names of macros, with separators
+        self.vocabulary: Final = bulk[1]  # the texts of tokens and names of macros, marshalled
         self.token_words: Final = bulk[2]  # 32 bits
         self.token_locs: Final = bulk[3]  # 64 bits
         self.expansion_words: Final = bulk[4]  # 32 bits: the macro's place in the vocabulary
@@ -84,7 +84,7 @@ class Run:
 
 def to_parts(run: Run) -> list[bytes]:
     summary = {name: getattr(run.summary, name) for name in field_names(run.summary)}
-    return [marshal.dumps(summary), run.names.lines, run.names.starts, *run.bulk]
+    return [marshal.dumps(summary), run.names.lines, run.names.slots, *run.bulk]
 
 
 def from_parts(parts: list[bytes]) -> Run:

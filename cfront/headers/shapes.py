@@ -16,8 +16,7 @@ MOST_BYTES: Final = 1 << 40
 MOST_DEPTH: Final = 200
 _MOST_PARTS: Final = 900
 _LONGEST_DECLARATOR: Final = 900
-
-_ZERO: Final = 48
+_MOST_DIGITS: Final = 20
 
 INCOMPLETE: Final = -1
 _FUNCTION: Final = "function"
@@ -61,13 +60,13 @@ class Shapes:
         self,
         pp: Preprocessor,
         sema: Sema,
-        words: dict[str, str],
+        asked: set[str],
         skimmed_names: dict[str, int],
         is_first: bool,
     ) -> None:
-        """Each name is added to `words`. If it `is_first`, no other header's declarations wait."""
+        """Names that only Sema knows go in `asked`. If it `is_first`, no other header waits."""
         self.short_enums: Final = sema.options.short_enums
-        self._words: Final = words
+        self._asked: Final = asked
         self._skimmed_names: Final = skimmed_names
         self._is_first: Final = is_first
         self._macros: Final = pp.macros
@@ -90,7 +89,6 @@ class Shapes:
     def check_name(self, name: str) -> str:
         if name in self._macros or name in self._keywords or not name.isidentifier():
             raise UnsureError
-        self._words[name] = ""
         return name
 
     def check_new(self, name: str) -> None:
@@ -106,24 +104,30 @@ class Shapes:
         if name in scopes.file.tags or (not self._is_first and scopes.lookup_tag(name) is not None):
             raise UnsureError
 
-    def declarator(self, text: str) -> Shape:
+    def declarator(self, text: str, start: int, end: int) -> Shape:
         """type stars name bounds | type '(' stars name ')(' types ')' | type name '(' types ')'"""
-        if text.endswith(")"):
-            shape = self._function(text)
+        if text[end - 1] == ")":
+            shape = self._function(text[start:end])
             self.check_name(self.name)
             return shape
-        head, _, rest = text.rpartition(" ")
-        return self.derived(self.spelled(head), rest)
+        space = text.rfind(" ", start, end)
+        if space <= start or text[space - 1] == ")":
+            raise UnsureError
+        return self.derived(self.spelled(text[start:space]), text, space + 1, end)
 
-    def derived(self, shape: Shape, text: str) -> Shape:
+    def derived(self, shape: Shape, text: str, start: int, end: int) -> Shape:
         """stars name ('[' number ']')*"""
-        if text.startswith("*"):
-            unstarred = text.lstrip("*")
-            shape, text = _pointer(shape, len(text) - len(unstarred)), unstarred
-        while text.endswith("]"):
-            text, _, bound = text[:-1].rpartition("[")
-            shape = _array(shape, number(bound))
-        self.name = self.check_name(text)
+        first = start
+        while text[start] == "*":
+            start += 1
+        if start > first:
+            shape = _pointer(shape, start - first)
+        while text[end - 1] == "]":
+            opening = text.rfind("[", start, end)
+            if opening < 0:
+                raise UnsureError
+            shape, end = _array(shape, number(text, opening + 1, end - 1)), opening
+        self.name = self.check_name(text[start:end])
         return shape
 
     def spelled(self, text: str) -> Shape:
@@ -145,7 +149,7 @@ class Shapes:
         base, star, rest = text.partition(" *")
         if star:
             stars = (star + rest).replace("* const", "*")
-            if stars.strip("* "):
+            if stars.strip("* ") or base.endswith(")"):
                 raise UnsureError
             return _pointer(self.spelled(base), stars.count("*"))
         base = base.removeprefix("const ").removeprefix("volatile ")
@@ -207,12 +211,14 @@ class Shapes:
         return parts
 
     def _declared_tag(self, name: str) -> Shape:
+        self._asked.add(name)
         tag = self._sema.scopes.lookup_tag(name)
         if tag is None or tag.has("deprecated") or tag.has("unavailable"):
             raise UnsureError
         return _of_tag(tag)
 
     def _declared_typedef(self, name: str) -> Shape:
+        self._asked.add(name)
         decl = self._sema.lookup(name)
         if not isinstance(decl, TypedefDecl) or decl.attributes:
             raise UnsureError
@@ -229,16 +235,16 @@ class Shapes:
         return shape
 
 
-def number(text: str) -> int:
+def number(text: str, start: int, end: int) -> int:
     """Decimal digits alone."""
-    value = 0
-    for index in range(len(text)):
-        digit = ord(text[index]) - _ZERO
-        if not 0 <= digit <= 9 or index > 20 or (index and not value):
-            raise UnsureError
-        value = (value << 3) + (value << 1) + digit
-    if not text:
+    if not 0 < end - start <= _MOST_DIGITS or (text[start] == "0" and end > start + 1):
         raise UnsureError
+    value = 0
+    for index in range(start, end):
+        digit = ord(text[index]) - ord("0")
+        if not 0 <= digit <= 9:
+            raise UnsureError
+        value = value * 10 + digit
     return value
 
 

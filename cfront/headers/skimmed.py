@@ -9,13 +9,13 @@ from cfront.headers.name_table import Key
 from cfront.headers.on_demand import KnownTag, OnDemand, OrderedHeader, Piece
 from cfront.headers.shapes import Shapes
 from cfront.headers.skimmer import FIXED_WORDS, Skimmer
+from cfront.lex.lexer import code_at
 from cfront.lex.preprocessor import Preprocessor
 from cfront.lex.reader import Reader
-from cfront.lex.tokens import STRING, Token
+from cfront.lex.tokens import Token
 from cfront.sema.context import Sema
 from cfront.sema.scopes import Journal
 
-_NEWLINE: Final = 10
 _HARMLESS_ATTRIBUTES: Final = ("preserve_access_index", "preserve_static_offset")
 
 
@@ -30,42 +30,44 @@ class Skimmed(OrderedHeader):
         self._reader: Final = pp.readers[-1]
         self._ordinary: Final[dict[str, int]] = {}
         is_first = on_demand.next_position == 0
-        self._skimmer: Final = Skimmer(Shapes(pp, sema, index.words, self._ordinary, is_first))
+        self._skimmer: Final = Skimmer(
+            self._reader.file.text, Shapes(pp, sema, index.asked, self._ordinary, is_first)
+        )
         self._first_mentions: Final[dict[str, TagEvent]] = {}
         self._definitions: Final[dict[str, int]] = {}
 
-    def skim(self, reader: Reader) -> Token | None:
-        """Moves the reader past the paragraphs that it can, and gives their text as one token.
+    def skim(self, reader: Reader) -> bool:
+        """Moves the reader past the paragraphs that it can, and gives whether there were any.
 
         The reader is told to stop after the next paragraph, so that skimming can go on from there.
         """
         text, start = reader.file.text, reader.offset
         if reader is not self._reader or start < reader.stop - 1 or not self._may_skim():
-            return None
+            return False
         self.note_pragmas(self._index.size)
         self._skimmer.shapes.forget_spellings()
-        offset = start
-        tags: list[str] = []
+        skimmer, offset, known = self._skimmer, start, self._sema.scopes.file.tags
+        known_tags: list[str] = []
         while True:
-            while offset < len(text) and ord(text[offset]) == _NEWLINE:
+            while code_at(text, offset) == ord("\n"):
                 offset += 1
-            end = text.find("\n\n", offset)
-            if end < 0 or not self._skimmer.read(text[offset:end]):
+            if not skimmer.read(offset):
                 break
-            self._add(reader.file.base + offset, reader.file.base + end)
-            tags.append(self._skimmer.tag)
-            reader.offset = offset = end
+            self._add(reader.file.base + offset, reader.file.base + skimmer.end)
+            if skimmer.tag in known:
+                known_tags.append(skimmer.tag)
+            reader.offset = offset = skimmer.end
             reader.items_read += 1
+        end = text.find("\n\n", offset)
         reader.stop = len(text) + 2 if end < 0 else end + 1
         if reader.offset == start:
-            return None
+            return False
         self._index.skimmed.append((start, reader.offset))
-        self._index.words.update(dict.fromkeys(FIXED_WORDS, ""))
-        on_demand, known = self._on_demand, self._sema.scopes.file.tags
+        on_demand = self._on_demand
         added = self.first_position + self._index.size - on_demand.next_position
-        on_demand.add(self, added, [], [tag for tag in tags if tag in known])
+        on_demand.add(self, added, [], known_tags)
         on_demand.catch_up()
-        return Token(STRING, text[start : reader.offset], reader.file.base + start, 0)
+        return True
 
     def note_parsed(self, journal: Journal) -> None:
         """From now on only Sema knows what the names that the parser declared stand for."""
@@ -89,7 +91,7 @@ class Skimmed(OrderedHeader):
         event, tag = None, skimmer.tag
         if tag:
             effect = DEFINES if skimmer.defines_tag else MENTIONS
-            event = TagEvent(number, skimmer.keyword, tag, start + skimmer.tag_offset, effect)
+            event = TagEvent(number, skimmer.keyword, tag, start + len(skimmer.keyword) + 1, effect)
             self._first_mentions.setdefault(tag, event)
             if skimmer.defines_tag:
                 self._definitions[tag] = number

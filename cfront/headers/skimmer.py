@@ -10,6 +10,7 @@ from typing import Final
 
 from cfront.headers.shapes import INCOMPLETE, MOST_BYTES, MOST_DEPTH, Shape, Shapes, UnsureError
 from cfront.headers.shapes import number as read_number
+from cfront.lex.lexer import code_at
 
 # The skimmer takes these for what they are, so none may be a macro.
 FIXED_WORDS: Final = (
@@ -17,7 +18,7 @@ FIXED_WORDS: Final = (
     "double _Bool __int128 __attribute__ packed mode byte word"
 ).split()
 
-_PACKED: Final = " __attribute__((packed))"
+_PACKED: Final = (" __attribute__((packed))",)
 _MODES: Final = (" __attribute__((mode(byte)))", " __attribute__((mode(word)))")
 _SAFELY_SIGNED: Final = 1 << 61
 _TOO_LARGE: Final = 1 << 64
@@ -27,65 +28,71 @@ _PADDING: Final = 16  # the most that a member or a record's end can add
 class Skimmer:
     """After `read`, the fields below say what the declaration declares."""
 
-    def __init__(self, shapes: Shapes) -> None:
+    def __init__(self, text: str, shapes: Shapes) -> None:
         self.names: list[str] = []
         self.keyword = ""
-        self.tag = ""  # the name follows the keyword, at `tag_offset` in the text
-        self.tag_offset = 0
+        self.tag = ""  # its declaration starts with the keyword, a space and this name
         self.defines_tag = False
+        self.end = 0  # the newline after the line that was read last
 
         self.shapes: Final = shapes
-        self._lines: list[str] = []
-        self._next = 0
-        self._ending = ""  # what follows the last body's `}` and attributes
+        self._text: Final = text
+        self._ending = 0  # where the last body's `}` and attributes end
 
-    def read(self, text: str) -> bool:
-        """`text` is one declaration. If this gives false, it has learnt nothing from it."""
-        self.names, self.tag, self.defines_tag = [], "", False
-        self._lines, self._next = text.split("\n"), 1
+    def read(self, start: int) -> bool:
+        """One declaration, up to a blank line. If this gives false, it has learnt nothing."""
+        self.names, self.tag, self.defines_tag, self.end = [], "", False, start - 1
         tags = self.shapes.tags
         count = len(tags)
         try:
-            self._declaration(self._lines[0])
+            self._next_line()
+            self._declaration(start)
         except UnsureError:
             if len(tags) > count:
                 tags.popitem()
             return False
         return True
 
-    def _declaration(self, line: str) -> None:
-        shapes = self.shapes
+    def _declaration(self, start: int) -> None:
+        shapes, text = self.shapes, self._text
+        line = text[start : self.end]
         is_typedef = line.startswith("typedef ")
         if is_typedef:
-            line = line[8:]
-        if not line.endswith((" {", " {};")):
-            if len(self._lines) > 1 or not line.endswith(";"):
-                raise UnsureError
+            line, start = line[8:], start + 8
+        if not line.endswith(" {") and not line.endswith(" {};"):
+            self._require_last_line()
             if is_typedef:
-                self._add_typedef(shapes.declarator(line[:-1]))
-            elif line.startswith(("struct ", "union ")):
+                self._add_typedef(shapes.declarator(text, start, self.end - 1))
+            elif line.startswith("struct ") or line.startswith("union "):
                 self._open_tag(line[:-1])
             else:
                 raise UnsureError
             return
-        head = line[: line.rindex(" ")]
-        is_named = " " in head
+        head = line[: line.rfind(" ")]
+        space = head.find(" ")
+        is_named = space >= 0
         if is_named == is_typedef and (is_typedef or head != "enum"):
             raise UnsureError
         tag = self._open_tag(head) if is_named else None
+        keyword = head[:space] if is_named else head
         if line.endswith(";"):
-            body, self._ending = Shape(head.partition(" ")[0], 0), ";"
-            if body.kind == "enum":
+            body, self._ending = Shape(keyword, 0), self.end - 1
+            if keyword == "enum":
                 raise UnsureError
         else:
-            body = self._body(head.partition(" ")[0], set())
-        if self._next != len(self._lines) or (self._ending == ";") == is_typedef:
+            body = self._body(keyword, set())
+        self._require_last_line()
+        if self._declares_nothing_after_body() == is_typedef:
             raise UnsureError
         if is_typedef:
             self._add_typedef(self._after_body(body))
         elif tag is not None:
             tag.size, tag.depth, tag.bits = body.size, body.depth, body.bits
             self.defines_tag = True
+
+    def _require_last_line(self) -> None:
+        if self._text[self.end - 1] != ";" or code_at(self._text, self.end + 1) != ord("\n"):
+            raise UnsureError
 
     def _open_tag(self, head: str) -> Shape:
         """keyword name"""
@@ -98,7 +105,7 @@ class Skimmer:
             shape = self.shapes.tags[name] = Shape(keyword, INCOMPLETE)
         elif shape.kind != keyword or shape.size != INCOMPLETE:
             raise UnsureError
-        self.keyword, self.tag, self.tag_offset = keyword, name, len(keyword) + 1
+        self.keyword, self.tag = keyword, name
         return shape
 
     def _add_typedef(self, shape: Shape) -> None:
@@ -109,16 +116,34 @@ class Skimmer:
         self.names.append(name)
         self.shapes.typedefs[name] = shape
 
-    def _after_body(self, body: Shape) -> Shape:
-        if not self._ending.startswith(" ") or not self._ending.endswith(";"):
-            raise UnsureError
-        return self.shapes.derived(body, self._ending[1:-1])
+    def _declares_nothing_after_body(self) -> bool:
+        return self._ending == self.end - 1 and self._text[self._ending] == ";"
 
-    def _line(self) -> str:
-        if self._next == len(self._lines):
+    def _after_body(self, body: Shape) -> Shape:
+        text = self._text
+        if text[self._ending] != " " or text[self.end - 1] != ";":
             raise UnsureError
-        self._next += 1
-        return self._lines[self._next - 1].lstrip("\t")
+        return self.shapes.derived(body, text, self._ending + 1, self.end - 1)
+
+    def _next_line(self) -> int:
+        """Gives where it starts, after its tabs."""
+        text, start = self._text, self.end + 1
+        self.end = text.find("\n", start)
+        if self.end <= start:
+            raise UnsureError
+        while text[start] == "\t":
+            start += 1
+        return start
+
+    def _close_body(self, brace: int, attributes: tuple[str, ...]) -> bool:
+        """Gives whether one of the attributes follows the `}`."""
+        self._ending = brace + 1
+        if self._text[brace + 1] == " ":
+            for attribute in attributes:
+                if self._text.startswith(attribute, brace + 1):
+                    self._ending += len(attribute)
+                    return True
+        return False
 
     def _body(self, keyword: str, members: set[str], nesting: int = 0) -> Shape:
         """The lines after a `{`, up to the `}` and its attributes."""
@@ -126,47 +151,55 @@ class Skimmer:
             return self._enumerators()
         if keyword not in ("struct", "union") or nesting > MOST_DEPTH:
             raise UnsureError
-        record = Shape(keyword, _PADDING)
-        line = self._line()
-        while not line.startswith("}"):
-            if line.endswith(";"):
-                member = self._member(line[:-1], members)
-            elif line.endswith(" {"):
-                member = self._inner_body(line[:-2], members, nesting + 1)
+        text, record = self._text, Shape(keyword, _PADDING)
+        start = self._next_line()
+        while text[start] != "}":
+            last = self.end - 1
+            if text[last] == ";":
+                member = self._member(start, last, members)
+            elif text[last] == "{" and text[last - 1] == " ":
+                member = self._inner_body(text[start : last - 1], members, nesting + 1)
             else:
                 raise UnsureError
             if member.size == INCOMPLETE:
                 raise UnsureError
             record.size += member.size + _PADDING
             record.depth = max(record.depth, member.depth)
-            line = self._line()
+            start = self._next_line()
         record.depth += 1
         if record.size > MOST_BYTES or record.depth > MOST_DEPTH:
             raise UnsureError
-        self._ending = line[1:].removeprefix(_PACKED)
+        self._close_body(start, _PACKED)
         return record
 
-    def _member(self, text: str, members: set[str]) -> Shape:
-        shapes = self.shapes
-        if ":" in text:
-            text, _, width = text.partition(": ")
-            is_named = not shapes.is_basic(text)
-            shape = shapes.declarator(text) if is_named else shapes.spelled(text)
-            if not int(is_named) <= read_number(width) <= shape.bits or not shape.bits:
+    def _member(self, start: int, end: int, members: set[str]) -> Shape:
+        shapes, text = self.shapes, self._text
+        colon = text.find(":", start, end) if ord(text[end - 1]) <= ord("9") else -1
+        if colon >= 0 and text[colon + 1] == " ":
+            is_named = not shapes.is_basic(text[start:colon])
+            shape = (
+                shapes.declarator(text, start, colon)
+                if is_named
+                else shapes.spelled(text[start:colon])
+            )
+            if (
+                not int(is_named) <= read_number(text, colon + 2, end) <= shape.bits
+                or not shape.bits
+            ):
                 raise UnsureError
             if not is_named:
                 return shape
-        elif text.startswith("struct {} "):
-            shape = shapes.derived(Shape("struct", 0), text[10:])
+        elif code_at(text, start + 7) == ord("{") and text[start : start + 10] == "struct {} ":
+            shape = shapes.derived(Shape("struct", 0), text, start + 10, end)
         else:
-            shape = shapes.declarator(text)
+            shape = shapes.declarator(text, start, end)
         _add_new(members, shapes.name)
         return shape
 
     def _inner_body(self, keyword: str, members: set[str], nesting: int) -> Shape:
         inner: set[str] = set()
         shape = self._body(keyword, inner, nesting)
-        if self._ending == ";" and keyword != "enum":
+        if self._declares_nothing_after_body() and keyword != "enum":
             for name in inner:
                 _add_new(members, name)
             return shape
@@ -176,33 +209,39 @@ class Skimmer:
 
     def _enumerators(self) -> Shape:
         """Lines of the form: name ' = ' '-'? number ('ULL' | 'LL')? ','"""
+        text, shapes = self._text, self.shapes
         lowest = highest = 0
         first = len(self.names)
-        line = self._line()
-        while line.endswith(","):
-            name, _, written = line[:-1].partition(" = ")
-            self.shapes.check_new(self.shapes.check_name(name))
+        start = self._next_line()
+        while text[self.end - 1] == ",":
+            end = self.end - 1
+            space = text.find(" ", start, end)
+            if space < 0 or text[space + 1] != "=" or text[space + 2] != " ":
+                raise UnsureError
+            name = shapes.check_name(text[start:space])
+            shapes.check_new(name)
             self.names.append(name)
-            if written.startswith("-"):
-                lowest = min(lowest, -read_number(written[1:].removesuffix("LL")))
-            elif written.endswith("ULL"):
-                highest = max(highest, read_number(written[:-3]))
+            if text[end - 1] == "L" and text[end - 2] == "L":
+                end -= 2
+            if text[space + 3] == "-":
+                lowest = min(lowest, -read_number(text, space + 4, end))
+            elif text[end] == "L" and text[end - 1] == "U":
+                highest = max(highest, read_number(text, space + 3, end - 1))
             else:
-                value = read_number(written.removesuffix("LL"))
+                value = read_number(text, space + 3, end)
                 highest = max(highest, value if value < _SAFELY_SIGNED else _TOO_LARGE)
-            line = self._line()
+            start = self._next_line()
         fits = lowest > -_SAFELY_SIGNED and highest < (_SAFELY_SIGNED if lowest else _TOO_LARGE)
         is_distinct = len(set(self.names)) == len(self.names) > first
-        if not fits or not is_distinct or not line.startswith("}"):
+        if not fits or not is_distinct or text[start] != "}":
             raise UnsureError
-        self._ending = line[1:].removeprefix(_MODES[0]).removeprefix(_MODES[1])
         shape = Shape("enum", 8)
-        is_narrow = self._ending != line[1:] or self.shapes.short_enums
-        shape.bits = 8 if is_narrow else 32
+        shape.bits = 8 if self._close_body(start, _MODES) or shapes.short_enums else 32
         return shape
 
 
 def _add_new(members: set[str], name: str) -> None:
-    if name in members:
-        raise UnsureError
+    count = len(members)
     members.add(name)
+    if len(members) == count:
+        raise UnsureError

@@ -5,8 +5,11 @@ from __future__ import annotations
 import os
 import sys
 from time import time
-from typing import Final
+from typing import TYPE_CHECKING, Final
 from zlib import crc32
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 LARGEST_TOTAL: Final = 256 << 20
 
@@ -37,6 +40,15 @@ class Store:
         self._outer: Final = cache_folder()
         self._root: Final = os.path.join(self._outer, "headers")
         self._has_folders = False
+        self._put_off: Final[list[Callable[[], None]]] = []
+
+    def later(self, write: Callable[[], None]) -> None:
+        """Puts off making an entry until `flush`, which may find a time when nothing waits."""
+        self._put_off.append(write)
+
+    def flush(self) -> None:
+        while self._put_off:
+            self._put_off.pop()()
 
     def names(self, key: str) -> list[str]:
         try:

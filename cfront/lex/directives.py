@@ -84,7 +84,7 @@ def _define(pp: Preprocessor, directive: Directive) -> None:
     macro = Macro(name, directive.text_loc, directive.text)
     if not name or not is_well_formed(macro, pp.lexer, pp.diagnostics):
         return
-    previous = pp.macros.get(name)
+    previous = pp.macro(name)
     if previous is not None and previous.text != macro.text:
         if not previous.text:
             pp.report(messages.BUILTIN_CHANGED, macro.loc, "redefining")
@@ -98,7 +98,7 @@ def _undefine(pp: Preprocessor, directive: Directive) -> None:
     name = _macro_name(pp, directive)
     if name:
         _expect_end(pp, directive, 1)
-        previous = pp.macros.get(name)
+        previous = pp.macro(name)
         pp.set_macro(name, None)
         if previous is not None and not previous.text:
             pp.report(messages.BUILTIN_CHANGED, directive.text_loc, "undefining")

@@ -63,9 +63,9 @@ class Expander:
         return out
 
     def expand_argument(self, tokens: list[Token]) -> list[Token]:
-        macros = self.pp.macros
+        pp = self.pp
         for token in tokens:
-            if token.flags & WORD and token.text in macros:
+            if token.flags & WORD and pp.macro(token.text) is not None:
                 break
         else:
             return tokens
@@ -143,7 +143,7 @@ class Expander:
         return True
 
     def _scan(self, out: list[Token]) -> None:
-        macros = self.pp.macros
+        pp = self.pp
         in_condition = self.in_condition
         while True:
             frame = self._frame
@@ -163,7 +163,7 @@ class Expander:
                 token = tokens[index]
                 index += 1
                 if token.flags & WORD:
-                    macro = macros.get(token.text)
+                    macro = pp.macro(token.text)
                     if macro is not None:
                         break
                     if in_condition and token.text == "defined":

@@ -102,7 +102,7 @@ def include(pp: Preprocessor, directive: Directive) -> None:
         report_missing(pp, name)
         return
     guard = pp.guards.get(header.path)
-    if guard is not None and guard in pp.macros:
+    if guard is not None and pp.macro(guard) is not None:
         return
     if pp.once and real_path(header.path) in pp.once:
         return

@@ -5,6 +5,8 @@ from __future__ import annotations
 from sys import intern
 from typing import Final
 
+from cfront.basic.memo import cache
+
 _PUNCTUATORS: Final = (
     "[ ] ( ) { } . -> ++ -- & * + - ~ ! / % << >> < > <= >= == != ^ | && || ? : ; ... "
     "= *= /= %= += -= <<= >>= &= ^= |= , # ## <:@[ :>@] <%@{ %>@} %:@# %:%:@##"
@@ -38,6 +40,7 @@ def _table(rows: str) -> dict[str, str]:
 _COMMON_KINDS: Final = _table(f"{_PUNCTUATORS} {_ALWAYS}")
 
 
+@cache
 def fixed_kinds(standard: int, gnu: bool) -> dict[str, str]:
     dialect = [_GNU * gnu, _C99 * (standard >= 1999), _C23 * (standard >= 2023)]
     return _COMMON_KINDS | _table(" ".join(dialect))

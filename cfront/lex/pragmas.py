@@ -140,7 +140,7 @@ def _push_or_pop(pp: Preprocessor, name: str, loc: int, operands: list[Token]) -
     if macro_name is None:
         return
     if name == "push_macro":
-        pp.pushed_macros.setdefault(macro_name, []).append(pp.macros.get(macro_name))
+        pp.pushed_macros.setdefault(macro_name, []).append(pp.macro(macro_name))
         return
     stack = pp.pushed_macros.get(macro_name)
     if stack is None:

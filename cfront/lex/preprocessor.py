@@ -43,9 +43,6 @@ class Observer:
     def macro_changed(self, name: str, macro: Macro | None) -> None:
         pass
 
-    def pasted(self, text: str) -> None:
-        """`##` made a token that may be written nowhere."""
-
 
 class Preprocessor:
     def __init__(
@@ -71,6 +68,7 @@ class Preprocessor:
         self.pushed_warnings: Final[list[WarningState]] = []  # for `-E`, which has no parser
 
         self.observer = Observer()
+        self.asked: set[str] | None = None  # if set, it gathers each name given to `macro`
         self._diagnostics_seen = 0
         self._own_diagnostics = 0
 
@@ -137,8 +135,14 @@ class Preprocessor:
         """The kind of the token that is spelled `text`."""
         return self.lexer.classify(text)
 
+    def macro(self, name: str) -> Macro | None:
+        """All that depends on a macro must ask here, so that the header cache knows of it."""
+        if self.asked is not None:
+            self.asked.add(name)
+        return self.macros.get(name)
+
     def is_defined(self, name: str) -> bool:
-        macro = self.macros.get(name)
+        macro = self.macro(name)
         return macro is not None and (bool(macro.text) or name in builtin_macros.NAMES)
 
     def set_macro(self, name: str, macro: Macro | None) -> None:

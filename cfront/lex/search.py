@@ -86,7 +86,8 @@ class HeaderSearch:
                     return Header(key, False, NOT_SEARCHED, on_disk=False)
         if name in _GLIBC_STAND_INS and self._lacks_32_bit_glibc():
             return Header(os.path.join(OWN_HEADERS, "glibc64", name), True, NOT_SEARCHED)
-        name = os.fsdecode(encode(name))  # the bytes as written name the file, in any locale
+        if not name.isascii():
+            name = os.fsdecode(encode(name))  # the bytes as written name the file, in any locale
         is_absolute = os.path.isabs(name)
         if beside is not None or is_absolute:
             path = os.path.join(beside or os.curdir, name)

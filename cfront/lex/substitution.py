@@ -126,7 +126,6 @@ class Substitution:
         if lexeme is None:
             self._expander.pp.report(messages.INVALID_PASTE, loc, text)
             return False
-        self._expander.pp.observer.pasted(text)
         out[-1] = Token(lexeme.kind, lexeme.text, loc, lexeme.flags | left.flags & SPACING)
         return True
 

@@ -92,10 +92,13 @@ def test_an_edit_to_a_projects_header_spares_a_library_and_a_large_header(projec
 def test_a_large_files_digest_is_remembered_only_once_it_has_settled(project):
     data = bytes(LARGE_HEADER)
     (project.folder / "large.h").write_bytes(data)
-    fresh = Digests(Store(), time.time(), "").of(data, "large.h", True)
+    store = Store()
+    fresh = Digests(store, time.time(), "").of(data, "large.h", True)
+    store.flush()
     assert project.entries() == []
-    later = Digests(Store(), time.time() + 60, "")
+    later = Digests(store, time.time() + 60, "")
     assert later.of(data, "large.h", True) == fresh
+    store.flush()
     assert len(project.entries()) == 1
     (project.folder / "large.h").write_bytes(data + b" ")
     assert later.of(data + b" ", "large.h", True) != fresh
