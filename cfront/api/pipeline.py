@@ -59,6 +59,7 @@ class Compilation:
             self.preprocessor.search = self._kernel
         self.lists_tags = True  # false spares parsing what only `Unit.tags` would show
         self._reader: FileReader | None = None
+        self._stores_later = False  # the cache's new entries are made while LLVM works
         self._data: Final = data
         self._is_valid = False  # by the front end: a later stage's error stops only that output
         self._plan: Plan | None = None
@@ -93,6 +94,8 @@ class Compilation:
             scopes = self.sema.scopes
             scopes.current = scopes.file  # a fatal error may have stopped the parser anywhere
             self._is_valid = not self.failed
+            if not self._stores_later:
+                self._run(self._store_headers)
         return self.sema.unit if self._is_valid else None
 
     def analyze(self) -> Plan | None:
@@ -173,13 +176,20 @@ class Compilation:
         from cfront.backend.client import default_backend
 
         backend = default_backend()
+        self._stores_later = self.options.timeout is None  # a time limit is for LLVM alone
         generated = self.generate(output in ("assembly", "object") and self.options.target.is_bpf)
-        if generated is None:
-            return None
-        module, readable = generated.module, self._readable_module
-        return self._run(
-            lambda: backend.run(module, self.options, output, self.diagnostics, readable)
-        )
+        product = None
+        if generated is not None:
+            module, readable, store = generated.module, self._readable_module, self._store_headers
+            product = self._run(
+                lambda: backend.run(module, self.options, output, self.diagnostics, readable, store)
+            )
+        self._run(self._store_headers)
+        return product
+
+    def _store_headers(self) -> None:
+        if self._reader is not None:
+            self._reader.store_headers()
 
     def _readable_module(self) -> Module | None:
         generated = self.generate(False)

@@ -88,6 +88,16 @@ class TypedefDecl(Decl):
         return self._named_type
 
 
+class Tally:
+    def __init__(self) -> None:
+        self.count = 0
+
+
+# Counts what was folded, or not, on facts that a later declaration may change. The header cache
+# puts off no declaration during which it grows. Threads share it, which can only cost time.
+PROVISIONAL_ANSWERS: Final = Tally()
+
+
 class Entity:
     """What all declarations of one variable or function share."""
 
@@ -99,6 +109,15 @@ class Entity:
         self.referenced = False
         # C99: a definition that every declaration calls `inline` and none `extern` gives no symbol.
         self.inline_only = False
+
+    def is_weak_so_far(self) -> bool:
+        """A later declaration or pragma may turn a no into a yes, so each no is counted."""
+        if self.linkage != "external":
+            return False
+        is_weak = self.latest.has("weak")
+        if not is_weak:
+            PROVISIONAL_ANSWERS.count += 1
+        return is_weak
 
 
 class ValueDecl(Decl):

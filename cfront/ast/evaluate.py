@@ -12,7 +12,7 @@ from typing import Final
 from cfront.ast import arithmetic, builtins
 from cfront.ast import expressions as nodes
 from cfront.ast.compatibility import same_unqualified
-from cfront.ast.declarations import FunctionDecl, LabelDecl, ValueDecl, VarDecl
+from cfront.ast.declarations import PROVISIONAL_ANSWERS, FunctionDecl, LabelDecl, ValueDecl, VarDecl
 from cfront.ast.expressions import (
     Binary,
     BuiltinCall,
@@ -166,7 +166,7 @@ def _truth(value: Constant | None) -> bool | None:
 
 def _is_weak(address: Address) -> bool:
     base = address.base
-    return isinstance(base, ValueDecl) and base.entity.latest.has("weak")
+    return isinstance(base, ValueDecl) and base.entity.is_weak_so_far()
 
 
 def _zero(type: Type) -> Constant | None:
@@ -424,8 +424,10 @@ def _constant_initializer(decl: Decl) -> Expr | None:
     if not isinstance(decl, VarDecl) or decl.type.qualifiers & (CONST | VOLATILE) != CONST:
         return None
     definition = decl.entity.definition or decl
-    if not isinstance(definition, VarDecl) or decl.entity.latest.has("weak"):
+    if not isinstance(definition, VarDecl) or decl.entity.is_weak_so_far():
         return None
+    if definition.initializer is None and decl.entity.linkage:
+        PROVISIONAL_ANSWERS.count += 1  # a later declaration may have one
     return definition.initializer
 
 

@@ -46,11 +46,12 @@ class Backend:
         output: Output,
         diagnostics: Diagnostics,
         readable: Callable[[], Module | None] = lambda: None,
+        meanwhile: Callable[[], None] = lambda: None,
     ) -> bytes | None:
         """Gives None after reporting errors. Any other failure raises InternalError.
 
-        `readable` gives the module with all its debug metadata, if `module` lacks some. Raises
-        TimeoutError once `options.timeout` has passed.
+        `readable` gives the module with all its debug metadata, if `module` lacks some. `meanwhile`
+        is called whenever LLVM has been given work. Raises TimeoutError after `options.timeout`.
         """
         from cfront.backend.compilation import ModuleCompilation
 
@@ -59,8 +60,8 @@ class Backend:
 
         def execute(jobs: list[Job]) -> list[Reply]:
             if process.CAN_FORK:
-                return self._execute(jobs, deadline)
-            return [self._execute([job], deadline)[0] for job in jobs]
+                return self._execute(jobs, deadline, meanwhile)
+            return [self._execute([job], deadline, meanwhile)[0] for job in jobs]
 
         try:
             return ModuleCompilation(execute, module, options, diagnostics, readable).produce(
@@ -84,12 +85,14 @@ class Backend:
                 return worker
             worker.close()
 
-    def _execute(self, jobs: list[Job], deadline: float | None) -> list[Reply]:
+    def _execute(
+        self, jobs: list[Job], deadline: float | None, meanwhile: Callable[[], None]
+    ) -> list[Reply]:
         while True:
             idle = self._take_idle()
             worker = idle or self._start()
             try:
-                replies = worker.run(jobs, deadline)
+                replies = worker.run(jobs, deadline, meanwhile)
             except EOFError as error:
                 if idle:
                     continue  # something has killed it since it was last used

@@ -14,6 +14,7 @@ from cfront.backend.protocol import Inbox, Job, Reply
 # The command line imports this module before anything else, and `typing` is slow to import.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from subprocess import Popen
 
 CAN_FORK = hasattr(os, "fork")
@@ -102,7 +103,9 @@ class Worker:
             self._ticket = os.urandom(protocol.TICKET_SIZE)
             self._send(self._ticket)
 
-    def run(self, jobs: list[Job], deadline: float | None) -> list[Reply]:
+    def run(
+        self, jobs: list[Job], deadline: float | None, meanwhile: Callable[[], None]
+    ) -> list[Reply]:
         """Raises TimeoutError at the deadline, and EOFError with the last words of a dead worker.
 
         The deadline is a value of `time.monotonic`.
@@ -110,7 +113,9 @@ class Worker:
         self._is_spent = True
         try:
             self.get_ready()
-            replies = self._exchange(protocol.jobs_message(jobs), deadline)
+            self._send(protocol.jobs_message(jobs))
+            meanwhile()
+            replies = self._receive(deadline)
         except BaseException:
             self.close()
             raise
@@ -119,9 +124,8 @@ class Worker:
         self._is_spent = not (self._is_lasting and is_orderly)
         return replies * (len(jobs) // len(replies))  # one death answers for all
 
-    def _exchange(self, request: bytes, deadline: float | None) -> list[Reply]:
+    def _receive(self, deadline: float | None) -> list[Reply]:
         inbox = Inbox(self._ticket)
-        self._send(request)
         while True:
             if deadline is not None and not _is_readable(self._replies, deadline):
                 raise TimeoutError

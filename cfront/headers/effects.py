@@ -9,9 +9,9 @@ from __future__ import annotations
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Final
 
-from cfront.ast.declarations import TagDecl, ValueDecl, VarDecl
+from cfront.ast.declarations import PROVISIONAL_ANSWERS, TagDecl, ValueDecl, VarDecl
 from cfront.ast.node import Decl
-from cfront.ast.types import CONST, VOLATILE, RecordType, is_complete
+from cfront.ast.types import RecordType, is_complete
 from cfront.basic.fields import field_names
 from cfront.sema.context import Sema
 from cfront.sema.scopes import Journal
@@ -86,6 +86,7 @@ class Watch(Journal):
         self._state: Final = state
         self._before: Final[object] = known or state.now()
         self._after: object = None
+        self._provisional_answers: Final = PROVISIONAL_ANSWERS.count
         self._found: Final[dict[Decl, object]] = {}
 
     def found(self, decl: Decl) -> None:
@@ -101,7 +102,9 @@ class Watch(Journal):
 
     def may_wait(self) -> bool:
         """Whether parsing the declaration later, or never, makes no difference."""
-        return self.only_declares() and not any([_is_unsettled(decl) for decl in self._found])
+        if not self.only_declares() or PROVISIONAL_ANSWERS.count != self._provisional_answers:
+            return False
+        return not any([_is_unsettled(decl) for decl in self._found])
 
     def only_declares(self) -> bool:
         """Whether each change was to a name that the declaration is indexed under."""
@@ -117,14 +120,9 @@ class Watch(Journal):
 
 
 def _is_unsettled(decl: Decl) -> bool:
-    """Whether it is a variable whose size or constant value later code may supply."""
-    if not isinstance(decl, VarDecl):
-        return False
-    if isinstance(decl.type.proper, RecordType):
-        return not is_complete(decl.type)
-    definition = decl.entity.definition
-    has_value = isinstance(definition, VarDecl) and definition.initializer is not None
-    return not has_value and decl.type.qualifiers & (CONST | VOLATILE) == CONST
+    """Whether it is a variable whose size later code may supply."""
+    is_record = isinstance(decl, VarDecl) and isinstance(decl.type.proper, RecordType)
+    return is_record and not is_complete(decl.type)
 
 
 def _snapshot(decl: Decl) -> object:

@@ -7,6 +7,7 @@ import pytest
 
 import cfront
 from cfront.api.pipeline import Compilation
+from cfront.backend.client import Backend
 from cfront.basic.options import Options
 
 RICH = """
@@ -196,6 +197,36 @@ def test_unrelated_macros_and_declarations_share_the_entry(project):
     assert len(project.entries()) == 1
 
 
+def test_a_macro_that_is_never_reached_shares_the_entry(project):
+    project.header("a.h", "/* NOTE */\n#define IDLE INNER\n#if 0\nSKIPPED\n#endif\n")
+    project.agreed('#include "a.h"')
+    project.agreed('#include "a.h"', "-DNOTE", "-DINNER", "-DSKIPPED")
+    assert len(project.entries()) == 1
+
+
+def test_entries_are_stored_while_llvm_works(project, monkeypatch):
+    project.header("a.h", "")
+    run, counts = Backend.run, []
+
+    def spy(backend, *arguments):
+        def meanwhile():
+            counts.append(len(project.entries()))
+            arguments[-1]()
+            counts.append(len(project.entries()))
+
+        return run(backend, *arguments[:-1], meanwhile)
+
+    monkeypatch.setattr(Backend, "run", spy)
+    assert project.compile('#include "a.h"\nint v;', "-c")[0] == 0
+    assert counts == [0, 1]
+
+
+def test_a_compile_that_fails_before_llvm_stores_its_headers(project):
+    project.header("a.h", "")
+    assert project.compile('#include "a.h"\nnonsense', "-c")[0] == 1
+    assert len(project.entries()) == 1
+
+
 def test_guards_and_undefinitions_are_replayed(project):
     project.header("inner.h", "#pragma once\n#undef GONE\n#define ADDED 2\n")
     project.header("body.h", "")
@@ -246,6 +277,34 @@ def test_a_constant_that_is_defined_after_the_header(project, declared):
     project.header("a.h", f"{declared}\nstatic inline int is_known(void) {{ {body} }}\n")
     source = '#include "a.h"\nconst int limit = 3;\nint f(void) { return is_known(); }'
     assert b"ret i32 22" in project.agreed(source)[1]
+
+
+@pytest.mark.parametrize("in_header", [False, True])
+@pytest.mark.parametrize(
+    ("declared", "operand", "later", "result"),
+    [
+        ("int hook(void);", "!hook", "int hook(void) __attribute__((weak));", 11),
+        ("extern int v;", "&v == 0", "#pragma weak v", 11),
+        ("extern int v; static int *const p = &v;", "!p", "#pragma weak v", 11),
+        ("const int v = 3;", "v", "#pragma weak v", 11),
+        ("static const int v, *const p = &v;", "*p", "static const int v = 3;", 22),
+        (
+            "unsigned long strlen(const char *);",
+            'strlen("ab")',
+            "unsigned long strlen(const char *s) { return 0; }",
+            11,
+        ),
+    ],
+)
+def test_what_a_later_declaration_adds_to_a_symbol(
+    project, declared, operand, later, result, in_header
+):
+    body = f"return __builtin_choose_expr(__builtin_constant_p({operand}), 11, 22);"
+    text = f"{declared}\nstatic inline int is_known(void) {{ {body} }}\n"
+    project.header("a.h", text + f"{later}\n" * in_header)
+    source = '#include "a.h"\n' + f"{later}\n" * (not in_header)
+    source += f"int f(void) {{ (void)({operand}); return is_known(); }}"
+    assert f"ret i32 {result}".encode() in project.agreed(source)[1]
 
 
 def test_a_variable_whose_type_is_completed_after_the_header(project):

@@ -4,6 +4,8 @@ import os
 import random
 import re
 
+import pytest
+
 from cfront.api.pipeline import Compilation
 from cfront.basic.flags import parse_flags
 from cfront.basic.render import render
@@ -127,6 +129,28 @@ def test_macros_and_earlier_declarations_apply(project):
         "#pragma clang attribute push (__attribute__((deprecated)), apply_to = type_alias)",
     ]:
         assert_agreed(TYPES, before)
+
+
+@pytest.mark.parametrize("count", [1, 1000])
+def test_a_member_that_only_a_later_compile_makes_a_macro(project, count):
+    records = "".join(f"struct r{n} {{\n\tint member;\n}};\n\n" for n in range(count))
+    project.write({"types.h": records + PADDING})
+    source = '#include "types.h"\nint size = sizeof(struct r0);'
+    assert b"global i32 4" in project.agreed(source)[1]
+    assert b"global i32 4" in project.agreed(source, "-DOTHER")[1]
+    assert len(project.entries()) == (1 if count == 1 else 2)
+    assert b"global i32 12" in project.agreed(source, "-Dmember=three[3]")[1]
+
+
+@pytest.mark.parametrize("earlier", ["union node;", "int CALM;", "typedef int u8;"])
+def test_a_clash_that_only_a_later_compile_has(project, earlier):
+    assert assert_agreed(TYPES)[0] is not None
+    assert assert_agreed(TYPES, earlier)[0] is None
+
+
+def test_a_name_after_an_abstract_declarator(project):
+    for member in ("void (*)(int) f", "void (*)(int) *f"):
+        assert assert_agreed(f"{TYPES}\nstruct odd {{\n\t{member};\n}};\n\n")[0] is None
 
 
 def test_mutated_declarations(project):

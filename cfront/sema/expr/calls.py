@@ -89,13 +89,22 @@ def _is_old_style(function: FunctionDecl) -> bool:
     return decl is not None
 
 
+def _follows_definition(decl: ValueDecl | None) -> bool:
+    """The entity would also tell of a later one, to a header's declaration that was put off."""
+    while isinstance(decl, FunctionDecl):
+        if decl.body is not None or decl is decl.entity.definition:
+            return True
+        decl = decl.previous
+    return False
+
+
 def _as_builtin(sema: Sema, call: Call, decl: FunctionDecl) -> Expr | None:
     """The builtin that a call of a C library function means, where that is more than a call."""
     builtin = builtins.find_builtin(decl.name, sema.target)
     entity = decl.entity
     if builtin is None or not sema.options.is_builtin(decl.name) or entity.linkage != "external":
         return None
-    if entity.definition is not None or decl.asm_label or decl.has("section"):
+    if _follows_definition(decl) or decl.asm_label or decl.has("section"):
         return None
     function = function_type(sema, builtin.signature)
     if not decl.signature.prototyped or not compatible(function, decl.signature):
