@@ -170,8 +170,9 @@ def parse_options(scratch: Path) -> argparse.Namespace:
         "--load",
         action="append",
         default=[],
-        choices=["6.1", "6.12"],
-        help="also load each program into this kernel under QEMU, and count the verifier's steps",
+        metavar="VERSION",
+        help="also load each program under QEMU, and count the verifier's steps: 6.1, 6.12, or "
+        "that of another vmlinuz-VERSION.* beside those",
     )
     parser.add_argument("--warnings", action="store_true", help="show warnings that clang lacks")
     parser.add_argument("--lines", type=int, default=12, help="lines to show for each topic")

@@ -8,7 +8,7 @@ from object_facts import ObjectFacts
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 
-from support.kernel import Kernel, find_image, missing_parts
+from support.kernel import UNPACKED_KERNEL, Kernel, find_image, missing_parts
 
 
 class Verifier:
@@ -17,8 +17,10 @@ class Verifier:
     def __init__(self, version: str) -> None:
         if missing := missing_parts():
             sys.exit(f"--load needs {', '.join(missing)}; see CONTRIBUTING.md")
+        if (image := find_image(version)) is None:
+            sys.exit(f"there is no {UNPACKED_KERNEL}/boot/vmlinuz-{version}.*")
         self.version = version
-        self._guest = Kernel(find_image(version))
+        self._guest = Kernel(image)
 
     def __enter__(self) -> "Verifier":
         return self
