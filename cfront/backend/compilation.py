@@ -99,11 +99,12 @@ class ModuleCompilation:
         self._compile(attempts)
         files = [attempt.file for attempt in attempts if attempt.file is not None]
         for attempt in attempts:
-            is_own_fault = not attempt.part.shares_functions and not self._assembly
+            is_own_fault = not attempt.part.shares_statics and not self._assembly
             if attempt.reply.status == REFUSED and is_own_fault:
                 self._report(attempt)
                 return None
-        file = self._joined(split, files) if len(files) == len(attempts) else None
+        can_join = len(files) == len(attempts) and not _hides_a_constant(attempts)
+        file = self._joined(split, files) if can_join else None
         if file is None or not all([self._report(attempt) for attempt in attempts]):
             return None
         survivors = {name for attempt in attempts for name in attempt.reply.survivors}
@@ -248,6 +249,7 @@ class ModuleCompilation:
         job.directory = working_directory()
         job.repair = has_rules
         job.linkages = attempt.part.linkages
+        job.watched = tuple(attempt.part.watched)
         job.lists_survivors = module.debug is not None
         return job
 
@@ -301,6 +303,12 @@ class ModuleCompilation:
         return Interpreter(
             self._module, self._assembly, self._diagnostics, lambda: self._optimized_ir(attempt)
         )
+
+
+def _hides_a_constant(attempts: list[_Attempt]) -> bool:
+    """Whether parts read a static variable that none of them is seen to change."""
+    uses = [use for attempt in attempts for use in attempt.reply.changes.items()]
+    return any((address, True) not in uses for address, _ in uses)
 
 
 def _internal_error(reply: Reply) -> InternalError:

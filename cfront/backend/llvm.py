@@ -48,15 +48,22 @@ class Llvm:
             self._optimize(module, machine, job)
         if job.linkages:
             self._relink(module, machine, job.linkages)
+        is_read = job.repair or job.watched
+        text = self._text("PrintModuleToString", module).decode("latin-1") if is_read else ""
+        changes = {}
+        if job.watched:
+            from cfront.backend import static_uses
+
+            changes = static_uses.changes(text, job.watched)
         if job.repair:
             try:
-                module = self._repaired(module, job)
+                module = self._repaired(module, text, job)
             except Exception as error:
                 import traceback
 
                 raise RuntimeError(f"{RULE_FAULT}\n{traceback.format_exc()}") from error
         survivors = tuple(self._variables(module)) if job.lists_survivors else ()
-        return Reply(SUCCEEDED, self._output(module, machine, job), "", survivors)
+        return Reply(SUCCEEDED, self._output(module, machine, job), "", survivors, changes)
 
     def _output(self, module: c_void_p, machine: c_void_p, job: Job) -> bytes:
         if job.output == "ir":
@@ -96,8 +103,7 @@ class Llvm:
             variables[name.decode(errors="surrogateescape")] = variable
         return variables
 
-    def _repaired(self, module: c_void_p, job: Job) -> c_void_p:
-        optimized = self._text("PrintModuleToString", module).decode("latin-1")
+    def _repaired(self, module: c_void_p, optimized: str, job: Job) -> c_void_p:
         text, may_hoist = repair(optimized, job.cpu)
         # A function that parts share must come out the same in each.
         if not may_hoist or "internal" in job.linkages.values():

@@ -12,7 +12,8 @@ from cfront.ir import module as ir
 from cfront.ir.module import Function, Global, Module, Variable
 
 # Costs are lines of IR after inlining. LLVM takes about 35 ms for 1,000.
-_SMALLEST_PART: Final = 1_500
+_SMALLEST_PART: Final = 700
+_SMALLEST_SHARING_PART: Final = 1_500  # one that may come out differently, and be wasted
 _USUAL_PART: Final = 6_000  # beyond two parts, fewer and larger ones repeat less work
 _MOST_PARTS: Final = 16
 _USUALLY_INLINED: Final = 250
@@ -32,14 +33,14 @@ class Part:
     def __init__(self, module: Module) -> None:
         self.module: Final = module
         self.linkages: Final[dict[str, str]] = {}
-        self.shares_functions = False  # so it may fail where the whole module would not
+        self.watched: Final[list[str]] = []  # addresses of shared statics that may be constant
+        self.shares_statics = False  # so it may fail where the whole module would not
 
 
 class Split:
-    def __init__(self, parts: list[Part], homes: dict[str, str], shared: set[str]) -> None:
+    def __init__(self, parts: list[Part], homes: dict[str, str]) -> None:
         self.parts: Final = parts
         self.homes: Final = homes  # the true name of each section of code, in the module's order
-        self.shared: Final = shared  # static functions that no part may fit to its own callers
 
 
 def split(module: Module) -> Split | None:
@@ -61,7 +62,9 @@ def split(module: Module) -> Split | None:
         is_thrifty = sum(loads) * 100 <= whole * (100 + most_repeated)
         if is_thrifty and max(loads) * 100 <= whole * _LARGEST_PART:
             shares[0] += [item.name for item in graph.roots if not isinstance(item, Function)]
-            return _make_parts(graph, [share for share in shares if share])
+            result = _make_parts(graph, [share for share in shares if share])
+            is_sharing = any([part.shares_statics for part in result.parts])
+            return None if is_sharing and whole < 2 * _SMALLEST_SHARING_PART else result
         count //= 2
     return None
 
@@ -221,6 +224,7 @@ def _make_parts(graph: _Graph, shares: list[list[str]]) -> Split:
     for index, content in enumerate(contents):
         items: list[Global] = []
         linkages: dict[str, str] = {}
+        watched: list[str] = []
         for name, item in graph.globals.items():
             if name not in named[index]:
                 continue
@@ -228,22 +232,27 @@ def _make_parts(graph: _Graph, shares: list[list[str]]) -> Split:
                 items.append(item)
                 continue
             is_foreign = owners.get(name, index) != index
-            before, after = _linkages(item, is_foreign, len(parts_naming[name]) > 1, name in shared)
+            is_in_others = len(parts_naming[name]) > 1
+            before, after = _linkages(item, is_foreign, is_in_others, name in shared)
             copy = item.variant(before if name in content else ir.EXTERNAL, name in content)
             copy.section = sections.get(name, item.section)
             items.append(copy)
             if name in content and after != before:
                 linkages[name] = after
-            if isinstance(item, Variable) and name in owners and not is_foreign and item.is_local:
-                copy.linkage = after  # other parts may write it
+            if isinstance(item, Variable) and name in owners and item.is_local:
+                if not is_foreign:
+                    copy.linkage = after  # other parts may write it
+                if is_in_others and not item.is_volatile and not graph.is_root(item):
+                    watched.append(item.address.text)
         part = Part(graph.module.with_globals(items))
         for kept in (part.module.used, part.module.retained):
             kept[:] = [name for name in kept if owners[name] == index]
         part.linkages.update(linkages)
-        part.shares_functions = not shared.isdisjoint(content)
+        part.watched.extend(watched)
+        part.shares_statics = bool(watched) or not shared.isdisjoint(content)
         parts.append(part)
     homes = {temporary: _home(graph, name) for name, temporary in sections.items()}
-    return Split(parts, homes, shared)
+    return Split(parts, homes)
 
 
 def _linkages(

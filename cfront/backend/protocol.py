@@ -41,16 +41,23 @@ class Job:
         self.repair = False  # apply the rules of `cfront.verifier` to the optimised IR
         self.linkages: dict[str, str] = {}  # for these symbols, once the optimiser has run
         self.lists_survivors = False  # the variables that the optimiser left
+        self.watched: tuple[str, ...] = ()  # addresses, for `static_uses.changes`
 
 
 class Reply:
     def __init__(
-        self, status: int, output: bytes, log: str, survivors: tuple[str, ...] = ()
+        self,
+        status: int,
+        output: bytes,
+        log: str,
+        survivors: tuple[str, ...] = (),
+        changes: dict[str, bool] | None = None,
     ) -> None:
         self.status = status
         self.output = output
         self.log = log
         self.survivors = survivors
+        self.changes = changes or {}
 
 
 def write_all(descriptor: int, data: bytes) -> None:

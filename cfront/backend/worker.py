@@ -188,7 +188,8 @@ def _run_in_forks(llvm: Llvm, jobs: list[Job], ticket: bytes) -> list[Reply]:
     started: list[_Fork] = []
     running: list[_Fork] = []
     while running or len(started) < len(jobs):
-        while len(started) < len(jobs) and len(running) < (width or 1):
+        # The last few start early, so that no processor is idle while another has a whole job left.
+        while (left := len(jobs) - len(started)) and min(left, len(running)) < (width or 1):
             started.append(_Fork(llvm, jobs[len(started)], ticket, running))
             running.append(started[-1])
         for fork in select.select(running, [], [])[0]:

@@ -140,7 +140,53 @@ def test_bytes_do_not_depend_on_the_processors():
 
 
 def test_only_functions_whose_callers_are_in_several_parts_are_held_apart():
-    assert split_of(SOURCE).shared == {"scaled", "mixed", "pick", "step"}
+    for part in split_of(SOURCE).parts:
+        assert {name for name, linkage in part.linkages.items() if linkage == "internal"} == {
+            "scaled", "mixed", "pick", "step",
+        }  # fmt: skip
+
+
+def two_programs(declarations, first, second, padding=8):
+    work = "padding();" * padding
+    return SHARED[: SHARED.index("static NOINLINE")] + declarations + "".join(
+        f'SEC("tc") int {name}(void *context) {{ {work} return {value}; }}'
+        for name, value in (("first", first), ("second", second))
+    )  # fmt: skip
+
+
+OPERATIONS = """static int next(int x) { return x + 1; }
+static struct operations { int step; int (*run)(int); } all[2] = {{1, next}, {2, next}};
+INLINE int apply(struct operations *each) { return each->run(visible); }"""
+
+
+def test_a_static_that_nothing_changes_is_still_a_constant(executor):
+    source = two_programs(OPERATIONS, "apply(all)", "apply(all + 1)")
+    assert split_of(source) is not None
+    data = cfront.compile(source).object
+    assert executor.run(data, "first") == 6
+    assert data == cfront.compile(source, flags=WHOLE).object
+
+
+@pytest.mark.parametrize(
+    ("change", "count"),
+    [
+        ("counts[visible & 1]++", 2),
+        ("__sync_fetch_and_add(counts + 1, 1)", 2),
+        ("format((char *)counts, 8, text, 0, 0)", 2),
+        ("!__builtin_memcpy(counts, context, sizeof counts)", 2),
+        ("!__builtin_memcpy(context, counts, sizeof counts)", 0),
+        ("at(counts)", 0),
+    ],
+)
+def test_parts_share_a_static_only_if_one_changes_it(joins, change, count):
+    declarations = "static int counts[9]; static NOINLINE int at(int *p) { return p[visible]; }"
+    assert cfront.compile(two_programs(declarations, change, "counts[noise & 1]")).object
+    assert sum(joins) == count
+
+
+def test_a_middling_module_is_split_only_if_its_parts_share_nothing_that_llvm_could_change():
+    assert split_of(two_programs("", "visible++", "visible", padding=3)) is not None
+    assert split_of(two_programs("", "calls++", "calls", padding=3)) is None
 
 
 @pytest.mark.parametrize(
@@ -181,3 +227,20 @@ def test_an_error_in_a_part_is_at_its_line():
     (error,) = [each for each in raised.value.diagnostics if each.is_error]
     assert "floating-point" in error.message
     assert error.location.line == SOURCE.count("\n") + 1
+
+
+def test_a_clone_of_a_function_has_one_name():
+    """Each part numbers its own clones, and the kernel refuses two functions at one place."""
+    declarations = """
+    #define APPLY(name) static NOINLINE int name(int (*f)(int), int x) { \\
+        TEN(TEN(noise = x; noise = 1; noise = 2; noise = 3; noise = 4; x = f(x);)) return x; }
+    APPLY(own) APPLY(common)
+    static int add(int x) { return x + visible; }
+    static int times(int x) { return x * visible; }
+    static NOINLINE int both(int x) { return common(add, x) + common(times, x); }"""
+    first, second = "own(add, noise) + own(times, noise) + both(noise)", "both(visible)"
+    source = two_programs(declarations, first, second, padding=20)
+    assert split_of(source) is not None
+    symbols = ElfFile(cfront.compile(source).object).symbols
+    places = [each.value for each in symbols if ".specialized." in each.name]
+    assert len(places) == len(set(places)) == 4

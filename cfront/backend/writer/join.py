@@ -39,10 +39,16 @@ def join(
     copies: dict[bytes, list[Section]] = {}
     for section in sections:
         copies.setdefault(section.name, []).append(section)
+    functions: dict[Section | None, list[bytes]] = {}
+    for symbol in [each for file in files for each in file.symbols if each.type == elf.FUNCTION]:
+        functions.setdefault(symbol.section, []).append(symbol.name)
     for section in copies.get(b".text", [])[:1]:  # LLVM starts with it, even if it is empty
         joiner.output(section, section.name)
     for name, home in homes.items():
         if name in copies:
+            # A function's clones share its section, and each part numbers its own.
+            if len({b" ".join(functions.get(copy, [])) for copy in copies[name]}) > 1:
+                raise Mismatch("two copies of a function have different names")
             joiner.place_function(copies[name], home)
     for file in files:
         defined: dict[Section | None, list[Symbol]] = {}
