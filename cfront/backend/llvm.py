@@ -7,10 +7,11 @@ functions that are needed are called directly. Nothing is freed: the process end
 from __future__ import annotations
 
 import os
-from ctypes import CDLL, Array, byref, c_char_p, c_size_t, c_void_p, string_at
+from _ctypes import Array, byref
 
 import llvmlite.utils
 
+from cfront.backend.c_calls import Library, c_char_p, c_size_t, c_void_p, string_at
 from cfront.backend.protocol import SUCCEEDED, Job, Reply
 from cfront.verifier.options import NO_HOISTING, RULE_FAULT
 from cfront.verifier.rules import repair
@@ -31,7 +32,7 @@ class LlvmError(Exception):
 class Llvm:
     def __init__(self) -> None:
         folder = os.path.join(os.path.dirname(llvmlite.__file__), "binding")
-        self._library = CDLL(os.path.join(folder, llvmlite.utils.get_library_name()))
+        self._library = Library(os.path.join(folder, llvmlite.utils.get_library_name()))
         for part in ("TargetInfos", "Targets", "TargetMCs", "AsmPrinters"):
             self._call("InitializeAll" + part)
         self._lend_assembly_parser()
@@ -163,9 +164,7 @@ class Llvm:
         self._call("SetCommandLine", b"cfront", os.fsencode(option))
 
     def _call(self, name: str, *arguments: object) -> c_void_p:
-        function = getattr(self._library, "LLVMPY_" + name)
-        function.restype = c_void_p
-        return c_void_p(function(*arguments))
+        return self._library.call("LLVMPY_" + name, *arguments)
 
     def _text(self, name: str, *arguments: object) -> bytes:
         """Calls a function that gives a string through its last parameter."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import atexit
 import os
-import select
 import sys
 import time
 
@@ -194,6 +193,8 @@ def _identity(descriptor: int) -> tuple[int, int] | None:
 
 def _is_readable(descriptor: int, deadline: float) -> bool:
     """Waits until it is. Where a pipe cannot be polled, there is no limit."""
+    import select
+
     if not hasattr(select, "poll"):
         return True
     watched = select.poll()
@@ -204,7 +205,7 @@ def _is_readable(descriptor: int, deadline: float) -> bool:
     return False
 
 
-def _close_all() -> None:
+def close_all() -> None:
     for worker in list(_running):
         worker.close()
 
@@ -215,6 +216,6 @@ def _disown_all() -> None:
         worker._disown()
 
 
-atexit.register(_close_all)
+atexit.register(close_all)
 if CAN_FORK:
     os.register_at_fork(after_in_child=_disown_all)

@@ -13,7 +13,7 @@ import gc
 import os
 import select
 
-from cfront.backend import protocol
+from cfront.backend import heap, protocol
 from cfront.backend.protocol import Inbox, Job, Reply
 
 TYPE_CHECKING = False  # `typing` is slow to import
@@ -77,7 +77,7 @@ def main(is_lasting: bool, lifeline: int | None = None) -> None:
         if is_lasting:
             _serve()
         else:
-            _answer(_load(), protocol.read_exactly(_REQUESTS, protocol.TICKET_SIZE))
+            _answer(None, protocol.read_exactly(_REQUESTS, protocol.TICKET_SIZE))
     except Exception as error:
         os.write(_REPLIES, f"{type(error).__name__}: {error}\n".encode(errors="replace"))
     finally:
@@ -100,9 +100,6 @@ def _serve() -> None:
         ended, held_by_job = os.pipe()
         pid = os.fork()
         if pid == 0:
-            llvm = llvm or _load()
-            if not select.select([_REQUESTS], [], [], 0)[0]:
-                llvm.compile(Job(_WARM_UP, "object", "bpfel", "v3", "2"))
             _answer(llvm, ticket)
         os.close(held_by_job)
         status = _wait_for_job(pid, ended)
@@ -125,8 +122,12 @@ def _wait_for_job(pid: int, ended: int) -> int:
     return status
 
 
-def _answer(llvm: Llvm, ticket: bytes) -> None:
+def _answer(llvm: Llvm | None, ticket: bytes) -> None:
     """Serves one request, and ends the process."""
+    heap.use_huge_pages()
+    llvm = llvm or _load()
+    if hasattr(os, "fork") and not select.select([_REQUESTS], [], [], 0)[0]:
+        llvm.compile(Job(_WARM_UP, "object", "bpfel", "v3", "2"))
     jobs = protocol.read_jobs(_REQUESTS)
     # LLVM opens the source file, which may be called /dev/stdin.
     os.dup2(os.open(os.devnull, os.O_RDONLY), _REQUESTS)

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, BinaryIO, TextIO, TypeVar
 from cfront.basic.flags import parse_flags
 from cfront.basic.invocation import OBJECT, Invocation, UsageError
 from cfront.basic.paths import DELETED, InDirectory, is_lost
-from cfront.cli import failures, outputs
+from cfront.cli import failures, outputs, stages
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from cfront.backend.process import Worker
     from cfront.cli.job import Job, Outcome
 
 _Result = TypeVar("_Result")
@@ -26,8 +27,14 @@ class Task:
 
 
 def compile_all(
-    argv: list[str], stdin: BinaryIO, stdout: BinaryIO, stderr: TextIO, may_fork: bool
+    argv: list[str],
+    stdin: BinaryIO,
+    stdout: BinaryIO,
+    stderr: TextIO,
+    may_fork: bool,
+    worker: Worker | None = None,
 ) -> int:
+    """`worker` has been forked for the first job."""
     try:
         call = _parse(argv)
         if call.question or call.verbose:
@@ -42,6 +49,7 @@ def compile_all(
         tasks = _tasks(call) if call.database is None else _database_tasks(call)
         if call.database_entries_file is not None:
             _write_database_entries(call.database_entries_file, tasks)
+        stages.load([task.call for task in tasks], worker)
         return _Session(call, tasks, stdin, stdout, stderr).run(may_fork)
     except UsageError as problem:
         from cfront.basic.render import printable

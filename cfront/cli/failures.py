@@ -1,7 +1,5 @@
 """What the command does about signals, odd standard streams and its own bugs."""
 
-from __future__ import annotations
-
 import io
 import os
 import sys
@@ -32,6 +30,12 @@ def hold_interrupts(held: bool) -> None:
     if os.name == "posix":
         numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
         signal.pthread_sigmask(signal.SIG_BLOCK if held else signal.SIG_UNBLOCK, numbers)
+
+
+def end_workers() -> None:
+    """Waits for LLVM's processes, so that their CPU time counts as this one's."""
+    if "cfront.backend.process" in sys.modules:
+        sys.modules["cfront.backend.process"].close_all()
 
 
 def prepare_streams() -> None:

@@ -1,23 +1,22 @@
 """The `cfront` command. It imports next to nothing until LLVM has started loading beside it."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sys
 
-from cfront.cli import failures, light_typing
-from cfront.cli.llvm import end_backend, start_backend
+from cfront.cli import failures, light_imports
 
 TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
     from typing import BinaryIO, NoReturn, TextIO
 
+    from cfront.backend.process import Worker
+
 SUBCOMMANDS = ("check", "explain", "inspect")
 _SIGINT, _SIGPIPE = 2, 13
 
 
-def run(argv: list[str], stdin: BinaryIO, stdout: BinaryIO, stderr: TextIO) -> int:
+def run(argv: list[str], stdin: "BinaryIO", stdout: "BinaryIO", stderr: "TextIO") -> int:
     """Runs a command line in this process, one input after another; gives its exit status."""
     from cfront.cli import driver
 
@@ -39,7 +38,7 @@ def run(argv: list[str], stdin: BinaryIO, stdout: BinaryIO, stderr: TextIO) -> i
     return status
 
 
-def main() -> NoReturn:
+def main() -> "NoReturn":
     """Ends the process without tearing the interpreter down, which would only cost time."""
     try:
         status = _main(sys.argv[1:])
@@ -47,7 +46,7 @@ def main() -> NoReturn:
         _die_of(interruption.args[0] if interruption.args else _SIGINT)
     except BrokenPipeError:
         _die_of(_SIGPIPE)
-    end_backend()
+    failures.end_workers()
     os._exit(status)
 
 
@@ -55,10 +54,7 @@ def _main(argv: list[str]) -> int:
     is_subcommand = bool(argv) and argv[0] in SUBCOMMANDS
     if not is_subcommand:
         failures.hold_interrupts(True)  # until the driver knows which outputs to remove
-        gc.disable()
-        light_typing.install()
-        if _is_one_compile_for_llvm(argv):
-            start_backend(for_one_compile=True)
+        worker = _start_compile(argv)
 
     failures.interrupt_on_termination()
     failures.prepare_streams()
@@ -68,7 +64,8 @@ def _main(argv: list[str]) -> int:
         else:
             from cfront.cli import driver
 
-            status = driver.compile_all(argv, sys.stdin.buffer, sys.stdout.buffer, sys.stderr, True)
+            streams = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+            status = driver.compile_all(argv, *streams, may_fork=True, worker=worker)
         failures.hold_interrupts(False)
         sys.stdout.flush()
     except BrokenPipeError:
@@ -78,6 +75,24 @@ def _main(argv: list[str]) -> int:
         sys.stderr.write(f"cfront: error: {text}\n")
     sys.stderr.flush()
     return status
+
+
+def _start_compile(argv: list[str]) -> "Worker | None":
+    """Forks before the front end is imported, so that LLVM loads beside it."""
+    gc.disable()
+    light_imports.install()
+    from cfront.backend import heap
+
+    worker = None
+    if _is_one_compile_for_llvm(argv):
+        from cfront.backend.process import Worker
+
+        try:  # noqa: SIM105, as `contextlib` is slow to import
+            worker = Worker.fork(is_lasting=False)
+        except OSError:
+            pass  # the back end tries again when it is needed, and reports a failure then
+    heap.use_huge_pages()
+    return worker
 
 
 def _is_one_compile_for_llvm(argv: list[str]) -> bool:
@@ -99,11 +114,11 @@ def _subcommand(argv: list[str]) -> int:
         return request.code if isinstance(request.code, int) else 1
 
 
-def _die_of(number: int) -> NoReturn:
+def _die_of(number: int) -> "NoReturn":
     """Lets the shell and Make see which signal ended the command."""
     import signal
 
-    end_backend()
+    failures.end_workers()
     if os.name == "posix":
         signal.signal(number, signal.SIG_DFL)
         signal.raise_signal(number)

@@ -8,11 +8,13 @@ import os
 import select
 import signal
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NoReturn
 
+from cfront.backend import heap
+from cfront.basic.fields import field_names
 from cfront.cli import failures
 from cfront.cli.job import Outcome
-from cfront.cli.llvm import end_backend, start_backend
 
 _INDEX_BYTES = 4
 
@@ -69,13 +71,14 @@ def run_all(
     needs_llvm: bool,
 ) -> None:
     """Reports the outcomes of jobs 0 to `count` in that order. `most` 0 uses every processor."""
+    heap.restore_arenas()
     gc.freeze()  # the modules that are loaded by now need no scanning between jobs
     if not hasattr(os, "fork"):
         for index in range(count):
             report(compile_one(index))
             gc.collect()
         return
-    end_backend()
+    failures.end_workers()
     width = most or _processors()
     idle: list[_Process] = []
     busy: list[_Process] = []
@@ -114,6 +117,15 @@ def _processors() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _start_worker() -> None:
+    from cfront.backend.client import default_backend
+    from cfront.backend.errors import InternalError
+
+    default_backend().may_fork = True
+    with suppress(InternalError):  # the back end tries again when it is needed, and reports it then
+        default_backend().prepare()
+
+
 def _serve(
     requests: int, replies: int, compile_one: Callable[[int], Outcome], needs_llvm: bool
 ) -> NoReturn:
@@ -122,15 +134,16 @@ def _serve(
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         failures.hold_interrupts(False)
         if needs_llvm:
-            start_backend(for_one_compile=False)
+            _start_worker()
         with os.fdopen(replies, "wb") as pipe:
             while request := os.read(requests, _INDEX_BYTES):
-                marshal.dump(vars(compile_one(int.from_bytes(request))), pipe)
+                outcome = compile_one(int.from_bytes(request))
+                marshal.dump({name: getattr(outcome, name) for name in field_names(outcome)}, pipe)
                 pipe.flush()
                 gc.collect()
     finally:
         try:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
-            end_backend()
+            failures.end_workers()
         finally:
             os._exit(0)

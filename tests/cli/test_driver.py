@@ -121,14 +121,7 @@ def test_a_full_disk_is_an_ordinary_error(cfront):
 def test_a_bug_says_so_with_its_own_status(cfront, monkeypatch):
     monkeypatch.delenv("CFRONT_TRACEBACK")
 
-    class Broken:
-        def __init__(self, *arguments):
-            self.real = Compilation(*arguments)
-
-        def __getattr__(self, name):
-            return (lambda: {}["oops"]) if name == "object" else getattr(self.real, name)
-
-    monkeypatch.setattr("cfront.cli.job.Compilation", Broken)
+    monkeypatch.setattr(Compilation, "object", lambda self: {}["oops"])
     Path("good.o").write_text("old")
     result = cfront("-c", "good.c")
     assert result.status == 70

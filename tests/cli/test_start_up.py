@@ -21,8 +21,8 @@ def report(status):
         print(*[name for name, m in sys.modules.items() if vars(m).get("__file__")], flush=True)
     leave(status)
 own, os._exit = os.getpid(), report
-from cfront.cli import light_typing
-light_typing.install()
+from cfront.cli import light_imports
+light_imports.install()
 from cfront.basic import patterns
 patterns._STORED.update({stored})  # as a build does
 from cfront.cli.main import main
@@ -49,8 +49,8 @@ def test_a_compile_imports_no_slow_module(tmp_path, action):
 def test_the_stand_in_for_typing_gives_way_to_the_real_one():
     code = f"""import sys
 sys.path += {sys.path}
-from cfront.cli import light_typing
-light_typing.install()
+from cfront.cli import light_imports
+light_imports.install()
 from cfront.ast.builtins import FloatOperation
 assert not vars(sys.modules["typing"]).get("__file__")
 from typing import Final, get_args
