@@ -7,6 +7,13 @@ This needs Linux with glibc, and does nothing elsewhere.
 import os
 import sys
 
+try:
+    from cfront.backend.c_calls import Library, c_size_t, c_void_p
+
+    _IS_POSSIBLE = sys.platform == "linux" and bool(os.confstr("CS_GNU_LIBC_VERSION"))
+except (ImportError, OSError, ValueError):  # Python has no ctypes, or the C library is another
+    _IS_POSSIBLE = False
+
 _HUGE_PAGE = 2 << 20
 _LARGEST_SMALL_PAGE = 64 << 10
 _RESERVED = 64 << 20  # only addresses, until they are used
@@ -22,13 +29,8 @@ _usual_arenas: list[object] = []
 
 def use_huge_pages() -> None:
     """Call it after forking: a huge page that two processes share falls apart on a write."""
-    if sys.platform != "linux" or not _has_glibc():
+    if not _IS_POSSIBLE:
         return
-    try:
-        from cfront.backend.c_calls import Library, c_size_t, c_void_p
-    except ImportError:
-        return  # Python was built without ctypes, which only the back end needs
-
     call = Library(None).call
     call("mallopt", _M_TRIM_THRESHOLD, 2 * _RESERVED)
     call("mallopt", _M_MMAP_THRESHOLD, 2 * _HUGE_PAGE)
@@ -49,16 +51,7 @@ def use_huge_pages() -> None:
 def restore_arenas() -> None:
     """For a process that turns out to have many jobs, and would fill its heap with holes."""
     if _usual_arenas:
-        from cfront.backend.c_calls import Library
-
         Library(None).call("PyObject_SetArenaAllocator", _usual_arenas.pop())
-
-
-def _has_glibc() -> bool:
-    try:
-        return bool(os.confstr("CS_GNU_LIBC_VERSION"))
-    except (ValueError, OSError):
-        return False
 
 
 def _take_arenas_from_malloc() -> None:
@@ -67,8 +60,6 @@ def _take_arenas_from_malloc() -> None:
     It gets one from `allocate(context, size)`, which `memalign(alignment, size)` fits. It still
     frees one by unmapping it, and malloc never looks inside a block that it has given out.
     """
-    from cfront.backend.c_calls import Library, c_void_p
-
     library, allocator = Library(None), c_void_p * 3  # context, allocate, free
     usual = allocator()
     try:

@@ -24,37 +24,8 @@ _REQUESTS = 0
 _REPLIES = 1
 _ERRORS = 2
 
-# A first job spends milliseconds on page faults and one-time set-up. This one takes them instead.
-_WARM_UP = b"""
-target triple = "bpfel"
-@total = global i64 0, section ".data"
-define i32 @warm_up(ptr %p, i32 %n) section "tc" !dbg !3 {
-entry:
-  %slot = alloca i32
-  store i32 %n, ptr %slot
-  br label %loop
-loop:
-  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
-  %at = getelementptr i64, ptr %p, i32 %i
-  %value = load i64, ptr %at, !dbg !5
-  %result = call i64 inttoptr (i64 1 to ptr)(ptr %slot, i64 %value), !dbg !5
-  store i64 %result, ptr @total
-  %next = add i32 %i, 1
-  %more = icmp ult i32 %next, %n
-  br i1 %more, label %loop, label %done
-done:
-  ret i32 %i, !dbg !5
-}
-!llvm.dbg.cu = !{!0}
-!llvm.module.flags = !{!2}
-!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: DebugDirectivesOnly)
-!1 = !DIFile(filename: "warm_up.c", directory: "", source: "")
-!2 = !{i32 2, !"Debug Info Version", i32 3}
-!3 = distinct !DISubprogram(name: "warm_up", file: !1, line: 1, type: !4, unit: !0,
-                            spFlags: DISPFlagDefinition)
-!4 = !DISubroutineType(types: !{null})
-!5 = !DILocation(line: 1, scope: !3)
-"""
+# A first job spends over 1 ms on page faults and one-time set-up. This one takes them instead.
+_WARM_UP = b'target triple = "bpfel"\ndefine i32 @warm_up(i32 %n) {\nret i32 %n\n}'
 
 
 def main(is_lasting: bool, lifeline: int | None = None) -> None:

@@ -9,6 +9,7 @@ from cfront.basic.flags import parse_flags
 from cfront.basic.invocation import OBJECT, Invocation, UsageError
 from cfront.basic.paths import DELETED, InDirectory, is_lost
 from cfront.cli import failures, outputs, stages
+from cfront.cli.light_imports import OnlyOwnImports
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -49,7 +50,8 @@ def compile_all(
         tasks = _tasks(call) if call.database is None else _database_tasks(call)
         if call.database_entries_file is not None:
             _write_database_entries(call.database_entries_file, tasks)
-        stages.load([task.call for task in tasks], worker)
+        with OnlyOwnImports():
+            stages.load([task.call for task in tasks], worker)
         return _Session(call, tasks, stdin, stdout, stderr).run(may_fork)
     except UsageError as problem:
         from cfront.basic.render import printable

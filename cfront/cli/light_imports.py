@@ -10,6 +10,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import GenericAlias, ModuleType
 else:
     GenericAlias, ModuleType = type(list[int]), type(sys)
@@ -49,22 +50,46 @@ _TYPING: dict[str, object] = {
     "assert_never": _assert_never,
     "get_args": _get_args,
 }
+
+
+class _Spec(_frozen_importlib.ModuleSpec):
+    _initializing = False  # every import of a loaded module asks, and is slow if it is missing
+
+
 # mypyc's runtime asks for these, which the interpreter has loaded already.
 _MACHINERY: dict[str, object] = {
-    "ModuleSpec": _frozen_importlib.ModuleSpec,
+    "ModuleSpec": _Spec,
     "ExtensionFileLoader": _frozen_importlib_external.ExtensionFileLoader,
 }
 
 
 def install() -> None:
-    _stand_in(["typing"], _TYPING)
-    _stand_in(["importlib", "importlib.machinery"], _MACHINERY)
+    _stand_in(["typing"], lambda: _TYPING)
+    _stand_in(["importlib", "importlib.machinery"], lambda: _MACHINERY)
+    _stand_in(["math"], lambda: {})  # few programs have a floating constant
+    _stand_in(["bisect"], lambda: vars(__import__("_bisect")))
+    _stand_in(["operator"], lambda: vars(__import__("_operator")))
+    _stand_in(["struct"], lambda: vars(__import__("_struct")))
     root = os.path.dirname(os.path.dirname(__file__))
     for name in PACKAGES:
         _stand_in_for_package(f"cfront.{name}", os.path.join(root, *name.split(".")))
 
 
-def _stand_in(path: list[str], known: dict[str, object]) -> None:
+class OnlyOwnImports:
+    """While cfront imports nothing but itself, `typing` need not look at who is asking."""
+
+    def __enter__(self) -> None:
+        self._guarded = sys.modules.get("typing")
+        if self._guarded is not None and self._guarded.__spec__ is None:
+            unguarded = sys.modules["typing"] = ModuleType("typing")
+            vars(unguarded).update(_TYPING, __spec__=_Spec("typing", None))
+
+    def __exit__(self, *problem: object) -> None:
+        if self._guarded is not None:
+            sys.modules["typing"] = self._guarded
+
+
+def _stand_in(path: list[str], known: "Callable[[], dict[str, object]]") -> None:
     """`path` is a module after its packages.
 
     Any other name than those known, or any use from outside cfront, loads the real ones in their
@@ -77,11 +102,12 @@ def _stand_in(path: list[str], known: dict[str, object]) -> None:
                 raise AttributeError(name)
             if sys.modules.get(module) is stand_in:
                 caller = sys._getframe(1).f_globals.get("__name__", "")
-                if name in known and caller.startswith(_OWN_CALLERS):
-                    return known[name]
+                if caller.startswith(_OWN_CALLERS) and name in known():
+                    return known()[name]
                 for each in path:
                     del sys.modules[each]
             __import__(path[-1])
+            vars(stand_in).update(vars(sys.modules[module]))  # for those who hold it
             return getattr(sys.modules[module], name)
 
         stand_in = sys.modules[module] = ModuleType(module)
@@ -94,9 +120,8 @@ def _stand_in(path: list[str], known: dict[str, object]) -> None:
 
 def _stand_in_for_package(name: str, folder: str) -> None:
     if name not in sys.modules:
-        spec = _frozen_importlib.ModuleSpec(name, None)
+        spec = _Spec(name, None)
         spec.submodule_search_locations = [folder]
-        vars(spec)["_initializing"] = False  # every import asks, and a missing one is slow
         package = sys.modules[name] = ModuleType(name)
         vars(package).update(__spec__=spec, __path__=[folder], __package__=name)
         parent, _, child = name.rpartition(".")
