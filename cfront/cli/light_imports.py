@@ -79,14 +79,17 @@ class OnlyOwnImports:
     """While cfront imports nothing but itself, `typing` need not look at who is asking."""
 
     def __enter__(self) -> None:
-        self._guarded = sys.modules.get("typing")
-        if self._guarded is not None and self._guarded.__spec__ is None:
-            unguarded = sys.modules["typing"] = ModuleType("typing")
-            vars(unguarded).update(_TYPING, __spec__=_Spec("typing", None))
+        if _is_stand_in("typing"):
+            vars(sys.modules["typing"]).update(_TYPING)
 
     def __exit__(self, *problem: object) -> None:
-        if self._guarded is not None:
-            sys.modules["typing"] = self._guarded
+        if _is_stand_in("typing"):
+            for name in _TYPING:
+                del vars(sys.modules["typing"])[name]
+
+
+def _is_stand_in(module: str) -> bool:
+    return module in sys.modules and isinstance(sys.modules[module].__spec__, _Spec)
 
 
 def _stand_in(path: list[str], known: "Callable[[], dict[str, object]]") -> None:
@@ -100,7 +103,7 @@ def _stand_in(path: list[str], known: "Callable[[], dict[str, object]]") -> None
         def attribute(name: str) -> object:
             if name == "__path__" and module == path[-1]:  # `from` asks whether it is a package
                 raise AttributeError(name)
-            if sys.modules.get(module) is stand_in:
+            if _is_stand_in(module):
                 caller = sys._getframe(1).f_globals.get("__name__", "")
                 if caller.startswith(_OWN_CALLERS) and name in known():
                     return known()[name]
@@ -111,7 +114,7 @@ def _stand_in(path: list[str], known: "Callable[[], dict[str, object]]") -> None
             return getattr(sys.modules[module], name)
 
         stand_in = sys.modules[module] = ModuleType(module)
-        vars(stand_in)["__getattr__"] = attribute
+        vars(stand_in).update(__getattr__=attribute, __spec__=_Spec(module, None))
 
     if path[0] not in sys.modules:
         for module in path:
