@@ -16,18 +16,25 @@ from setuptools import Distribution, Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
-COMPILED_PACKAGES = "basic bpf lex ast sema parser headers analysis ir codegen verifier".split()
+COMPILED_PACKAGES = "basic bpf lex ast sema parser headers analysis ir codegen".split()
 COMPILED_CHECK = """blocks bpf_object consumers copies flow guards instruction_sets local_guards
     provenance relocations spelling state values"""
 COMPILED = [
     *(f"{name}/**/*.py" for name in COMPILED_PACKAGES),
-    *("backend/parts.py", "backend/writer/*.py"),
+    *(f"backend/{name}.py" for name in "errors llvm_options parts remedies writer/*".split()),
+    *("api/interpreter.py", "api/messages.py"),
+    *(f"cli/{name}.py" for name in "driver job outputs stages".split()),
     *("btf/reader.py", "btf/types.py", "btf/ext.py", "btf/c_*.py", "btf/core.py", "btf/access.py"),
     *(f"tools/check/{name}.py" for name in COMPILED_CHECK.split()),
     *("elf/dwarf_cursor.py", "tools/inspect/btf_view.py"),
 ]
+# LLVM's process needs only the rules, so they have a library of their own, which is quick to load.
+LIBRARIES = {"_native": COMPILED, "_rules": ["verifier/**/*.py"]}
+# Both sides read these tables, and neither should load the other's library for them.
+SHARED = [Path("cfront/bpf/load_stop.py"), Path("cfront/verifier/options.py")]
 UNIX_FLAGS = [
     "-fvisibility=hidden",  # calls between modules bind at link time: quicker to load and to run
+    "-fno-plt",  # and calls into Python take one jump less
     "-Wno-error",  # a newer compiler's warning about generated code must not stop an install
 ]
 STORE_PATTERNS = """
@@ -92,10 +99,15 @@ def extensions():
     is_building = not {"bdist_wheel", "build", "build_ext"}.isdisjoint(sys.argv)
     if not is_building or os.environ.get("CFRONT_PURE_PYTHON") == "1" or not can_build_extensions():
         return []
+    return [each for name, patterns in LIBRARIES.items() for each in library(name, patterns)]
+
+
+def library(name, patterns):
+    """A shared library, and for each module in it a small one that Python can import."""
     from mypyc.build import mypycify
 
-    paths = [path for pattern in COMPILED for path in sorted(Path("cfront").glob(pattern))]
-    modules = [str(path) for path in paths if path.name != "__init__.py"]
+    paths = [path for pattern in patterns for path in sorted(Path("cfront").glob(pattern))]
+    modules = [str(path) for path in paths if path.name != "__init__.py" and path not in SHARED]
     # cfront's dependencies are absent from the build environment.
     checks = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
     built = mypycify(
@@ -103,10 +115,11 @@ def extensions():
         opt_level="1",
         debug_level="0",
         multi_file=True,
-        group_name="cfront._native",
+        group_name=f"cfront.{name}",
+        target_dir=f"build/{name}",
     )
     # mypyc puts the group's headers in its package's folder, and its C files one level above.
-    built[0].include_dirs.append("build/cfront")
+    built[0].include_dirs.append(f"build/{name}/cfront")
     return built
 
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _Result = TypeVar("_Result")
 
 
-class _Guard(TunedInterpreter):
+class _Guard:
     """Lets one thread at a time work on a unit: even a look-up may parse more of a header.
 
     The unit and all its nodes and types hold this, so it lives as long as any of them.
@@ -35,6 +35,7 @@ class _Guard(TunedInterpreter):
 
     def __init__(self, compilation: Compilation) -> None:
         self._lock = RLock()
+        self._tuning = TunedInterpreter()
         self.compilations = [compilation]
 
     def __del__(self) -> None:
@@ -43,10 +44,10 @@ class _Guard(TunedInterpreter):
 
     def __enter__(self) -> None:
         self._lock.acquire()
-        super().__enter__()
+        self._tuning.__enter__()
 
     def __exit__(self, *problem: object) -> None:
-        super().__exit__(*problem)
+        self._tuning.__exit__(*problem)
         self._lock.release()
 
 

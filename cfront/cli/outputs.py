@@ -78,11 +78,16 @@ def _is_ordinary(path: str) -> bool:
 
 
 def is_one_of(path: str, inputs: Iterable[str | int]) -> bool:
-    return (
-        _is_ordinary(path)
-        and os.path.exists(path)
-        and any(os.path.exists(other) and os.path.samefile(path, other) for other in inputs)
-    )
+    identity = _identity(path) if _is_ordinary(path) else None
+    return identity is not None and any(_identity(other) == identity for other in inputs)
+
+
+def _identity(file: str | int) -> tuple[int, int] | None:
+    try:
+        status = os.stat(file)
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino
 
 
 def collide(first: str | None, second: str | None) -> bool:

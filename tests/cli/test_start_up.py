@@ -66,6 +66,16 @@ sys.addaudithook(lambda event, values: event == "import" and values[1] and print
     assert own <= {"cfront._native__mypyc", "cfront.basic.patterns", "cfront.cli.driver"}
 
 
+def test_the_worker_imports_nothing_of_the_front_end():
+    """Else it loads the large library. `SHARED` in setup.py lists what both sides may import."""
+    code = f"import sys; sys.path += {sys.path}; import cfront.backend.llvm; print(*sys.modules)"
+    names = python("-c", code).split()
+    own = ("cfront.backend", "cfront.verifier", "cfront._rules")
+    others = {name for name in names if name.startswith("cfront.") and not name.startswith(own)}
+    assert others == {"cfront.bpf", "cfront.bpf.load_stop"}
+    assert "ctypes" not in names
+
+
 def with_stand_ins(code):
     start = f"import sys; sys.path += {sys.path}; from cfront.cli import light_imports"
     return python("-c", f"{start}; light_imports.install()\n{code}")
