@@ -55,9 +55,9 @@ class Job:
             complaint = str(problem)
         except BrokenPipeError:
             raise
-        except Exception as problem:
+        except Exception as failure:
             place = self._compilation and self._compilation.current_position()
-            status, complaint = failures.describe(problem, place or self._source)
+            status, complaint = failures.describe(failure, place or self._source)
         finally:
             if status:
                 self.discard_outputs()
