@@ -272,6 +272,8 @@ def _epilogue(fn: FunctionState, signature: Signature, result: Value | None, loc
     if result is None:
         fn.locate(loc)
     if fn.decl.entity.latest.has("naked"):
+        if not ir.lines:  # LLVM asserts on a function that has no instruction at all
+            ir.emit('call void asm sideeffect "", ""()')
         ir.terminate("unreachable")
     fn.scopes.leave(None)
     if fn.exit.is_used:

@@ -113,3 +113,8 @@ def test_a_may_goto_that_jumps_by_zero_can_be_a_jump_s_target(runner):
         return 7;
     }"""
     assert runner.run(cfront.compile(source).object, "run") == 7
+
+
+def test_a_naked_function_may_be_empty():
+    data = cfront.compile("__attribute__((naked)) void nothing(int n) { ; }").object
+    assert [each.size for each in ElfFile(data).symbols if each.name == "nothing"] == [0]
