@@ -30,7 +30,9 @@ else:
 # Opens an object's bytes under a name, with the BTF to relocate against.
 Opener = Callable[[bytes, str, bytes], RawObject]
 
-_COST = re.compile(r"^stack depth ([\d+]+).*\nprocessed (\d+) insns", re.M)
+_STEPS = re.compile(r"^processed (\d+) insns", re.M)
+# Older kernels give a sum such as `8+24`, and newer ones a line for each function.
+_STACK = re.compile(r"^(?:stack depth|subprog \d+ \(.* stack) ([\d+]+)", re.M)
 _MICROSECONDS = re.compile(r"^verification time (\d+) usec", re.M)
 _SLOWDOWN_BY_LOGGING = 30  # generous: it is 4 for a plain loop, and grows with the stack in use
 _ON_INTERFACES = ("xdp", "sched_cls")
@@ -259,8 +261,8 @@ class Program:
         return self._owner._run([(self, packet, context, repeat)])[0]
 
     def _note_cost(self, log: str) -> None:
-        if found := _COST.search(log):
-            self.stack, self.steps = sum(map(int, found[1].split("+"))), int(found[2])
+        self.steps = sum(map(int, _STEPS.findall(log)))
+        self.stack = sum(int(size) for each in _STACK.findall(log) for size in each.split("+"))
 
     def _encode_context(self, context: Any) -> bytes:
         if context is None or isinstance(context, bytes):

@@ -33,11 +33,13 @@ def test_globals_before_and_after_the_load(bpf):
 
 def test_a_kconfig_variable_is_read_and_not_set(runner):
     unit = cfront.compile("""
-        extern unsigned LINUX_KERNEL_VERSION __attribute__((section(".kconfig")));
-        __attribute__((section("tc"))) int major(void *c) { return LINUX_KERNEL_VERSION >> 16; }
+        __attribute__((section(".kconfig"))) extern unsigned LINUX_KERNEL_VERSION, CONFIG_HZ;
+        __attribute__((section("tc")))
+        int both(void *c) { return LINUX_KERNEL_VERSION + CONFIG_HZ; }
     """)
     with runner.guest.load(unit) as loaded:
-        assert loaded.globals["LINUX_KERNEL_VERSION"] >> 16 == 6
+        assert loaded.globals["LINUX_KERNEL_VERSION"] >> 16 == int(runner.guest.release[0])
+        assert loaded.globals["CONFIG_HZ"] in (100, 250, 300, 1000)
     with pytest.raises(cfront.BpfError, match="libbpf takes it from the kernel's configuration"):
         runner.guest.load(unit, globals={"LINUX_KERNEL_VERSION": 1})
 

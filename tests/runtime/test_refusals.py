@@ -9,6 +9,7 @@ import pytest
 import cfront
 from cfront.runtime.refusals.explain import explain
 from cfront.runtime.refusals.places import Place
+from cfront.runtime.refusals.trace import complaints
 from cfront.tools.check.report import Location
 from cfront.tools.programs import build
 
@@ -110,6 +111,16 @@ def test_an_object_without_debug_information_has_the_kernels_words(guest):
     assert re.match(r"error: <string>: in 'wild': .*invalid mem access 'scalar'", str(error))
 
 
+def test_a_newer_kernels_report_and_statistics_are_not_its_words():
+    log = (
+        "0: (61) r0 = *(u32 *)(r1 +0)\nR1 invalid mem access 'scalar'\n\n"
+        "Verification failed: Register Type Safety\n\nReason:\n  R1 is a number.\n"
+    )
+    statistics = "stack depth max 0\nsubprog 0 (f) main insns_self 1 insns_total 1 stack 0\n"
+    assert complaints(log + statistics) == ["R1 invalid mem access 'scalar'"]
+    assert complaints(statistics) == []
+
+
 def test_what_is_no_object(guest):
     assert "<bytes>: libbpf cannot load this" in str(refusal(guest, b"junk"))
 
@@ -119,7 +130,7 @@ def test_what_is_no_object(guest):
     [
         (0, "too many paths", [4]),
         (1, "gave up on this loop", [4]),
-        (2, "too many paths", [3, 4, 5]),
+        (2, "too many paths", [4, 5]),
     ],
 )
 def test_a_million_steps_are_put_down_to_the_loops(count, message, lines):
@@ -132,7 +143,8 @@ def test_a_million_steps_are_put_down_to_the_loops(count, message, lines):
     messages = "libbpf: prog 'f': BPF program load failed: Argument list too long\n"
     (error,) = explain(build(unit), 7, messages, {"f": words}, pytest.fail).diagnostics
     assert message in error.message
-    assert [each.location.line for each in (error, *error.notes) if each.location] == lines
+    loops = [note for note in error.notes if note.location]
+    assert [each.location.line for each in loops or [error]] == lines
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ from cfront.runtime.libbpf import find_libbpf
 from cfront.runtime.loaded import Loaded, LoadOptions, load_with
 from cfront.runtime.names import Named
 from cfront.runtime.raw import RawObject
+from cfront.tools.check.targets import TargetFiles
 from cfront.tools.programs import AnyPath, Program
 
 TIMEOUT = 120.0  # under emulation, the verifier's million steps take about 30 seconds
@@ -51,6 +52,9 @@ class Guest:
         self._machine = Machine(Path(image), find_libbpf(libbpf), kvm, cpus, memory, timeout)
         self._numbers = itertools.count()
         self.release = self._machine.release
+        config = TargetFiles(Path(image)).config
+        if config.is_file():  # libbpf reads `__kconfig` variables from there
+            self.put(f"/boot/config-{self.release}", config.read_bytes())
 
     def __enter__(self) -> Self:
         return self

@@ -1,6 +1,6 @@
 """The verifier's refusals in plain words: one function for each, found by the kernel's wording.
 
-The patterns are from kernel/bpf/verifier.c, in the forms of Linux 6.1 and 6.12.
+The patterns are from kernel/bpf/verifier.c, in the forms of Linux 6.1, 6.12 and 7.3.
 """
 
 import re

@@ -6,14 +6,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 # libbpf rewrites the line of an instruction that it has spoilt, as `7: <invalid kfunc call>`.
-_STEP = re.compile(r"^(\d+): (?:\([0-9a-f]{2}\) |<)([^;\n]*)(?:; ([^\n]*))?$", re.M)
+_STEP = re.compile(r"^(\d+): (?:\([0-9a-f]{2}\) |<)([^;\n]*)(?:; ?([^\n]*))?$", re.M)
 # Source lines, states, the changes of path and frame, remarks, and the closing statistics.
 _BOOKKEEPING = re.compile(
     r"; |\d+: |from \d+ to \d+| ?(frame\d+: )?R\d+(_\w+)?=|call(er|ee):$|returning from callee|"
     r"to caller at|Validating |Func#\d|verification time|stack depth|processed \d+ insns|"
     r"(cur|old) state:|reg type unsupported for arg|arg#0 reference type\('(UNKNOWN|FWD)|"
-    r"func '\w+' arg\d+ has btf_id|$"
+    r"func '\w+' arg\d+ has btf_id|subprog \d+ \(|$"
 )
+# Newer kernels follow their words with a long report, which stays in the raw log.
+_REPORT = "\nVerification failed: "
 _ENDING = 500  # characters, more than the statistics take
 _STACK_SLOT = r"\*\(u64 \*\)\(r10 -\d+\)"
 _COPY = re.compile(rf"(r\d+|{_STACK_SLOT}) = (r\d+|{_STACK_SLOT})")
@@ -35,7 +37,8 @@ class Step(NamedTuple):
 
 def complaints(log: str) -> list[str]:
     """The lines of a log that are neither steps nor bookkeeping."""
-    return [line for line in log.splitlines() if not _BOOKKEEPING.match(line)]
+    lines = log.partition(_REPORT)[0].splitlines()
+    return [line for line in lines if not _BOOKKEEPING.match(line)]
 
 
 class Trace:

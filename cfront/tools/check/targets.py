@@ -41,6 +41,11 @@ class TargetFiles:
         """What `uname -r` would say, if the file is named after it."""
         return _BTF_SUFFIX.sub("", _KERNEL_PREFIX.sub("", self.path.name, count=1))
 
+    @property
+    def config(self) -> Path:
+        """Where distributions put the kernel's configuration."""
+        return self.path.with_name(f"config-{self.release}".removesuffix("-"))
+
 
 def find_targets(paths: Iterable[str | os.PathLike[str]]) -> list[TargetFiles]:
     """The kernels in order, each with the modules that belong to it."""
@@ -162,7 +167,7 @@ def load(files: TargetFiles, libbpf: Release | None = None) -> TargetKernel:
         configs = [Path(f"/boot/config-{os.uname().release}"), Path("/proc/config.gz")]
     else:
         version = versions.of_file(files.path.name, image)
-        configs = [files.path.with_name(f"config-{files.release}".removesuffix("-"))]
+        configs = [files.config]
     config = next((_read_config(path) for path in configs if path.is_file()), None)
     return TargetKernel(Kernel(btf, modules()), version, config, libbpf)
 
