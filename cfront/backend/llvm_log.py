@@ -62,6 +62,7 @@ _RULES: Final = (
         r"@llvm\.(?:returnaddress|frameaddress|stacksave)",
     ),
     _Rule(r"Cannot select: .* = brind", messages.COMPUTED_GOTO),
+    _Rule(r"= BlockAddress<|difference across sections", messages.LABEL_ADDRESS, r"blockaddress\("),
     _Rule(r"Cannot select: .* = va(arg|start|copy|end)", messages.VARIABLE_ARGUMENTS),
     _Rule(r"Named registers not implemented", messages.NAMED_REGISTER, r"@llvm\.\w+_register"),
     _Rule(r"Branch target out of insn range", messages.LONG_JUMP),
@@ -158,7 +159,7 @@ class Interpreter:
             function = self._optimized().largest_function()
         elif not location and not function and culprit:
             location, function = self._optimized().instruction(culprit)
-            if not function and rule.message is messages.FRAME_ACCESS:
+            if not function and rule.message in (messages.FRAME_ACCESS, messages.LABEL_ADDRESS):
                 return False
         callee = re.search(r"GlobalAddress<ptr @(\S+)>", entry)
         text = re.sub(r" at line \d+$", "", values.get("text", ""))

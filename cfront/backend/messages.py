@@ -73,6 +73,7 @@ LONG_JUMP: Final = error(
     "a jump is longer than 32767 instructions; use -mcpu=v4, or split the largest function, '{0}'"
 )
 COMPUTED_GOTO: Final = error("a computed goto needs -mcpu=v4")
+LABEL_ADDRESS: Final = error("the address of a label serves only a computed goto, with -mcpu=v4")
 VARIABLE_ARGUMENTS: Final = error("BPF has no variable argument lists")
 NAMED_REGISTER: Final = error("BPF has no global register variables")
 ADDRESS_IN_DATA: Final = error(
