@@ -8,10 +8,12 @@ from __future__ import annotations
 
 from typing import Final
 
+from cfront.verifier import intervals
 from cfront.verifier.addresses import RELOCATION
 from cfront.verifier.code import CASTS, Block, Function, Instruction
 from cfront.verifier.flow import Flow
 from cfront.verifier.module import Definition, Module
+from cfront.verifier.ranges import Ranges, at
 from cfront.verifier.syntax import number_of, width_of
 from cfront.verifier.writer import Use, before
 
@@ -23,14 +25,16 @@ _LONGEST_STEP: Final = 8  # instructions from a counter to its next value
 
 def keep_counters(module: Module, definition: Definition) -> None:
     function = definition.code
+    ranges = Ranges(module, definition)
     for phi in function.all("phi"):
         steps = [Use(phi, n) for n, each in enumerate(phi.read().operands) if each[0] == "%"]
         steps = [step for step in steps if _is_step(function, phi, step.value)]
-        if len(steps) == 1 and _is_exact(function, steps[0]):
-            _end_on_equality(function, steps[0])
-            if _stays_exact(function, phi):
-                continue
-        for step in steps:  # `freeze` costs nothing, and LLVM no longer sees a counter
+        is_exact = bool(steps) and ranges.is_counted(phi.name)
+        for test in function.users(phi.name) if is_exact else []:
+            if test.opcode == "icmp" and test.operands[0] == phi.name:
+                _test_next_value(ranges, test)
+        # `freeze` costs nothing, and LLVM no longer sees a counter.
+        for step in [] if is_exact and _stays_exact(ranges, phi) else steps:
             step.set(function, step.writer(function).compute(f"freeze {phi.type} {step.value}"))
 
 
@@ -69,61 +73,57 @@ def _is_step(function: Function, phi: Instruction, value: str) -> bool:
     return phi.name in values
 
 
-def _is_exact(function: Function, step: Use) -> bool:
-    """Whether the counter has a constant start and a constant stride."""
-    phi, added = step.instruction, function.definitions[step.value]
-    if len(phi.operands) != 2 or added.opcode != "add" or added.operands[0] != phi.name:
-        return False
-    return _start(step) is not None and bool(number_of(added.operands[1]))
-
-
-def _start(step: Use) -> int | None:
-    return number_of(step.instruction.operands[1 - step.index])
-
-
-def _stays_exact(function: Function, phi: Instruction) -> bool:
+def _stays_exact(ranges: Ranges, phi: Instruction) -> bool:
     """Whether any other counter that LLVM makes of an exact one is exact too."""
+    function = ranges.function
     # In an open-ended loop the verifier may forget a second counter, which no test then bounds.
     is_open_ended = bool(function.all("callbr")) or "_next(" in function.text
     derived = [phi.name]
     for value in derived:
         for user in function.users(value):
+            if user.opcode not in _LINEAR and user.detail not in ("eq", "ne"):
+                continue
+            others = [each for each in user.operands if each != value]
+            if user.opcode == "getelementptr" and _is_ready(ranges, user.operands[0], phi):
+                others = [each for each in others if each != user.operands[0]]
             if is_open_ended and user.opcode in _SCALING:
                 return False
-            others = [each for each in user.operands if each != value and each[0] == "%"]
-            if user.opcode == "getelementptr":
-                others = [each for each in others if not _is_local(function, each)]
-            if user.opcode in _LINEAR:
-                derived += [] if user.name in derived else [user.name]
-            if others and (user.opcode in _LINEAR or user.detail in ("eq", "ne")):
+            if not all([ranges.is_counted(each) for each in others]):
                 return False
+            if user.opcode in _LINEAR and user.name not in derived:
+                derived.append(user.name)
     return True
 
 
-def _is_local(function: Function, value: str) -> bool:
-    found = function.definitions.get(value)
+def _is_ready(ranges: Ranges, pointer: str, phi: Instruction) -> bool:
+    """Whether it may be stepped ahead of the loop: a local's address, or a tested look-up."""
+    found = ranges.function.definition(pointer)
+    if found is not None and found.opcode == "getelementptr":
+        is_fixed = all([ranges.is_counted(each) for each in found.operands[1:]])
+        return is_fixed and _is_ready(ranges, found.operands[0], phi)
+    if found is not None and found.helper:
+        return any([test.predicate == "ne" for test, _ in ranges.tests_of(pointer, at(phi))])
     return found is not None and found.opcode == "alloca"
 
 
-def _end_on_equality(function: Function, step: Use) -> None:
-    """As LLVM would: a test of the next value spares a copy of the last."""
-    phi, added = step.instruction, function.definitions[step.value]
-    branch = function.blocks[step.source].instructions[-1].read()
-    test = function.definitions.get(branch.operands[0]) if len(branch.operands) == 3 else None
-    if test is None or test.opcode != "icmp" or test.read().operands[0] != phi.name:
+def _test_next_value(ranges: Ranges, test: Instruction) -> None:
+    """As LLVM would. A loop that ends when its next value equals a limit needs no copy."""
+    function, counter, type = ranges.function, test.operands[0], test.types[0]
+    branch, limit = test.block.instructions[-1].read(), number_of(test.operands[1])
+    sums = [each for each in function.users(counter) if each.opcode == "add"]
+    sums = [each for each in sums if each.block is test.block and number_of(each.operands[1])]
+    if limit is None or not sums or function.users(test.name) != [branch] or "!prof" in branch.text:
         return
-    if function.users(test.name) != [branch] or "!prof" in branch.text:
+    stride, width = int(sums[0].operands[1]), width_of(type)
+    low, high = intervals.signed(ranges.actual(counter, width, at(test)), width)
+    if test.detail[1:] not in ("lt", "gt") or low < 0 or (high + stride) >> width - 1 > 0:
         return
-    start, stride, limit = _start(step), number_of(added.operands[1]), number_of(test.operands[1])
-    if start is None or stride is None or limit is None:
-        return
-    stays = branch.operands[1] == phi.block.label
-    if test.detail[1:] != ("lt" if (stride > 0) == stays else "gt"):
-        return
-    beyond = limit if stays else limit + (1 if stride > 0 else -1)  # the first value that leaves
-    last = start + max(-((start - beyond) // stride), 0) * stride
-    if min(start, limit, last) >= 0 and last + stride < 1 << width_of(phi.type) - 1:
-        ends = before(function, branch).compute(f"icmp eq {phi.type} {added.name}, {last + stride}")
-        after, metadata = branch.operands[2 if stays else 1], branch.text.partition(", !")[1:]
-        branch.text = f"  br i1 {ends}, label {after}, label {phi.block.label}{''.join(metadata)}"
+    is_less = test.detail[1:] == "lt"
+    last, neighbour = (high, high - 1) if stride > 0 else (low, low + 1)
+    holds = [each < limit if is_less else each > limit for each in (last, neighbour)]
+    if limit >= 0 and holds[0] != holds[1] and branch.opcode == "br":
+        ends = before(function, branch).compute(f"icmp eq {type} {sums[0].name}, {last + stride}")
+        yes, no = branch.operands[1:] if holds[0] else branch.operands[:0:-1]
+        metadata = "".join(branch.text.partition(", !")[1:])
+        branch.text = f"  br i1 {ends}, label {yes}, label {no}{metadata}"
         function.edit(test).text = ""

@@ -8,6 +8,10 @@ import cfront
 
 PRELUDE = """
 static unsigned (*const random32)(void) = (void *)7;
+static struct row { long cells[64]; } *(*const lookup)(void *map, void *key) = (void *)1;
+struct { int (*type)[2], (*max_entries)[1], *key; struct row *value; } rows
+    __attribute__((section(".maps")));
+int key;
 volatile unsigned cells[64];
 unsigned long first, last;
 """
@@ -50,17 +54,29 @@ def test_a_counted_loop_runs_each_of_its_rounds(executor, cpu):
     [
         f"{LOOP} (int i = 0; i < 64; i++) if (cells[i] == first) return 1; return 0;",
         f"{LOOP} (int i = 0; i < 64; i++) if (random32()) cells[i] = 7; return 0;",
+        f"""struct row *row = lookup(&rows, &key);
+        if (row) {LOOP} (int i = 0; i < 64; i++) if (row->cells[i] == first) return 1;
+        return 0;""",
     ],
-    ids=["search", "invariant"],
+    ids=["search", "invariant", "map"],
 )
 def test_the_rules_leave_a_counted_loop_to_llvm(body):
     assert build(body).object == build(body, "-fno-verifier-rules").object
 
 
-@pytest.mark.parametrize("cpu", ["v1", "v3"])
-def test_a_counter_with_a_variable_start_keeps_the_bounds_of_its_test(runner, cpu):
-    body = f"""unsigned sum = 0;
-        {LOOP} (unsigned long i = first, n = 0; n < 20; n++, i++) if (i < 64) sum += cells[i];
-        return sum;"""
-    assert runner.run(build(body, f"-mcpu={cpu}").object, "run") == 0
-    assert not runner.load(build(body, f"-mcpu={cpu}", "-fno-verifier-rules").object).loaded
+TESTED_INSIDE = {
+    "index": f"""{LOOP} (unsigned long i = first, n = 0; n < 20; n++, i++)
+        if (i < 64) last += cells[i];""",
+    "pointer": f"""struct row *row = lookup(&rows, &key);
+        {LOOP} (int i = 0; i < 20; i++) {{
+            if (random32() == 1 && row) last += row->cells[i];
+            first += i;
+        }}""",
+}
+
+
+@pytest.mark.parametrize("name", TESTED_INSIDE)
+def test_nothing_is_stepped_ahead_of_its_test(runner, name):
+    body = TESTED_INSIDE[name] + "return last;"
+    assert runner.run(build(body).object, "run") == 0
+    assert not runner.load(build(body, "-fno-verifier-rules").object).loaded
