@@ -16,7 +16,7 @@ from cfront.headers.replay import Replay
 from cfront.headers.skimmed import Skimmed
 from cfront.lex.macros import Macro
 from cfront.lex.preprocessor import Observer, Preprocessor
-from cfront.lex.reader import Reader
+from cfront.lex.reader import LONG_FILE, Reader
 from cfront.lex.search import NOT_SEARCHED, Header, Question
 from cfront.lex.tokens import END, STRING, Token
 from cfront.parser import file_scope
@@ -28,7 +28,7 @@ from cfront.sema.scopes import Journal
 if TYPE_CHECKING:
     from cfront.headers.kernel_btf import KernelSearch
 
-# A header of this many characters starts a run of its own, and is skimmed.
+# A header of this many characters starts a run of its own.
 LARGE_HEADER: Final = 256 << 10
 
 _EMITTED_UNASKED: Final = (*NEVER_DROPPED, "alias")
@@ -99,9 +99,7 @@ class FileReader(Observer):
         if found is not None:
             self._replay(Replay(found, self._pp, self._sema, self.on_demand.next_position))
         else:
-            recorder = self._recorder = Recorder(self._pp, key)
-            if reader.file.size >= LARGE_HEADER:
-                self._skimmed = Skimmed(self._pp, self._sema, self.on_demand, recorder.index)
+            self._recorder = Recorder(self._pp, key)
 
     def text_pauses(self, offset: int) -> None:
         recorder, pp = self._recorder, self._pp
@@ -118,13 +116,15 @@ class FileReader(Observer):
             self._stop_recording()
 
     def item_starts(self, reader: Reader) -> None:
-        if self._skimmed is not None and self._between_items:
-            start = reader.offset
-            if self._skimmed.skim(reader):
-                assert self._recorder is not None
-                described = f"{self._recorder.key} {start} {reader.offset}"
-                self._unmarked.append([Token(STRING, described, reader.file.base + start, 0)])
-            self._watch = None
+        recorder = self._recorder
+        if recorder is None or not self._between_items or reader.file.size < LONG_FILE:
+            return
+        if self._skimmed is None:
+            self._skimmed = Skimmed(self._pp, self._sema, self.on_demand, recorder, self.lists_tags)
+        described = self._skimmed.skim(reader)
+        if described:
+            self._unmarked.append([Token(STRING, described, reader.file.base, 0)])
+        self._watch = None
 
     def looked_up(self, question: Question, header: Header | None) -> None:
         if self._recorder is not None:

@@ -92,26 +92,27 @@ class Index:
 
     def entries(self, size: int) -> dict[str, str]:
         """Those of the name table, for the first `size` declarations."""
-        entries = dict.fromkeys(self.asked, "")
+        entries: dict[str, str] = {}
         for place, names in enumerate(self._names):
             number, flags = self._name_facts[place] >> 2, self._name_facts[place] & 3
             if number >= size:
                 break
             first_value = str(flags) if flags == IS_USED else f"{flags},{number}"
             for name in names:
-                known = entries.get(name)
-                if not known:
-                    entries[name] = first_value
-                elif flags != IS_USED or known[0] < "2":
+                count = len(entries)
+                known = entries.setdefault(name, first_value)
+                if len(entries) == count and (flags != IS_USED or known[0] < "2"):
                     entries[name] = f"{int(known[0]) | flags}{known[1:]}{first_value[1:]}"
         for event in self._tags:
             if event.number >= size:
                 break
-            key = TAG_MARK + event.name
-            value = entries.get(key) or f"0,{event.keyword},{event.loc},{event.number}"
-            if event.effect != MENTIONS:
-                value += f",{event.number}"
-            entries[key] = "1" + value[1:] if event.effect == DEFINES else value
+            key, piece = TAG_MARK + event.name, str(event.number)
+            value = entries.get(key) or f"0,{event.keyword},{event.loc},{piece}"
+            state = "1" if event.effect == DEFINES else value[0]
+            entries[key] = value if event.effect == MENTIONS else f"{state}{value[1:]},{piece}"
+        for name in self.asked:
+            if " " not in name and "\n" not in name:  # `push_macro` takes any string
+                entries.setdefault(name, "")
         return entries
 
     def bulk(self, size: int, first_expansion: int, end_expansion: int) -> list[bytes]:

@@ -51,6 +51,7 @@ class Shape:
 
 
 _PLAIN_POINTER: Final = Shape("", 8, 2)
+_UNREAD_RECORD: Final = Shape("", INCOMPLETE)
 
 
 class Shapes:
@@ -92,7 +93,7 @@ class Shapes:
         return name
 
     def check_new(self, name: str) -> None:
-        """For a typedef or an enumerator. The predeclared names all start with `__`."""
+        """For an ordinary name. The predeclared names all start with `__`."""
         if name in self._skimmed_names or name in self._sema.scopes.file.names:
             raise UnsureError
         if (not self._is_first or name.startswith("__")) and self._sema.lookup(name) is not None:
@@ -113,7 +114,18 @@ class Shapes:
         space = text.rfind(" ", start, end)
         if space <= start or text[space - 1] == ")":
             raise UnsureError
-        return self.derived(self.spelled(text[start:space]), text, space + 1, end)
+        head = text[start:space]
+        shape = self._pointee(head) if text[space + 1] == "*" else self.spelled(head)
+        return self.derived(shape, text, space + 1, end)
+
+    def new_function_pointer(self, text: str) -> str:
+        """Gives the name of a static variable, whose type has parameters with names."""
+        if not text.endswith(")") or self._function(text, True).kind == _FUNCTION:
+            raise UnsureError
+        self.check_new(self.check_name(self.name))
+        if self.name in self._sema.scopes.local_externs or self._sema.pragmas.attributes:
+            raise UnsureError
+        return self.name
 
     def derived(self, shape: Shape, text: str, start: int, end: int) -> Shape:
         """stars name ('[' number ']')*"""
@@ -139,6 +151,18 @@ class Shapes:
     def is_basic(self, text: str) -> bool:
         return text in self._basic
 
+    def _pointee(self, text: str) -> Shape:
+        """As `spelled`, but it has no record's body parsed."""
+        shape = self._known.get(text)
+        if shape is not None:
+            return shape
+        name = text[text.rfind(" ") + 1 :]
+        if name in self.tags or text.removeprefix("const ") != "struct " + name:
+            return self.spelled(text)
+        if self._declared_tag(self.check_name(name)).keyword != "struct":
+            raise UnsureError
+        return _UNREAD_RECORD
+
     def _read(self, text: str) -> Shape:
         if text.endswith(")"):
             name, shape = self.name, self._function(text)
@@ -151,11 +175,11 @@ class Shapes:
             stars = (star + rest).replace("* const", "*")
             if stars.strip("* ") or base.endswith(")"):
                 raise UnsureError
-            return _pointer(self.spelled(base), stars.count("*"))
+            return _pointer(self._pointee(base), stars.count("*"))
         base = base.removeprefix("const ").removeprefix("volatile ")
         keyword, _, name = base.partition(" ")
         if keyword in ("struct", "union", "enum"):
-            shape = self.tags.get(self.check_name(name)) or self._declared_tag(name)
+            shape = self.tags.get(self.check_name(name)) or _of_tag(self._declared_tag(name))
             if shape.kind != keyword:
                 raise UnsureError
             return shape
@@ -166,19 +190,21 @@ class Shapes:
             raise UnsureError
         return shape
 
-    def _function(self, text: str) -> Shape:
-        if len(text) > _LONGEST_DECLARATOR:
+    def _function(self, text: str, has_names: bool = False) -> Shape:
+        head, opened, listed = text[:-1].partition("(")
+        if not opened or len(text) > _LONGEST_DECLARATOR:
             raise UnsureError
-        head, _, listed = text[:-1].partition("(")
         stars = 0
         if listed.startswith("*"):
             inner, closed, listed = listed.partition(")(")
             name = inner.lstrip("*")
             stars = len(inner) - len(name)
+            name = name.removeprefix(" const ")
             if not closed:
                 raise UnsureError
         else:
-            head, _, name = head.rpartition(" ")
+            name = head[max(head.rfind(" "), head.rfind("*")) + 1 :]
+            head = head.removesuffix(name)
         head = head.rstrip(" ")
         result = self.spelled(head)
         is_qualified = head.endswith("const") or (
@@ -186,7 +212,9 @@ class Shapes:
         )
         if is_qualified or result.kind in (_ARRAY, _FUNCTION) or "(" in head:
             raise UnsureError
-        parts = result.parts + 1 + (0 if listed == _VOID else self._parameters(listed))
+        parts = result.parts + 1
+        if listed and listed != _VOID:
+            parts += self._named_parameters(listed) if has_names else self._parameters(listed)
         self.name = name
         function = Shape(_FUNCTION, INCOMPLETE, parts)
         if parts > _MOST_PARTS:
@@ -210,12 +238,27 @@ class Shapes:
             raise UnsureError
         return parts
 
-    def _declared_tag(self, name: str) -> Shape:
+    def _named_parameters(self, listed: str) -> int:
+        parts = 0
+        names: list[str] = []
+        without_tags = f" {listed}".replace(" struct ", " struct.")
+        for text in listed.removesuffix(", ...").split(", "):
+            if not text or "(" in text:
+                raise UnsureError
+            shape = self.declarator(text + ";", 0, len(text))
+            hides_type = f" {self.name} " in without_tags
+            if shape.size == INCOMPLETE or self.name in names or hides_type:
+                raise UnsureError
+            names.append(self.name)
+            parts += shape.parts + 1
+        return parts
+
+    def _declared_tag(self, name: str) -> TagDecl:
         self._asked.add(name)
         tag = self._sema.scopes.lookup_tag(name)
-        if tag is None or tag.has("deprecated") or tag.has("unavailable"):
+        if tag is None:
             raise UnsureError
-        return _of_tag(tag)
+        return tag
 
     def _declared_typedef(self, name: str) -> Shape:
         self._asked.add(name)
@@ -249,6 +292,8 @@ def number(text: str, start: int, end: int) -> int:
 
 
 def _of_tag(tag: TagDecl) -> Shape:
+    if tag.has("deprecated") or tag.has("unavailable"):
+        raise UnsureError
     if tag.invalid or not types.is_complete(tag.type):
         return Shape(tag.keyword, INCOMPLETE)
     shape = Shape(tag.keyword, size_of(tag.type) + tag.requested_alignment)

@@ -26,20 +26,22 @@ class SkimmedWords:
     def among(self, stretches: list[tuple[int, int]], macros: dict[str, Macro]) -> list[str]:
         """The names of the macros that the stretches mention."""
         if sum([end - start for start, end in stretches]) < _WORTH_STORING:
-            return [word for word in self._words(stretches) if word in macros]
+            return [word for word in words_in(self._file, stretches) if word in macros]
         key = digest(f"{self._key} {stretches}")
         parts = self._store.read(key, "words")
         if parts is not None:
             return NameTable(parts[0], parts[1]).among(macros)
-        words = self._words(stretches)
+        words = dict.fromkeys(words_in(self._file, stretches), "")
         self._store.later(lambda: self._write(key, words))
         return [name for name in macros if name in words]
-
-    def _words(self, stretches: list[tuple[int, int]]) -> dict[str, str]:
-        text = " ".join([self._file.between(start, end) for start, end in stretches])
-        spaces = {code: " " for code in range(128) if not f"_{chr(code)}".isidentifier()}
-        return dict.fromkeys(text.translate(spaces).split(), "")
 
     def _write(self, key: str, words: dict[str, str]) -> None:
         table = build_table(words)
         self._store.write(key, "words", [table.lines, table.slots])
+
+
+def words_in(file: SourceFile, stretches: list[tuple[int, int]]) -> list[str]:
+    """Skimmed text is ASCII."""
+    text = " ".join([file.between(start, end) for start, end in stretches])
+    spaces = {code: " " for code in range(128) if not f"_{chr(code)}".isidentifier()}
+    return text.translate(spaces).split()

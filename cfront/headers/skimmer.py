@@ -1,7 +1,8 @@
-"""Tells that a type's declaration, laid out as bpftool does it, is sound, and what it declares.
+"""Tells that a generated declaration is sound, and what it declares.
 
-It builds no tree, which makes it several times quicker than the parser. It accepts only what Sema
-would pass in silence under any flags, and leaves all else, every error included, to the parser.
+It knows types as bpftool lays them out, and the helpers of libbpf's headers. It builds no tree,
+which makes it several times quicker than the parser. It accepts only what Sema would pass in
+silence under any flags, and leaves all else, every error included, to the parser.
 """
 
 from __future__ import annotations
@@ -15,11 +16,14 @@ from cfront.lex.lexer import code_at
 # The skimmer takes these for what they are, so none may be a macro.
 FIXED_WORDS: Final = (
     "struct union enum typedef const volatile void char short int long signed unsigned float "
-    "double _Bool __int128 __attribute__ packed mode byte word"
+    "double _Bool __int128 __attribute__ packed mode byte word static btf_type_tag"
 ).split()
 
 _PACKED: Final = (" __attribute__((packed))",)
 _MODES: Final = (" __attribute__((mode(byte)))", " __attribute__((mode(word)))")
+_TYPE_TAG: Final = ' __attribute__((btf_type_tag("'
+_HELPER_VALUE: Final = " = (void *) "
+_LARGEST_INT: Final = (1 << 31) - 1
 _SAFELY_SIGNED: Final = 1 << 61
 _TOO_LARGE: Final = 1 << 64
 _PADDING: Final = 16  # the most that a member or a record's end can add
@@ -28,20 +32,28 @@ _PADDING: Final = 16  # the most that a member or a record's end can add
 class Skimmer:
     """After `read`, the fields below say what the declaration declares."""
 
-    def __init__(self, text: str, shapes: Shapes) -> None:
+    def __init__(self, shapes: Shapes) -> None:
         self.names: list[str] = []
         self.keyword = ""
         self.tag = ""  # its declaration starts with the keyword, a space and this name
         self.defines_tag = False
+        self.has_btf_tags = False
         self.end = 0  # the newline after the line that was read last
 
         self.shapes: Final = shapes
-        self._text: Final = text
+        self._text = ""
+        self._takes_btf_tags = False
         self._ending = 0  # where the last body's `}` and attributes end
+
+    def start(self, text: str, takes_btf_tags: bool) -> None:
+        """The parser or a directive may have changed what a spelling means since the last time."""
+        self._text, self._takes_btf_tags = text, takes_btf_tags
+        self.shapes.forget_spellings()
 
     def read(self, start: int) -> bool:
         """One declaration, up to a blank line. If this gives false, it has learnt nothing."""
         self.names, self.tag, self.defines_tag, self.end = [], "", False, start - 1
+        self.has_btf_tags = False
         tags = self.shapes.tags
         count = len(tags)
         try:
@@ -54,15 +66,16 @@ class Skimmer:
         return True
 
     def _declaration(self, start: int) -> None:
-        shapes, text = self.shapes, self._text
-        line = text[start : self.end]
+        line = self._text[start : self.end]
         is_typedef = line.startswith("typedef ")
         if is_typedef:
             line, start = line[8:], start + 8
         if not line.endswith(" {") and not line.endswith(" {};"):
             self._require_last_line()
             if is_typedef:
-                self._add_typedef(shapes.declarator(text, start, self.end - 1))
+                self._add_typedef(self._declarator(start, self.end - 1))
+            elif line.startswith("static "):
+                self._add_helper(line[7:-1])
             elif line.startswith("struct ") or line.startswith("union "):
                 self._open_tag(line[:-1])
             else:
@@ -115,6 +128,27 @@ class Skimmer:
             raise UnsureError
         self.names.append(name)
         self.shapes.typedefs[name] = shape
+
+    def _add_helper(self, text: str) -> None:
+        """pointer-to-function ' = (void *) ' number"""
+        declarator, _, value = text.partition(_HELPER_VALUE)
+        if read_number(value, 0, len(value)) > _LARGEST_INT:
+            raise UnsureError
+        self.names.append(self.shapes.new_function_pointer(declarator))
+
+    def _declarator(self, start: int, end: int) -> Shape:
+        """A type tag may stand before a ` *`."""
+        text = self._text
+        if not self._takes_btf_tags or text.find('"', start, end) < 0:
+            return self.shapes.declarator(text, start, end)
+        plain, *tagged = text[start:end].split(_TYPE_TAG)
+        for each in tagged:
+            tag, _, rest = each.partition('")))')
+            if not tag.isidentifier() or not rest.startswith(" *"):
+                raise UnsureError
+            plain += rest
+        self.has_btf_tags = True
+        return self.shapes.declarator(plain + ";", 0, len(plain))
 
     def _declares_nothing_after_body(self) -> bool:
         return self._ending == self.end - 1 and self._text[self._ending] == ";"
@@ -192,7 +226,7 @@ class Skimmer:
         elif code_at(text, start + 7) == ord("{") and text[start : start + 10] == "struct {} ":
             shape = shapes.derived(Shape("struct", 0), text, start + 10, end)
         else:
-            shape = shapes.declarator(text, start, end)
+            shape = self._declarator(start, end)
         _add_new(members, shapes.name)
         return shape
 

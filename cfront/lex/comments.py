@@ -27,7 +27,7 @@ def find_comments(text: str) -> list[Match[str]]:
 
 def check_comments(file: SourceFile, first: int, end: int, diagnostics: Diagnostics) -> None:
     """`-Wcomment`, for the whole lines between two offsets."""
-    if first == end or not _is_suspect(file.text, first, end):
+    if first == end or not is_suspect(file.text, first, end):
         return
     if not diagnostics.enabled(messages.NESTED_COMMENT):
         return
@@ -40,7 +40,7 @@ def check_comments(file: SourceFile, first: int, end: int, diagnostics: Diagnost
             diagnostics.report(messages.MULTI_LINE_COMMENT, start + splice.start())
 
 
-def _is_suspect(text: str, first: int, end: int) -> bool:
+def is_suspect(text: str, first: int, end: int) -> bool:
     """Whether a `/*` follows an open one, or a `//` line is spliced. It knows of no strings."""
     opening = -1
     slash = text.find("/", first, end)

@@ -7,6 +7,9 @@ from typing import Final
 from cfront.basic.source import SourceFile
 from cfront.lex.lexer import block_comment_end, code_at, is_space, remove_splices, word_end
 
+# A file of this many characters is read a paragraph at a time, so that any of them can be skimmed.
+LONG_FILE: Final = 128 << 10
+
 _SLICE: Final = 1 << 14
 
 
@@ -47,7 +50,6 @@ class Reader:
         self.items_read = 0  # directives and runs of text
         self.guard = ""  # the macro whose `#ifndef` encloses the whole file
         self.resumes = True  # it is at the start of the file, or just after an `#include`
-        self.stop = -1  # if it lies ahead, a run of text does not go past it
         self.text_loc = 0  # where the last run of text starts
 
     def ends_at(self, offset: int) -> bool:
@@ -88,7 +90,9 @@ class Reader:
     def _run_end(self, start: int) -> int:
         """The end of a logical line at or after `start`, with no directive in between."""
         text = self.file.text
-        limit = self.stop if start <= self.stop < start + _SLICE else start + _SLICE
+        limit = start + _SLICE
+        if len(text) >= LONG_FILE and (blank := text.find("\n\n", start, limit)) >= 0:
+            limit = blank + 1
         number_sign = text.find("#", start, limit)
         limit = limit if number_sign < 0 else number_sign
         # A search for one character is many times quicker than one for two, so it goes first.

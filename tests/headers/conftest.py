@@ -29,6 +29,7 @@ class Project:
     def parsed(self, source, *flags):
         """The names and tags that a compile parses, with the cache as it is."""
         compilation = Compilation(parse_flags(list(flags)).options, "main.c", source.encode())
+        compilation.lists_tags = False
         assert compilation.parse()
         scope = compilation.sema.scopes.file
         return {*scope.names, *scope.tags}

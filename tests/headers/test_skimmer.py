@@ -3,13 +3,16 @@
 import os
 import random
 import re
+import shutil
 
 import pytest
 
+import cfront
 from cfront.api.pipeline import Compilation
 from cfront.basic.flags import parse_flags
 from cfront.basic.render import render
 from cfront.headers.file_reader import LARGE_HEADER
+from cfront.lex.reader import LONG_FILE
 
 TYPES = """\
 #pragma clang attribute push (__attribute__((preserve_access_index)), apply_to = record)
@@ -85,23 +88,47 @@ union cell {
 
 typedef union cell cell_t;
 
+typedef void *maker(u8, void (* const )());
+
+struct first_tagged {
+	void __attribute__((btf_type_tag("user"))) *address;
+};
+
+struct tagged {
+	struct node __attribute__((btf_type_tag("rcu"))) *nodes[2];
+	int (* const read)(char __attribute__((btf_type_tag("user"))) *, maker *);
+};
+
 #pragma clang attribute pop
+
+/*
+ * A helper.
+ */
+static long (* const helper)(void *map, const struct node *key, u8 flags, ...) = (void *) 12;
+
+static struct first_tagged *(*other)(void) = (void *) 13;
+
+#pragma pack()
 """
 # The one spelling above that bpftool does not use.
 SKIMMED = TYPES.replace("*(*odd)", "* (*odd)")
 USES = """
 cell_t cell; enum wide wide = HUGE;
+long g(struct tagged *t) { return helper(other(), t->nodes[1], 2); }
 int f(struct node *n) { return n->pairs[1][2].inner.flag + n->next->left + INNER + FIRST; }
 """
 PADDING = "/*" + " " * LARGE_HEADER + "*/\n"
 WORDS = re.compile(r"\w+|\.\.\.|[^\w\s]")
-EXTRA_WORDS = "const void restrict 65 0 010 1000000000000 [] * __int128_t long typedef".split()
+EXTRA_WORDS = (
+    "const void restrict 65 0 010 1000000000000 [] * __int128_t long typedef map u8 /*".split()
+)
 
 
 def outcome(header, *flags, before=""):
     options = parse_flags(["-Weverything", *flags]).options
     options.headers = {"types.h": header.encode()}
     compilation = Compilation(options, "main.c", f'{before}\n#include "types.h"\n{USES}'.encode())
+    compilation.lists_tags = False
     text = compilation.ir()
     return text and re.sub(r'checksum: "\w+"', "", text), render(compilation.diagnostics.reported)
 
@@ -115,7 +142,32 @@ def assert_agreed(text, before=""):
 
 def test_the_first_sight_parses_only_what_is_used(project):
     project.write({"types.h": SKIMMED + PADDING})
-    assert project.parsed('#include "types.h"\natomic a;') == {"a", "atomic", "bool"}
+    parsed = project.parsed('#include "types.h"\natomic a;')
+    assert parsed == {"a", "atomic", "bool", "first_tagged"}
+
+
+def test_a_long_header_inside_a_run(project):
+    padding = "/*" + " " * LONG_FILE + "*/\n"
+    project.write({"types.h": SKIMMED + padding, "outer.h": '#include "types.h"\n'})
+    source = '#include "outer.h"\nvoid *f(void) { return other(); }'
+    assert project.parsed(source) == {"f", "other", "first_tagged"}
+    assert project.agreed(source)[0] == 0
+    assert len(project.entries()) == 1
+    assert "redefinition of parameter" in project.agreed(source, "-Dflags=map")[2]
+
+
+def test_the_library_lists_tags_that_were_skimmed(project):
+    project.write({"types.h": SKIMMED + PADDING})
+    source = '#include "types.h"'
+    first_sight = [str(tag) for tag in cfront.parse(source).tags]
+    shutil.rmtree(project.cache)
+    assert project.compile(source)[0] == 0
+    assert [str(tag) for tag in cfront.parse(source).tags] == first_sight
+    assert (len(first_sight), len(project.entries())) == (3, 1)
+
+
+def test_a_helper_that_a_function_has_declared_otherwise(project):
+    assert assert_agreed(TYPES, "void early(void) { extern int other; }")[0] is None
 
 
 def test_what_it_leaves_to_the_parser_joins_the_rest(project):
@@ -148,14 +200,26 @@ def test_a_clash_that_only_a_later_compile_has(project, earlier):
     assert assert_agreed(TYPES, earlier)[0] is None
 
 
-def test_a_name_after_an_abstract_declarator(project):
-    for member in ("void (*)(int) f", "void (*)(int) *f"):
-        assert assert_agreed(f"{TYPES}\nstruct odd {{\n\t{member};\n}};\n\n")[0] is None
+@pytest.mark.parametrize(
+    "declaration",
+    [
+        "typedef void (*)(int) odd;",
+        "typedef void (*)(int) *odd;",
+        "typedef int odd);",
+        "static int (*odd)(int u8, u8 next) = (void *) 1;",
+        "static int (*odd)(struct unknown *p) = (void *) 1;",
+        "static int (*odd)(struct cell *p) = (void *) 1;",
+        "static int odd(int n) = (void *) 1;",
+        "/* a /* b */\ntypedef int odd;",
+    ],
+)
+def test_near_misses(project, declaration):
+    assert assert_agreed(f"{TYPES}\n{declaration}\n\n")[1] != assert_agreed(TYPES)[1]
 
 
 def test_mutated_declarations(project):
     generator = random.Random(1)
-    places = list(WORDS.finditer(SKIMMED))[14:-4]
+    places = list(WORDS.finditer(SKIMMED))[14:-5]
     words = [place[0] for place in places] + EXTRA_WORDS * 4
     lines = SKIMMED.splitlines(keepends=True)
     valid = 0
