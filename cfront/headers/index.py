@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import marshal
-from struct import pack
+from struct import Struct
 from typing import Final
 
 from cfront.ast.declarations import EnumDecl
@@ -49,8 +49,10 @@ class Index:
         self._name_facts: Final[list[int]] = []  # a declaration's number, then two bits of flags
         self._tags: Final[list[TagEvent]] = []
         self._vocabulary: Final[dict[str, int]] = {}
-        self._token_words: Final[list[int]] = []
-        self._token_locs: Final[list[int]] = []
+        # Packed a declaration at a time: as objects, a kernel's would fill 50 MiB.
+        self._token_words: Final[list[bytes]] = []
+        self._token_locs: Final[list[bytes]] = []
+        self._token_count = 0
 
     @property
     def size(self) -> int:
@@ -83,12 +85,15 @@ class Index:
             self.spans.append(tokens[0].loc)
             self.spans.append(tokens[-1].loc + len(tokens[-1].text))
             return
-        self.spans.append(-1 - len(self._token_locs))
+        words: list[int] = []
         for token in tokens:
             flags = token.flags | (IS_PRAGMA if token.kind == PRAGMA else 0)
-            self._token_words.append(self._word(token.text) * _WORD_UNIT + flags)
-            self._token_locs.append(token.loc)
-        self.spans.append(-1 - len(self._token_locs))
+            words.append(self._word(token.text) * _WORD_UNIT + flags)
+        self._token_words.append(packed("i", words))
+        self._token_locs.append(packed("q", [token.loc for token in tokens]))
+        self.spans.append(-1 - self._token_count)
+        self._token_count += len(tokens)
+        self.spans.append(-1 - self._token_count)
 
     def entries(self, size: int) -> dict[str, str]:
         """Those of the name table, for the first `size` declarations."""
@@ -125,8 +130,8 @@ class Index:
         return [
             packed("i", self.spans[: 2 * size]),
             marshal.dumps(list(self._vocabulary), _WITHOUT_SHARING),
-            packed("i", self._token_words),
-            packed("q", self._token_locs),
+            b"".join(self._token_words),
+            b"".join(self._token_locs),
             packed("i", words),
             packed("q", sites),
         ]
@@ -159,4 +164,4 @@ class Index:
 
 def packed(code: str, numbers: list[int]) -> bytes:
     """`code` is `struct`'s for one number."""
-    return pack(f"<{len(numbers)}{code}", *numbers)
+    return Struct(f"<{len(numbers)}{code}").pack(*numbers)
