@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from struct import pack
+from struct import Struct
 from typing import TYPE_CHECKING, Final
 from zlib import crc32
 
@@ -23,8 +23,12 @@ class Key:
 
     def __init__(self, name: str) -> None:
         self.name: Final = name
-        self.line_start: Final = encode(name + " ")
+        self.line_start: Final = _line_start(name)
         self.hash: Final = crc32(self.line_start)  # the same in every process, as `hash` is not
+
+
+def _line_start(name: str) -> bytes:
+    return encode(name + " ")
 
 
 def tag_key(name: str) -> Key:
@@ -87,21 +91,20 @@ def number_at(data: bytes, place: int) -> int:
 def build_table(entries: dict[str, str]) -> NameTable:
     """Values are ASCII, and neither they nor the names hold a space or a newline."""
     count = len(entries) * _SLOTS_PER_NAME + 1
-    slots = [0] * count
-    # Whole texts are encoded and split far quicker than each name is.
-    line_starts = encode(" \n".join(entries) + " ").split(b"\n")
-    hashes: list[int] = list(map(crc32, line_starts))
-    values, pieces = list(entries.values()), ["\n"]
+    slots, is_taken = bytearray(4 * count), [False] * count
+    put = Struct("<I").pack_into
+    pieces = ["\n"]
     start = 1
-    for place, name in enumerate(list(entries)):
-        value = values[place]
-        slot = hashes[place] % count
-        while slots[slot]:
+    for name, value in entries.items():
+        line_start = _line_start(name)
+        slot = crc32(line_start) % count
+        while is_taken[slot]:
             slot = (slot + 1) % count
-        slots[slot] = start
-        start += len(line_starts[place]) + len(value) + 1
+        is_taken[slot] = True
+        put(slots, 4 * slot, start)
+        start += len(line_start) + len(value) + 1
         pieces.append(name)
         pieces.append(" ")
         pieces.append(value)
         pieces.append("\n")
-    return NameTable(encode("".join(pieces)), pack(f"<{count}I", *slots))
+    return NameTable(encode("".join(pieces)), bytes(slots))

@@ -20,7 +20,7 @@ from cfront.parser.file_scope import parse_item, parser_of
 from cfront.sema import attributes
 from cfront.sema.context import Sema
 from cfront.sema.pragma_state import PragmaState
-from cfront.sema.scopes import LazyDeclarations
+from cfront.sema.scopes import Journal, LazyDeclarations
 
 _NO_HORIZON: Final = 1 << 60
 # A piece is parsed in the middle of the one that needs it, and a chain of those has no limit.
@@ -117,6 +117,7 @@ class OnDemand(LazyDeclarations):
         self.next_position = 0
         self._horizon = _NO_HORIZON
         self._open_pieces = 0
+        self._interrupted: Journal | None = None  # of the declaration that the open pieces serve
         # Names that were looked up while some piece of theirs lay past the horizon: with the
         # position of that piece, and whether the name is a tag.
         self._postponed: list[tuple[int, str, bool]] = []
@@ -246,13 +247,15 @@ class OnDemand(LazyDeclarations):
         for piece in self._unread_bodies.pop(record):
             if not piece.is_taken:
                 self._parse(piece)
-        journal = self._sema.scopes.journal
+        journal = self._interrupted if self._open_pieces else self._sema.scopes.journal
         if journal is not None:
             journal.loaded(record)
 
     def _parse(self, piece: Piece) -> None:
         piece.is_taken = True
         horizon, self._horizon = self._horizon, piece.horizon
+        if not self._open_pieces:
+            self._interrupted = self._sema.scopes.journal
         outer = _Setting(self._sema, piece)
         parser = parser_of(self._sema, piece.header.tokens(piece))
         self._open_pieces += 1

@@ -53,6 +53,14 @@ def test_a_declaration_that_waited_is_blind_to_later_ones(project, header, later
     assert project.agreed(f'#include "a.h"\n{later}\nint h(void) {{ return f(); }}', "-O0")[0] == 0
 
 
+def test_a_body_that_is_read_for_another_is_no_effect(project):
+    project.write({"a.h": "struct lock { int n; }; struct device { struct lock lock; };"})
+    project.write({"b.h": "struct port { struct lock *shared; struct device device; };"})
+    project.compile('#include "a.h"')
+    project.compile(BOTH)
+    assert project.parsed(BOTH) == set()
+
+
 def set_a_flag(sema):
     sema.unit.has_btf_tags = True
 
