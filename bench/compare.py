@@ -21,7 +21,7 @@ from object_facts import ObjectFacts, Relocation
 from cfront.bpf.fixed_records import is_listed
 
 LINE_WIDTH = 220
-QUESTIONS = ("byte_sz", "field_exists", "lshift_u64", "rshift_u64", "type_size")
+QUESTIONS = ("byte_sz", "field_exists", "lshift_u64", "rshift_u64", "type_exists", "type_size")
 WARNING = re.compile(r"^.*?:(\d+):\d+: warning: .*?(\[-W[^]]+\])?$", re.MULTILINE)
 
 

@@ -160,7 +160,7 @@ def construct(fn: FunctionState, place: Place, expr: Expr, cleared: bool = False
         if plan is None:
             _braces(fn, place, expr, cleared)
         else:
-            copies.initialize(fn, place, expr, plan)
+            copies.initialize(fn, place, plan)
     elif cleared and isinstance(expr, nodes.StringLiteral):
         whole_words = (len(expr.data) + 7) // 8 * 8
         size = min(whole_words, size_of(place.type), size_of(expr.type))

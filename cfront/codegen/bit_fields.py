@@ -25,8 +25,8 @@ def _geometry(fn: FunctionState, place: Place) -> tuple[int, int, int]:
 
 
 def load(fn: FunctionState, place: Place) -> Value:
-    if place.origin is not None and place.origin[2].window is not None:
-        return relocated.load(fn, place, place.origin[2])
+    if place.origin is not None and place.origin[1].window is not None:
+        return relocated.load(fn, place, place.origin[1])
     ir = fn.ir
     bits, below, width = _geometry(fn, place)
     above = bits - below - width
@@ -47,8 +47,8 @@ def load(fn: FunctionState, place: Place) -> Value:
 
 def store(fn: FunctionState, place: Place, value: Value) -> Value:
     """Gives the value that the field then has."""
-    if place.origin is not None and place.origin[2].window is not None:
-        return relocated.store(fn, place, place.origin[2], value)
+    if place.origin is not None and place.origin[1].window is not None:
+        return relocated.store(fn, place, place.origin[1], value)
     ir = fn.ir
     bits, below, width = _geometry(fn, place)
     mask = (1 << width) - 1

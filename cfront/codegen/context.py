@@ -115,6 +115,7 @@ class FunctionState:
         self.loc = decl.loc  # of the code being emitted
         self.relocating = Expr(decl.loc, VOID)  # what the next relocation is for
         self.chain_ends: Final[set[Value]] = set()  # the addresses that relocations have given
+        self.bases: Final[dict[Expr, Place]] = {}  # what chains and copies start at
         self.ir: Final = Builder()
         self.scopes: Final = Scopes(self.ir)
         self.variables: Final[dict[VarDecl, Place]] = {}

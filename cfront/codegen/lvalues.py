@@ -100,7 +100,7 @@ def static_variable_of(expr: Expr) -> VarDecl | None:
 def address_of(fn: FunctionState, operand: Expr) -> Value:
     """The value of `&operand`, or of an array or a function as a pointer."""
     place = _addressed(fn, operand)
-    if place.origin is not None and place.origin[2].hides_base and as_record(place.type):
+    if place.origin is not None and place.origin[1].hides_base and as_record(place.type):
         return chains.barrier(fn, place.pointer)  # libbpf refuses one access to a resized record
     return place.pointer
 
@@ -117,9 +117,9 @@ def _addressed(fn: FunctionState, operand: Expr) -> Place:
 
 def _part(fn: FunctionState, expr: Member | Subscript) -> Place:
     plan = fn.module.plan.relocations
-    access = plan.accesses.get(expr)
-    if access is not None:
-        return places.access(fn, expr, access[0], access[1])
+    route = plan.accesses.get(expr)
+    if route is not None:
+        return places.access(fn, expr, route)
     place = _member_expr(fn, expr) if isinstance(expr, Member) else _subscript(fn, expr)
     step = plan.witnesses.get(expr)
     if step is not None:

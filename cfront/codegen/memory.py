@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Final, assert_never
 
 from cfront.ast.builtins import MemoryOperation
 from cfront.ast.expressions import BuiltinCall
+from cfront.ast.layout import size_of
 from cfront.ast.types import VOID, VOLATILE, qualified
 from cfront.codegen import calls, lvalues, scalars
 from cfront.codegen.place import Place, alignment_at
@@ -20,8 +21,9 @@ if TYPE_CHECKING:
 _BPF_ALIGNMENT: Final = 8
 # LLVM loads all of a `memmove` before it stores any, so a longer one spills to the stack.
 _LONGEST_MOVE: Final = 8
-# Up to here that is still better than comparing pointers, which needs CAP_PERFMON.
-_LONGEST_SPILLED_MOVE: Final = 32
+# While those spills fit, they are still better than comparing pointers, which needs CAP_PERFMON.
+_FRAME_WORDS: Final = 64
+_LONGEST_INLINE_MOVE: Final = 128
 # LLVM's time for a run of accesses grows with its square, so a longer run becomes a loop.
 _LONGEST_RUN: Final = 1024
 _CHUNK: Final = 32
@@ -132,9 +134,15 @@ def _move(fn: FunctionState, target: Place, source: Place, size: int) -> None:
     if origin.type != target.pointer.type:
         origin = ir.cast("addrspacecast", origin, target.pointer.type)
     is_forward = ir.compare("icmp ule", target.pointer, origin)
-    if size <= _LONGEST_SPILLED_MOVE * unit:
+    if size <= _LONGEST_INLINE_MOVE * unit:
         known, unknown = ir.new_name("ordered"), ir.new_name("unordered")
-        ir.branch(fn.intrinsic("llvm.is.constant.i1", "i1", [is_forward]), known, unknown)
+        compares = fn.intrinsic("llvm.is.constant.i1", "i1", [is_forward])
+        words = sum([(size_of(each.type) + 7) // 8 for each in fn.found.locals])
+        if words + size // unit - _LONGEST_MOVE > _FRAME_WORDS:  # so only two objects will do
+            is_same = ir.compare("icmp eq", target.pointer, origin)
+            are_apart = fn.intrinsic("llvm.is.constant.i1", "i1", [is_same])
+            compares = ir.select(are_apart, compares, TRUE)
+        ir.branch(compares, known, unknown)
         ir.start(unknown)
         copy(fn, target, source, integer(64, size), "memmove")
         ir.jump(done)

@@ -23,8 +23,8 @@ class Place:
         # For alias analysis: the members that lead here, and whether a union is on the way.
         self.path: tuple[FieldDecl, ...] = ()
         self.may_alias = False
-        # Of a relocated member: the object that its chain starts at, that address, and the way.
-        self.origin: tuple[Place, Value, Route] | None = None
+        # Of a relocated member: the address that its chain starts at, and the way.
+        self.origin: tuple[Value, Route] | None = None
         self.witness: Value | None = None  # a relocation or a check that stays while its use does
 
     @property

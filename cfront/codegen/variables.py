@@ -203,8 +203,8 @@ def _initialize(fn: FunctionState, decl: VarDecl, place: Place) -> None:
         memory.clear(fn, place, variable_size(fn, decl.type))
     else:
         value = None
-        if is_aggregate(decl.type) and decl not in fn.module.plan.relocations.stored:
-            braces = literal_braces(initializer) or initializer
+        braces = literal_braces(initializer) or initializer
+        if is_aggregate(decl.type) and braces not in fn.module.plan.relocations.copies:
             value = constants.of(fn.module, braces, decl.type, False)
         if value is None:
             aggregates.initialize(fn, place, initializer)

@@ -2,63 +2,117 @@
 
 from __future__ import annotations
 
-from cfront.analysis.relocations import messages, shapes, steps
-from cfront.analysis.relocations.cells import OWN, PACKET, Moment
-from cfront.analysis.relocations.context import Planning
-from cfront.analysis.relocations.plan import Step, Stride
-from cfront.analysis.relocations.records import is_resized_by_loader
+from typing import Final
+
+from cfront.analysis.relocations import cells, messages, shapes, steps
+from cfront.analysis.relocations.flow import Flow
+from cfront.analysis.relocations.plan import Relocations, Route, Step, Stride
 from cfront.ast import expressions as nodes
-from cfront.ast.declarations import VarDecl
+from cfront.ast import types
+from cfront.ast.declarations import FieldDecl, VarDecl
 from cfront.ast.evaluate import evaluate_integer
+from cfront.ast.facts import Decision, Frozen
 from cfront.ast.layout import size_of
-from cfront.ast.node import Expr
+from cfront.ast.node import Expr, Node
 from cfront.ast.side_effects import has_side_effects
-from cfront.ast.types import (
-    VOID,
-    ArrayType,
-    as_record,
-    base_element,
-    has_variable_size,
-    pointee_of,
-)
+from cfront.ast.types import VOID, Type, as_record, base_element, pointee_of
+from cfront.basic.diagnostics import Diagnostics
+from cfront.basic.options import Options
+
+_ANY_BITS: Final = 1 << 29  # more than any record has, and within the number of a load stop
 
 
-def plan_access(planning: Planning, expr: Expr, now: Moment, joined: set[Expr]) -> None:
+class Planning:
+    def __init__(self, flow: Flow, options: Options, diagnostics: Diagnostics) -> None:
+        self.flow: Final = flow
+        self.records: Final = flow.records
+        self.options: Final = options
+        self.has_loader: Final = options.target.is_bpf
+        self.diagnostics: Final = diagnostics
+        self.plan: Final = Relocations()
+        self.regions: Final[set[Node]] = set()  # in which every member is relocated
+        self.asked: Final[set[Node]] = set()  # in the operand of `__builtin_preserve_field_info`
+
+    def decide(self, loc: int, kind: str, subject: str, plan: str) -> None:
+        position = self.diagnostics.sources.position(loc)
+        self.plan.decisions.append(Decision(position, kind, subject, plan))
+
+    def assume(self, loc: int, kind: str, type: Type, member: str, value: int) -> None:
+        record = as_record(base_element(type))
+        if record is not None and (record.name or record.typedef_name):
+            root = f"{record.keyword} {record.name}" if record.name else record.typedef_name
+            position = self.diagnostics.sources.position(loc)
+            self.plan.assumptions[Frozen(position, kind, root, member, value)] = None
+
+
+def plan_access(planning: Planning, expr: Expr, joined: set[Expr]) -> None:
     """For a member or an element. Adds to `joined` the ones before it that are in its chain."""
-    chain = _chain(planning, expr, joined)
+    chain = None if expr in joined else _chain(planning, expr, joined)
     if chain is None:
         return
     start, step = chain
-    flow, cell = planning.flow, planning.flow.storage(expr)
-    if expr in planning.asked:
-        planning.plan.accesses[expr] = start, planning.route(step, cell, 0)
-        return
-    is_whole = planning.records.holds(expr.type)
-    if cell.is_local:
-        if (
-            cell.group.is_fetched
-            and step.root is not None
-            and not (is_whole or expr in flow.stored)
-        ):
+    flow, cell, route = planning.flow, planning.flow.storage(expr), Route(start, step)
+    if cell.is_local and expr not in planning.asked:
+        is_read = not (planning.records.holds(expr.type) or expr in flow.stored)
+        if is_read and cell.group.is_fetched and step.root is not None:
             planning.plan.witnesses[expr] = step
         return
-    if planning.has_loader and steps.is_too_wide(step):
-        planning.diagnostics.report(messages.BIT_FIELD_TOO_WIDE, expr.loc, step.bit_field)
+    planning.plan.accesses[expr] = route
+    if expr in planning.asked or step.root is None or not planning.has_loader:
         return
+    if steps.is_too_wide(step):
+        planning.diagnostics.report(messages.BIT_FIELD_TOO_WIDE, expr.loc, step.bit_field)
+    elif step.bit_field is not None:
+        route.window = steps.window(
+            step, bool(cell.origins & cells.BUFFER), bool(cell.origins & cells.CONTEXT)
+        )
+    else:
+        route.may_resize = planning.records.may_resize(expr.type)
+    route.in_packet = bool(cell.origins & cells.RIGID)
+    if planning.records.holds(step.root):
+        route.hides_base = bool(cell.origins & cells.BUFFER)
+        _plan_room(planning, expr, route)
+        if (
+            cell.origins & (cells.PRESET | cells.MUTABLE) == cells.PRESET
+            and expr not in flow.stored
+        ):
+            _plan_initial(cell.group, shapes.last_field(expr), route)
+
+
+def _plan_room(planning: Planning, expr: Expr, route: Route) -> None:
+    flow, cell, start, step = planning.flow, planning.flow.storage(expr), route.start, route.step
     room = flow.room(start if pointee_of(start.type) is None else shapes.dereferenced(start))
-    route = planning.route(step, cell, room)
-    planning.plan.accesses[expr] = start, route
-    is_written = expr in flow.stored or expr in flow.modified
-    is_aligned = step.field is None or step.field.parent.body.alignment >= step.size
-    if route.reach and step.bit_field is None and is_resized_by_loader(expr.type):
-        route.may_widen = is_written and step.size < 8
-        route.reach = 1 if is_aligned else route.reach
-    elif is_whole and isinstance(expr.type.proper, ArrayType):
+    # In an array that is filled with the kernel's records, one may run on into the next.
+    if cell.group.is_filled and cell.origins & cells.OWN and cell.origins & cells.IN_SEQUENCE:
+        room = 0
+    size = 1 if step.bit_field else step.size
+    # Past the room already, it is a flexible array or a cast: the program provides for it.
+    if step.bit_offset // 8 + size <= room:
+        route.room, route.reach = room, size
+    is_whole = planning.records.holds(expr.type)
+    if route.reach and step.bit_field is None and steps.is_resized_by_loader(expr.type):
+        route.may_widen = step.size < 8 and (expr in flow.stored or expr in flow.modified)
+        if step.field is None or step.field.parent.body.alignment >= step.size:
+            route.reach = 1
+    elif is_whole and isinstance(expr.type.proper, types.ArrayType):
         route.may_widen = True
-    if expr not in flow.stored:
-        planning.check_initial(route, cell, shapes.path_of(expr), now)
-    if not room and cell.room and step.field is not None and step.field.name and not is_whole:
-        planning.assume(expr.loc, "room", step.field.parent.type, step.field.name, cell.room)
+    if not room and cell.least and step.field is not None and step.field.name and not is_whole:
+        planning.assume(expr.loc, "room", step.field.parent.type, step.field.name, cell.least)
+
+
+def _plan_initial(group: cells.Group, field: FieldDecl | None, route: Route) -> None:
+    """A member that nothing assigns has its initial value, which lies at the local offset."""
+    step, root = route.step, as_record(route.step.root or VOID)
+    is_whole = as_record(base_element(step.selected)) is not None
+    if (
+        root is None
+        or step.lead
+        or group.assigned & (group.assigned if is_whole else {None, field})
+    ):
+        return
+    given = [each for each in root.body.fields if each in group.given]
+    spans = [(f.bit_offset, f.bit_width if f.is_bit_field else 8 * size_of(f.type)) for f in given]
+    route.avoids = [(0, _ANY_BITS)] if field in group.given else spans
 
 
 def _chain(planning: Planning, expr: Expr, joined: set[Expr]) -> tuple[Expr, Step] | None:
@@ -106,7 +160,7 @@ def _element_chain(
     if not (expr in planning.regions or is_row or _is_relocated_base(expr.base)):
         return None
     index = None if has_side_effects(expr.index) else evaluate_integer(expr.index)
-    if index is None or not 0 <= index <= steps.LAST_INDEX or has_variable_size(expr.type):
+    if index is None or not 0 <= index <= steps.LAST_INDEX or types.has_variable_size(expr.type):
         return None
     if not is_asked and _has_static_offset(expr):
         return None
@@ -117,10 +171,11 @@ def _element_chain(
             return None
     elif is_row and expr not in planning.regions:
         return None
-    if before is None and planning.has_loader and record is not None and not is_asked:
-        is_own = planning.flow.pointee(expr.base).is_bounded
-        if is_own or not record.name:
-            return None
+    is_step = before is None and planning.has_loader and not is_asked
+    if is_step and record and (not record.name or planning.flow.pointee(expr.base).is_own_array):
+        return None
+    if is_step and record and planning.flow.pointee(expr.base).may_be_own_array and index:
+        planning.assume(expr.loc, "stride", expr.type, "", size_of(expr.type))
     if array is None or before is None:
         return expr.base, steps.element(None, container, index)
     joined.add(array)
@@ -155,21 +210,19 @@ def plan_stride(planning: Planning, expr: Expr, pointer: Expr) -> None:
     record = as_record(base_element(element))
     if record is None or not record.is_defined or not planning.records.moves(record):
         return
-    size = size_of(record.type)
-    cell = planning.flow.pointee(pointer)
-    if cell.is_local or cell.is_bounded or not size or has_variable_size(element):
+    size, cell = size_of(record.type), planning.flow.pointee(pointer)
+    if cell.is_local or cell.is_own_array or not size or types.has_variable_size(element):
         return
-    array = shapes.addressed(nodes.unwrapped(pointer))
-    is_array = array is not None and isinstance(nodes.unwrapped(pointer), nodes.Cast)
-    chain = _chain(planning, array, set()) if array is not None and is_array else None
-    named, in_packet = steps.with_a_name(record.type), bool(cell.origins & PACKET)
+    decay = nodes.unwrapped(pointer)
+    array = shapes.addressed(decay) if isinstance(decay, nodes.Cast) else None
+    chain = None if array is None else _chain(planning, array, set())
+    named = steps.with_a_name(record.type)
+    count, in_packet = size_of(element) // size, bool(cell.origins & cells.RIGID)
+    member = steps.as_member(record) if named is None else None
     if chain is not None and chain[1].root is not None and steps.is_within(chain[1], 0):
         first = steps.element(chain[1], chain[1].selected, 0)
         planning.plan.strides[expr] = Stride(first, element, 1, in_packet)
-    elif cell.origins & OWN or planning.flow.named.isdisjoint(record.body.fields):
+    elif cell.may_be_own_array or not planning.flow.is_needed(record):
         planning.assume(expr.loc, "stride", element, "", size)
-    elif named is not None or steps.as_member(record) is not None:
-        member = steps.as_member(record) if named is None else None
-        planning.plan.strides[expr] = Stride(
-            member, named or element, size_of(element) // size, in_packet
-        )
+    elif named is not None or member is not None:
+        planning.plan.strides[expr] = Stride(member, named or element, count, in_packet)

@@ -1,271 +1,179 @@
-"""The plan of each copy, of each initialiser, and of the checks where an address is passed on."""
+"""Plans a copy or an initialiser as the assignments of the members that are used."""
 
 from __future__ import annotations
 
-from typing import Final
-
 from cfront.analysis.relocations import shapes, steps
-from cfront.analysis.relocations.cells import IN_SEQUENCE, OWN, Cell, Moment
-from cfront.analysis.relocations.context import Planning
-from cfront.analysis.relocations.flow import Transfer
-from cfront.analysis.relocations.plan import Copy, Part, Path, Route, Step
-from cfront.analysis.relocations.records import (
-    fields_in,
-    is_resized_by_loader,
-    path_text,
-)
+from cfront.analysis.relocations.accesses import Planning, plan_access
+from cfront.analysis.relocations.cells import IN_SEQUENCE, PRESET
+from cfront.analysis.relocations.plan import Copy, Part, Path
+from cfront.analysis.relocations.records import fields_in
 from cfront.ast import expressions as nodes
 from cfront.ast.declarations import FieldDecl
 from cfront.ast.expression_text import expression_text
 from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
-from cfront.ast.types import Type, as_integer, as_record, base_element, element_of, is_aggregate
+from cfront.ast.types import as_record, base_element
 
 
-class _Side:
-    """A source or a target. If `step` led to it, `room` counts from the start of that chain."""
-
-    def __init__(self, cell: Cell, step: Step | None, room: int, is_element: bool = False) -> None:
-        self.cell: Final = cell
-        self.step: Final = step
-        self.room: Final = room
-        self.is_element: Final = is_element  # of an array in a relocatable record
-
-    def is_tight(self, size: int) -> bool:
-        """Whether it has no byte beyond the local size."""
-        return self.step is None and 0 < self.room <= size
-
-
-def _side(planning: Planning, expr: Expr) -> _Side:
-    cell = planning.flow.storage(expr)
-    access = planning.plan.accesses.get(shapes.object_of(expr))
-    if access is None or access[1].step.root is None:
-        return _Side(cell, None, planning.flow.room(expr), _is_in_member_array(expr))
-    _note_resizable(planning, access[1])
-    return _Side(cell, access[1].step, access[1].room)
-
-
-def _is_in_member_array(expr: Expr) -> bool:
-    array = shapes.whole_of(shapes.object_of(expr))
-    while isinstance(array, nodes.Subscript):
-        array = shapes.whole_of(array)
-    return isinstance(array, nodes.Member) and array.field.parent.is_relocatable
-
-
-def _note_resizable(planning: Planning, route: Route) -> None:
-    type = route.step.selected
-    record = as_record(type)
-    route.may_resize = is_aggregate(type) and (record is None or planning.records.holds(type))
-
-
-def _new_copy(planning: Planning, type: Type, target: _Side, clears: bool) -> Copy:
-    copy, record = Copy(clears), as_record(type)
-    is_in_sequence = target.cell.origins & (IN_SEQUENCE | OWN) == IN_SEQUENCE
-    is_followed = (is_in_sequence or target.is_element) and not target.room
-    if is_followed and record is not None and planning.records.moves(record):
-        is_named = not planning.flow.named.isdisjoint(record.body.fields)
-        copy.limit = steps.with_a_name(type) if is_named and target.step is None else None
-    return copy
-
-
-def _part(
-    planning: Planning, type: Type, path: Path, source: _Side | None, target: _Side | None
-) -> Part:
-    """A side is None if it has this file's layout."""
-    rooms = [0 if side is None or side.step else side.room for side in (source, target)]
-    start = 0
-    for each in path:
-        if isinstance(each, int):
-            type = element_of(type)
-            rooms = [room and size_of(type) for room in rooms]
-        elif planning.records.moves(each.parent):
-            break
-        else:
-            type, rooms = each.type, [planning.flow.member_room(each, room) for room in rooms]
-        start += 1
-    part = Part(path, path[:start], steps.along(None, type, path[start:]))
-    routes: list[Route | None] = []
-    for side, room in zip((source, target), rooms, strict=True):
-        step = part.probe
-        if side is not None and side.step is not None and step is not None and not start:
-            step, room = steps.along(side.step, type, path), side.room
-        if side is None or step is None or steps.is_too_wide(step):
-            routes.append(None)
-            continue
-        route = planning.route(step, side.cell, room)
-        route.may_widen = (
-            side is target and not step.bit_field and is_resized_by_loader(step.selected)
-        )
-        _note_resizable(planning, route)
-        routes.append(route)
-        is_integer = as_integer(step.selected) is not None and 1 < step.size <= 8
-        part.may_resize = is_integer and not (step.bit_field or is_resized_by_loader(step.selected))
-    part.source, part.target = routes
-    part.room = rooms[1]
-    return part
-
-
-def plan_transfer(planning: Planning, transfer: Transfer, nearby: set[FieldDecl]) -> None:
-    """`nearby` are the members that the function names."""
-    value = transfer.value
-    if transfer.place is None:
-        target = _Side(transfer.target, None, size_of(value.type))
-    else:
-        target = _side(planning, transfer.place)
+def plan_transfer(planning: Planning, target: Expr, value: Expr, nearby: set[FieldDecl]) -> None:
+    """`nearby` are the members that the function names, so clang's object relocates them too."""
+    cell = planning.flow.storage(target)
     if value not in planning.flow.in_place:
-        _plan_copy(planning, value, target, transfer.now, nearby)
-        return
-    given = shapes.leaves(planning.records, value, ())
-    if not target.cell.is_local:
-        _plan_braces(planning, transfer, given, target, nearby)
-    for _, leaf in given if target.cell.is_local else []:
-        if planning.records.holds(leaf.type):
-            _plan_copy(planning, leaf, target, transfer.now, nearby)
-
-
-def _wanted(target: _Side, nearby: set[FieldDecl]) -> set[FieldDecl]:
-    """Only for these does clang's object have relocations, which the kernel may not satisfy."""
-    wanted = target.cell.wanted
-    return wanted | nearby if target.room and not target.cell.is_local else wanted
-
-
-def _plan_copy(
-    planning: Planning, value: Expr, target: _Side, now: Moment, nearby: set[FieldDecl]
-) -> None:
-    source, type, size = _side(planning, value), value.type, size_of(value.type)
-    from_local, to_local = source.cell.is_local, target.cell.is_local
-    wanted = _wanted(target, nearby if from_local else set())
-    paths = planning.records.paths(type, wanted, to_local)
-    copy = _new_copy(planning, type, target, to_local and not from_local)
-    if from_local and to_local:
-        summary = "as it is"
-    elif to_local:
-        copy.parts = [_part(planning, type, path, source, None) for path in paths or []]
-        summary = f"fetches {_listed(copy.parts)}"
-    elif from_local:
-        copy.parts = _relocated([_part(planning, type, path, None, target) for path in paths or []])
-        summary = f"{size} bytes, then places {_listed(copy.parts)}"
-        assume_offsets(planning, value.loc, source.cell.given - (wanted if paths else set()))
+        _note(planning, value, _copy(planning, target, value, nearby))
+    elif not cell.is_local:
+        braces = nodes.literal_braces(value) or value
+        _note(planning, braces, _braces(planning, target, braces, nearby))
     else:
-        parts = _relocated([_part(planning, type, path, source, target) for path in paths or []])
-        _plan_block(planning, copy, value, source, target, parts, now)
+        for path, leaf in shapes.leaves(planning.records, value, ()):
+            if planning.records.holds(leaf.type):
+                _note(planning, leaf, _copy(planning, shapes.select(target, path), leaf, nearby))
+
+
+def _used(planning: Planning, target: Expr, nearby: set[FieldDecl]) -> set[FieldDecl]:
+    used = planning.flow.storage(target).group.used
+    return used | nearby if planning.flow.room(target) else used
+
+
+def _note(planning: Planning, value: Expr, copy: Copy | None) -> None:
+    if copy is not None:
+        planning.plan.copies[value] = copy
+
+
+def _copy(planning: Planning, target: Expr, value: Expr, nearby: set[FieldDecl]) -> Copy | None:
+    flow, source, size = planning.flow, shapes.object_of(value), size_of(value.type)
+    origin, cell, record = flow.storage(source), flow.storage(target), as_record(value.type)
+    used = _used(planning, target, nearby if origin.is_local else set())
+    paths = planning.records.paths(value.type, used)
+    copy = _new_copy(planning, target, source)
+    moves = [] if paths is None or (origin.is_local and cell.is_local) else paths
+    parts = [_part(planning, path, target, source) for path in moves]
+    relocated = [part for part in parts if part.probe is not None]
+    if cell.is_local:
+        copy.clears, copy.parts = not origin.is_local, parts
+        summary = f"fetches {_listed(parts)}" if copy.clears else "as it is"
+    elif origin.is_local:
+        unplaced = origin.group.given - (used if paths else set())
+        # Bytes would leave a copy of each value at its local offset, for another member to find.
+        copy.clears = not (unplaced or paths is None or origin.origins & PRESET)
+        copy.parts = parts if copy.clears else relocated
+        summary = (
+            f"{'clears' if copy.clears else f'{size} bytes'}, then places {_listed(relocated)}"
+        )
+        assume_offsets(planning, value.loc, unplaced)
+    else:
+        is_same_room = source not in planning.plan.accesses and _is_tight(planning, target)
+        copy.checks = _checked(planning, relocated, not is_same_room)  # or its uses check that
+        is_tight = _is_tight(planning, source) or _is_tight(planning, target)
+        if record is not None and planning.records.moves(record) and not is_tight:
+            copy.parts, copy.if_grown = relocated, steps.with_a_name(value.type)
         summary = f"{size} bytes"
         summary += f", then {_listed(copy.parts)} if it has grown" if copy.parts else ""
         summary += f"; checks {_listed(copy.checks)}" if copy.checks else ""
-    if paths is None and not to_local:
-        planning.assume(value.loc, "sizeof", type, "", size_of(base_element(type)))
-    copy.limit = None if to_local else copy.limit
-    if copy.clears or copy.limit or copy.parts or copy.checks or nodes.literal_braces(value):
-        planning.plan.copies[value] = copy
+    if paths is None:
+        planning.assume(value.loc, "sizeof", value.type, "", size_of(base_element(value.type)))
     planning.decide(value.loc, "copy", expression_text(value), summary)
+    is_plain = not (copy.clears or copy.limit or copy.parts or copy.checks)
+    return None if is_plain and not nodes.literal_braces(value) else copy
 
 
-def _plan_block(
-    planning: Planning,
-    copy: Copy,
-    value: Expr,
-    source: _Side,
-    target: _Side,
-    parts: list[Part],
-    now: Moment,
-) -> None:
-    """Both sides have the kernel's layout, so only members past the local size need care."""
-    size = size_of(value.type)
-    access = planning.plan.accesses.get(shapes.object_of(value))
-    if access is not None and shapes.object_of(value) not in planning.flow.stored:
-        access[1].reach = access[1].initial_bits = 0  # the parts that matter are checked instead
-    for part in parts:
-        route = part.source
-        assert route is not None
-        planning.check_initial(route, source.cell, shapes.path_of(value) + part.path, now)
-        if source.step is None and target.is_tight(size):
-            route.reach = 0  # a use of the target checks the same
-        if route.reach or route.initial_bits:
-            copy.checks.append(part)
-    if not (source.is_tight(size) or target.is_tight(size)):
-        copy.parts = [part for part in parts if not part.prefix]
-        copy.if_grown = steps.with_a_name(value.type)
-
-
-def _plan_braces(
-    planning: Planning,
-    transfer: Transfer,
-    given: list[tuple[Path, Expr]],
-    target: _Side,
-    nearby: set[FieldDecl],
-) -> None:
+def _braces(planning: Planning, target: Expr, braces: Expr, nearby: set[FieldDecl]) -> Copy | None:
     """A value that no code in sight reads stays where clang puts it, and is stored first."""
-    value, wanted = transfer.value, _wanted(target, nearby)
-    plain: list[Part] = []
-    placed: list[Part] = []
-    bases: list[Path] = []
+    records, used = planning.records, _used(planning, target, nearby)
+    given = shapes.leaves(records, braces, ())
+    wholes = [path for path, leaf in given if records.holds(leaf.type)]
+    parts: list[Part] = []
     unplaced: set[FieldDecl] = set()
     for path, leaf in given:
-        part = _part(planning, value.type, path, None, target)
-        fields = fields_in(path[len(part.prefix) :])
-        if not (wanted.issuperset(fields) or any([path[: len(base)] == base for base in bases])):
-            part = Part(path, path, None)
-            unplaced.update(fields[-1:])
+        fields = [field for field in fields_in(path) if records.moves(field.parent)]
+        if used.issuperset(fields) or _is_inside(path[:-1], wholes):
+            part = _part(planning, path, target, target)
+            part.copy = _copy(planning, part.target, leaf, nearby) if path in wholes else None
+        else:
+            part = Part(path, shapes.select(target, path), leaf, None)
+            unplaced.add(fields[-1])
         part.value = leaf
-        (plain if part.target is None else placed).append(part)
-        if planning.records.holds(leaf.type):
-            bases.append(path)
-            route = part.target
-            side = (
-                _Side(target.cell, route.step, route.room)
-                if route
-                else _Side(target.cell, None, part.room)
-            )
-            if not path or route is not None or not fields:
-                _plan_copy(planning, leaf, side if path else target, transfer.now, nearby)
-    zeros: list[Part] = []
-    if unplaced or not target.is_tight(size_of(value.type)):
-        for path in planning.records.paths(value.type, wanted) or []:
-            is_given = any([path[: len(other)] == other for other, _ in given])
-            if not (is_given or any([field.parent.is_union for field in fields_in(path)])):
-                zeros.append(_part(planning, value.type, path, None, target))
-    copy = _new_copy(planning, value.type, target, True)
-    copy.parts = plain + _relocated(zeros) + placed
-    if transfer.place is not None or (plain and placed):
+        parts.append(part)
+    assume_offsets(planning, braces.loc, unplaced)
+    paths = records.paths(braces.type, used) if unplaced or not _is_tight(planning, target) else []
+    zeros = [
+        _part(planning, path, target, target)
+        for path in paths or []
+        if not _is_inside(path, [each for each, _ in given])
+        and not any([field.parent.is_union for field in fields_in(path)])
+    ]
+    placed = [part for part in zeros + parts if part.probe is not None]
+    copy = _new_copy(planning, target, target)
+    copy.parts = [part for part in parts if part.probe is None] + placed
+    is_assigned = target in planning.flow.stored
+    if is_assigned or 0 < len(placed) < len(copy.parts):
         copy.ahead = [leaf for _, leaf in given]
-    assume_offsets(planning, value.loc, unplaced)
-    if bases or transfer.place is not None or len(copy.parts) > len(plain):
-        planning.plan.copies[nodes.literal_braces(value) or value] = copy
-        summary = f"clears, then places {_listed(copy.parts[len(plain) :])}"
-        planning.decide(value.loc, "copy", f"({value.type}){{...}}", summary)
+    if not (wholes or is_assigned or placed):
+        return None
+    summary = f"clears, then places {_listed(placed)}"
+    planning.decide(braces.loc, "copy", f"({braces.type}){{...}}", summary)
+    return copy
 
 
-def plan_escape(planning: Planning, operand: Expr, now: Moment) -> None:
+def plan_escape(planning: Planning, operand: Expr) -> None:
     """Checks the members that are sure to be used through pointers that also point elsewhere."""
-    side, type = _side_of_address(planning, operand)
-    if side.cell.is_local or not (side.room or side.cell.initial):
-        return
+    found = [planning.flow.address(operand)]
     used: set[FieldDecl] = set()
-    found, seen = [planning.flow.address(operand)], set()
-    for cell in found:
+    for cell in [] if found[0].is_local else found:
         used.update([] if cell.is_bounded else cell.unguarded)
-        users = [user for user in cell.users if not (user.is_memory or user.is_reassigned)]
-        found += [user for user in users if user not in seen]
-        seen.update(cell.users)
-    checks: list[Part] = []
-    for path in planning.records.paths(type, used) or []:
-        part = _part(planning, type, path, side, None)
-        if part.source is not None:
-            planning.check_initial(part.source, side.cell, shapes.path_of(operand) + path, now)
-            checks.append(part)
-    if checks:
+        found += [user for user in cell.users if user.is_steady and user not in found]
+    if used:
+        first = operand if as_record(operand.type) else shapes.select(operand, (0,))
+        paths = planning.records.paths(first.type, used) or []
+        checks = _checked(planning, [_part(planning, path, first, first) for path in paths])
         planning.plan.escapes[operand] = checks
 
 
-def _side_of_address(planning: Planning, operand: Expr) -> tuple[_Side, Type]:
-    element = base_element(operand.type)
-    if element is operand.type.proper:
-        return _side(planning, operand), operand.type
-    return _Side(planning.flow.storage(operand), None, planning.flow.address(operand).room), element
+def _new_copy(planning: Planning, target: Expr, source: Expr) -> Copy:
+    copy, record, pointer = Copy(target, source), as_record(target.type), shapes.pointer_of(target)
+    for route in [planning.plan.accesses.get(each) for each in (target, source)]:
+        if route is not None:
+            route.reach, route.avoids = 0, []  # its members are checked instead
+    if pointer is None or isinstance(target, nodes.Member) or record is None:
+        return copy
+    cell = planning.flow.pointee(pointer)
+    is_followed = cell.origins & IN_SEQUENCE or cell.group.is_stepped
+    is_own = cell.is_local or cell.may_be_own_array
+    if (
+        is_followed
+        and not is_own
+        and planning.flow.is_needed(record)
+        and target not in planning.plan.accesses
+    ):
+        copy.limit = steps.with_a_name(target.type)
+    return copy
 
 
-def _relocated(parts: list[Part]) -> list[Part]:
-    return [part for part in parts if part.target is not None]
+def _part(planning: Planning, path: Path, target: Expr, source: Expr) -> Part:
+    probe = steps.along(planning.records, source.type, path)
+    part = Part(path, shapes.select(target, path), shapes.select(source, path), probe)
+    planning.flow.stored.update([part.target] if path else [])
+    joined: set[Expr] = set()
+    for expr in (part.target, part.source):
+        for _ in path:
+            plan_access(planning, expr, joined)
+            expr = shapes.whole_of(expr) or expr
+    return part
+
+
+def _checked(planning: Planning, parts: list[Part], for_room: bool = True) -> list[Part]:
+    routes = [(part, planning.plan.accesses.get(part.source)) for part in parts]
+    return [
+        part for part, route in routes if route and (route.avoids or (for_room and route.reach))
+    ]
+
+
+def _is_tight(planning: Planning, expr: Expr) -> bool:
+    """Whether the object has no byte beyond its local size."""
+    return 0 < planning.flow.room(expr) <= size_of(expr.type)
+
+
+def _is_inside(path: Path, others: list[Path]) -> bool:
+    return any([path[: len(other)] == other for other in others])
 
 
 def assume_offsets(planning: Planning, loc: int, fields: set[FieldDecl]) -> None:
@@ -275,4 +183,9 @@ def assume_offsets(planning: Planning, loc: int, fields: set[FieldDecl]) -> None
 
 
 def _listed(parts: list[Part]) -> str:
-    return ", ".join([path_text(part.path) for part in parts]) or "nothing"
+    """Such as `id, pair[1].b`."""
+    names = [
+        "".join([f"[{s}]" if isinstance(s, int) else s.name and f".{s.name}" for s in part.path])
+        for part in parts
+    ]
+    return ", ".join([name.removeprefix(".") for name in names]) or "nothing"

@@ -56,49 +56,47 @@ class Window:
 
 
 class Route:
-    """A chain of steps, and what its use needs."""
+    """A chain of steps from `start`, a pointer or an object, and what its use needs."""
 
-    def __init__(self, step: Step) -> None:
+    def __init__(self, start: Expr, step: Step) -> None:
+        self.start: Final = start
         self.step: Final = step
         self.window: Window | None = None
-        self.may_resize = False  # it is a record or an array that is copied, and may have
+        self.may_resize = False  # and libbpf then refuses a relocation inside a load or a store
         self.hides_base = False  # LLVM must not move a constant from the base into the access
-        self.in_packet = False
+        self.in_packet = False  # so no register may be added to the address
         self.room = 0  # the bytes that this file has from the chain's start on; 0 if unknown
         self.reach = 0  # the load stops unless this many of the member's bytes are in the room
         self.may_widen = False  # the loader gives the store the member's size in the kernel
-        # If not 0, the load stops unless the member is where a static initialiser put it. One
-        # that `is_zero` may also lie on other zeros: this has a bit for each that is not.
-        self.initial_bits = 0
-        self.is_zero = False
+        # For a static initial value: the load stops if the member has moved onto any of these
+        # bits, each a start and a count.
+        self.avoids: list[tuple[int, int]] = []
 
 
 class Part:
-    """A part of an object that a copy or an initialiser handles by itself, if the kernel has it."""
+    """An assignment that the plan makes up. It is skipped if the kernel lacks `probe`."""
 
-    def __init__(self, path: Path, prefix: Path, probe: Step | None) -> None:
+    def __init__(self, path: Path, target: Expr, source: Expr, probe: Step | None) -> None:
         self.path: Final = path
-        self.prefix: Final = prefix  # the start of `path` that the kernel has no say in
-        self.probe: Final = probe  # the rest, to ask the loader whether it exists
-        # None where the object has this file's layout. With no prefix, a chain that led to the
-        # object goes on in these.
-        self.source: Route | None = None
-        self.target: Route | None = None
-        self.room = 0  # what the target has from the end of the prefix on, if that is known
-        self.value: Expr | None = None  # of an initialiser; None is zero
-        self.may_resize = False  # libbpf would refuse the access if the scalar's size had changed
+        self.target: Final = target
+        self.source: Final = source
+        self.probe: Final = probe
+        self.value: Expr | None = None  # in braces, in place of the source; None is zero
+        self.copy: Copy | None = None  # of that value
 
 
 class Copy:
     """In this order: `checks` stop the load, the target is cleared or copied, `parts` are moved."""
 
-    def __init__(self, clears: bool) -> None:
+    def __init__(self, target: Expr, source: Expr) -> None:
+        self.target: Final = target
+        self.source: Final = source
         self.checks: list[Part] = []
-        self.clears: Final = clears
+        self.clears = False
         self.parts: list[Part] = []
         self.if_grown: Type | None = None  # the parts are needed only if this record has grown
         self.limit: Type | None = None  # no more than the kernel's size of this is written
-        self.ahead: list[Expr] = []  # of an initialiser: values to evaluate before any is stored
+        self.ahead: list[Expr] = []  # of braces: values to evaluate before any is stored
 
 
 class Stride:
@@ -125,14 +123,12 @@ class Relocations:
     """What has no entry here is emitted as plain C. Keys have no parentheses around them."""
 
     def __init__(self) -> None:
-        # By the last member or element of a chain: the pointer or object it starts at, and the way.
-        self.accesses: Final[dict[Expr, tuple[Expr, Route]]] = {}
+        self.accesses: Final[dict[Expr, Route]] = {}  # by the last member or element of a chain
         # Uses of a member that a copy may not have found: they stop the load if it is missing.
         self.witnesses: Final[dict[Expr, Step]] = {}
         self.escapes: Final[dict[Expr, list[Part]]] = {}  # checks, by the object whose address goes
         self.copies: Final[dict[Expr, Copy]] = {}  # by the value, or by the braces
         self.in_place: Final[set[Expr]] = set()  # assigned values that get no temporary
-        self.stored: Final[set[VarDecl]] = set()  # no constant can stand for their initialisers
         # The variable whose value a statement expression has, if it can live in the target.
         self.results: Final[dict[Expr, VarDecl]] = {}
         self.strides: Final[dict[Expr, Stride]] = {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from cfront.analysis.emission import alias_target
 from cfront.analysis.plan import Definition, Plan
 from cfront.analysis.relocations import accesses, cells, copies, messages, questions, shapes
-from cfront.analysis.relocations.context import Planning
+from cfront.analysis.relocations.accesses import Planning
 from cfront.analysis.relocations.flow import Flow
 from cfront.analysis.relocations.plan import Relocations
 from cfront.analysis.relocations.records import Records
@@ -13,7 +13,7 @@ from cfront.ast import builtins
 from cfront.ast import expressions as nodes
 from cfront.ast.declarations import Declaration, FieldDecl, FunctionDecl, VarDecl
 from cfront.ast.node import Expr, descendants
-from cfront.ast.types import VOLATILE
+from cfront.ast.types import CONST, VOLATILE
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options
 from cfront.basic.source import NOWHERE
@@ -22,24 +22,19 @@ from cfront.basic.source import NOWHERE
 def choose(plan: Plan, options: Options, diagnostics: Diagnostics) -> Relocations:
     definitions = plan.definitions
     aliased = {alias_target(each.decl) for each in definitions if each.decl.has("alias")}
-    flow = Flow(Records(options.target), set(), aliased)
+    flow = Flow(Records(options.target), aliased)
     planning = Planning(flow, options, diagnostics)
     nearby = [_survey(planning, definition) for definition in definitions]
-    for fields in nearby:
-        flow.note_named(fields)
     is_used = bool(planning.regions) or any([field.parent.is_relocatable for field in flow.named])
-    variables = [each for definition in definitions for each in _variables(definition)]
-    if is_used or any([flow.records.holds(each.type) for each in variables]):
-        _settle(planning, definitions)
-        for number, definition in enumerate(definitions):
-            _plan_uses(planning, number, definition)
-        for transfer in flow.transfers:
-            copies.plan_transfer(planning, transfer, nearby[transfer.now[0]])
+    types = [decl.type for each in definitions for decl in _variables(each)]
+    types += [
+        n.type for each in definitions for n in each.nodes if isinstance(n, nodes.Initializer)
+    ]
+    if is_used or any([flow.records.holds(type) for type in types]):
+        _settle(planning, plan)
         planning.plan.in_place.update(flow.in_place)
-        for value in flow.in_place:
-            if isinstance(value, nodes.StatementExpr):
-                _share_result(planning, value)
-        planning.plan.stored.update([decl for decl in variables if _needs_stores(planning, decl)])
+        for definition, named in zip(definitions, nearby, strict=True):
+            _plan_uses(planning, definition, named)
     for definition in definitions:
         for call in definition.builtins:
             if call.builtin.family in questions.LAST_KINDS:
@@ -58,8 +53,10 @@ def _survey(planning: Planning, definition: Definition) -> set[FieldDecl]:
         if (is_question or shapes.is_region(call)) and call not in planning.regions:
             planning.regions.update(descendants(call))
     members = [node for node in definition.nodes if isinstance(node, nodes.Member)]
+    named = {member.field for member in members if member not in planning.asked}
     planning.flow.placed.update([each.field for each in members if each not in planning.regions])
-    return {member.field for member in members if member not in planning.asked}
+    planning.flow.named.update(named)
+    return named
 
 
 def _variables(definition: Definition) -> list[VarDecl]:
@@ -68,27 +65,39 @@ def _variables(definition: Definition) -> list[VarDecl]:
     return (decl.parameters if isinstance(decl, FunctionDecl) else own) + definition.locals
 
 
-def _settle(planning: Planning, definitions: list[Definition]) -> None:
-    flow = planning.flow
-    for number, definition in enumerate(definitions):
-        flow.read(number, definition, planning.asked)
-    all_cells = [*flow.objects.values(), *flow.pointers.values()]
-    cells.spread_origins(all_cells)
-    cells.spread_wanted(all_cells, flow.copies)
+def _settle(planning: Planning, plan: Plan) -> None:
+    flow, definitions = planning.flow, plan.definitions
+    if any([field.name in ("data_end", "optval_end") for field in flow.named]):
+        flow.untraced |= cells.PACKET  # no program uses a packet without reading where it ends
+    for definition in definitions:
+        flow.read(definition, planning.asked)
+    symbols = [each.decl for each in definitions if each.decl.entity.linkage == "external"]
+    functions = [each for each in symbols + plan.externs if isinstance(each, FunctionDecl)]
+    if not all([each.entity.latest.has("section") for each in functions]):
+        # Another file's code may store before this file's reads.
+        for decl in [each for each in symbols if not each.type.qualifiers & CONST]:
+            flow.variable(decl).group.assigned.add(None)
+    cells.spread_origins([*flow.objects.values(), *flow.pointers.values()])
+    onward = [(target, source) for source, target in flow.copies if source.is_local]
+    cells.spread_used(flow.copies + flow.lent + onward)
     for cell in flow.moved:
         if cell.origins & cells.MEMBER:
             cell.expose("a pointer runs on past a member of it")
     for cell in [each for each in flow.objects.values() if each.is_local]:
-        views = [field.parent for field in cell.wanted | cell.given if field.parent.is_union]
+        views = [
+            field.parent for field in cell.group.used | cell.group.given if field.parent.is_union
+        ]
         if len(set(views)) < len(views):
             cell.expose("two members of a union in it are used")
-    for transfer in [each for each in flow.transfers if each.target.is_local]:
-        if flow.records.paths(transfer.value.type, transfer.target.wanted, True) is None:
-            transfer.target.expose("too many of its members are used")
+            cell.group.used.update(cell.group.given)
+    for value, target in flow.transfers.items():
+        cell = flow.storage(target)
+        if cell.is_local and flow.records.paths(value.type, cell.group.used) is None:
+            cell.expose("too many of its members are used")
     cells.settle_layouts(flow.copies)
 
 
-def _plan_uses(planning: Planning, number: int, definition: Definition) -> None:
+def _plan_uses(planning: Planning, definition: Definition, named: set[FieldDecl]) -> None:
     flow = planning.flow
     for decl in _variables(definition):
         if flow.records.holds(decl.type) and not shapes.described_section(decl):
@@ -97,25 +106,23 @@ def _plan_uses(planning: Planning, number: int, definition: Definition) -> None:
             planning.decide(
                 decl.loc, "object", decl.name, "this file's layout" if cell.is_local else layout
             )
-            if not cell.is_local or decl.entity.linkage == "external":
-                copies.assume_offsets(planning, decl.loc, cell.initial)
+            if decl.has_static_storage and (cell.group.reason or decl.entity.linkage == "external"):
+                copies.assume_offsets(planning, decl.loc, cell.group.given)
     joined: set[Expr] = set()
-    addresses: list[tuple[Expr, int]] = []
-    for index, node in enumerate(definition.nodes):
-        if not isinstance(node, Expr):
-            continue
-        if isinstance(node, (nodes.Member, nodes.Subscript)):
-            if node in joined:
-                continue
-            accesses.plan_access(planning, node, (number, index), joined)
-        pointer = shapes.moved_pointer(node)
-        if pointer is not None and node not in planning.plan.accesses:
-            accesses.plan_stride(planning, node, pointer)
-        operand = shapes.addressed(node)
-        if operand is not None and flow.records.holds(operand.type) and node not in planning.asked:
-            addresses.append((operand, index))
-    for operand, index in addresses:
-        copies.plan_escape(planning, operand, (number, index))
+    expressions = [node for node in definition.nodes if isinstance(node, Expr)]
+    for expr in expressions:
+        if isinstance(expr, (nodes.Member, nodes.Subscript)):
+            accesses.plan_access(planning, expr, joined)
+        pointer, operand = shapes.moved_pointer(expr), shapes.addressed(expr)
+        if pointer is not None and expr not in planning.plan.accesses and expr not in joined:
+            accesses.plan_stride(planning, expr, pointer)
+        if operand is not None and flow.records.holds(operand.type) and expr not in planning.asked:
+            copies.plan_escape(planning, operand)
+    for value in [each for each in expressions if each in flow.transfers]:
+        copies.plan_transfer(planning, flow.transfers[value], value, named)
+    for expr in expressions:
+        if isinstance(expr, nodes.StatementExpr) and expr in flow.in_place:
+            _share_result(planning, expr)
 
 
 def _share_result(planning: Planning, expr: nodes.StatementExpr) -> None:
@@ -132,27 +139,12 @@ def _share_result(planning: Planning, expr: nodes.StatementExpr) -> None:
                 planning.plan.results[expr] = decl
 
 
-def _needs_stores(planning: Planning, decl: VarDecl) -> bool:
-    value = decl.initializer
-    if (
-        value is None
-        or not planning.records.holds(decl.type)
-        or planning.flow.variable(decl).is_local
-    ):
-        return False
-    braces = nodes.literal_braces(value) or value
-    return braces in planning.plan.copies or not isinstance(braces, nodes.Initializer)
-
-
 def _require_btf(plan: Plan, planning: Planning) -> None:
     report, found = planning.diagnostics.report, planning.plan
     regions = [
         call for each in plan.definitions for call in each.builtins if shapes.is_region(call)
     ]
     uses = [*found.accesses, *found.witnesses, *found.strides, *found.questions]
-    uses += [
-        value for value, copy in found.copies.items() if any([each.probe for each in copy.parts])
-    ]
     if regions:
         report(messages.REGION_WITHOUT_DEBUG_INFO, regions[0].loc)
     elif uses:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.analysis.relocations import messages, steps
-from cfront.analysis.relocations.context import Planning
+from cfront.analysis.relocations.accesses import Planning
 from cfront.analysis.relocations.plan import EXISTS, LEFT_SHIFT, SIGNEDNESS, TypeQuestion
 from cfront.ast import builtins
 from cfront.ast.declarations import EnumDecl, EnumeratorDecl, TypedefDecl
@@ -58,8 +58,8 @@ def plan_question(planning: Planning, call: BuiltinCall) -> None:
 
 def _check_field(planning: Planning, operand: Expr, kind: int) -> None:
     report = planning.diagnostics.report
-    access = planning.plan.accesses.get(unwrapped(operand))
-    step = None if access is None else access[1].step
+    route = planning.plan.accesses.get(unwrapped(operand))
+    step = None if route is None else route.step
     if step is None or len(step.indices) < 2:
         report(messages.NOT_A_MEMBER, operand.loc)
     elif step.bit_field is not None:

@@ -7,7 +7,7 @@ from typing import Final
 from cfront.analysis.relocations.plan import Path
 from cfront.ast.declarations import FieldDecl, RecordDecl
 from cfront.ast.layout import size_of
-from cfront.ast.types import ArrayType, IntType, PointerType, Type, as_record, base_element
+from cfront.ast.types import ArrayType, IntType, Type, as_integer, as_record, base_element
 from cfront.basic.target import Target
 from cfront.bpf import fixed_records
 
@@ -35,6 +35,15 @@ class Records:
                 [self.holds(field.type) for field in record.body.fields]
             )
         return known
+
+    def may_resize(self, type: Type) -> bool:
+        """Whether a member of this type may have another size, to which libbpf fits no access."""
+        proper = type.proper
+        if as_integer(type) is not None:
+            return 1 < size_of(type) <= 8 and not (
+                isinstance(proper, IntType) and not proper.signed
+            )
+        return isinstance(proper, ArrayType) or self.holds(type)
 
     def is_fixed(self, record: RecordDecl) -> bool:
         known = self._fixed.get(record)
@@ -64,59 +73,26 @@ class Records:
                 members.append("" if moves else f"{field.name}@{byte}+{size_of(field.type)}")
         return members
 
-    def paths(self, type: Type, wanted: set[FieldDecl], split: bool = False) -> list[Path] | None:
-        """To each wanted part that holds no record that moves; None if they are too many.
-
-        With `split`, to each element of a short array.
-        """
+    def paths(self, type: Type, wanted: set[FieldDecl]) -> list[Path] | None:
+        """To each wanted part, and each element of a short array; None if they are too many."""
         proper = type.proper
         count = (proper.count or 0) if isinstance(proper, ArrayType) else 0
-        if not self.holds(type) and not (split and 0 < count <= _SHORT_ARRAY):
+        if not self.holds(type) and not 0 < count <= _SHORT_ARRAY:
             return [()] if size_of(type) else []
         found: list[Path] = []
         if isinstance(proper, ArrayType):
-            inner = self.paths(proper.element, wanted, split)
+            inner = self.paths(proper.element, wanted)
             if inner is None or len(inner) * count > _MOST_PARTS:
                 return None
             return [(index, *rest) for index in range(count if inner else 0) for rest in inner]
         record = as_record(type)
         for field in [] if record is None else record.body.fields:
-            inner = self.paths(field.type, wanted, split) if field in wanted else []
+            inner = self.paths(field.type, wanted) if field in wanted else []
             if inner is None or len(found) + len(inner) > _MOST_PARTS:
                 return None
             found += [(field, *rest) for rest in inner]
         return found
 
 
-def occupied_bits(type: Type, given: set[FieldDecl]) -> int:
-    """A bit for each bit of the object, in memory order, that lies in one of the given members."""
-    proper = type.proper
-    record = as_record(type)
-    if isinstance(proper, ArrayType) and size_of(type):
-        element = occupied_bits(proper.element, given).to_bytes(size_of(proper.element), "little")
-        return int.from_bytes(element * (proper.count or 0), "little")
-    if record is None:
-        return (1 << 8 * size_of(type)) - 1
-    bits = 0
-    for field in given.intersection(record.body.fields):
-        own = (1 << field.bit_width) - 1 if field.is_bit_field else occupied_bits(field.type, given)
-        bits |= own << field.bit_offset
-    return bits
-
-
-def path_text(path: Path) -> str:
-    """Such as `pair[1].b`."""
-    steps = [
-        f"[{each}]" if isinstance(each, int) else each.name and f".{each.name}" for each in path
-    ]
-    return "".join(steps).removeprefix(".")
-
-
 def fields_in(path: Path) -> list[FieldDecl]:
     return [each for each in path if isinstance(each, FieldDecl)]
-
-
-def is_resized_by_loader(type: Type) -> bool:
-    """Whether libbpf gives a load or a store of such a member the size it has in the kernel."""
-    proper = type.proper
-    return isinstance(proper, PointerType) or (isinstance(proper, IntType) and not proper.signed)

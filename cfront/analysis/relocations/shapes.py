@@ -8,9 +8,17 @@ from cfront.analysis.relocations.plan import Path
 from cfront.analysis.relocations.records import Records
 from cfront.ast import builtins
 from cfront.ast import expressions as nodes
-from cfront.ast.declarations import FunctionDecl, ValueDecl
+from cfront.ast.declarations import FieldDecl, FunctionDecl, RecordDecl, ValueDecl
 from cfront.ast.node import Expr
-from cfront.ast.types import as_record, is_aggregate, pointee_of
+from cfront.ast.types import (
+    INT,
+    ArrayType,
+    PointerType,
+    as_record,
+    element_of,
+    is_aggregate,
+    pointee_of,
+)
 
 # The loader reads what is in these through its BTF, and matches the members by name.
 _DESCRIBED_SECTIONS: Final = (".maps", ".struct_ops", ".struct_ops.link", ".ksyms", ".kconfig")
@@ -81,23 +89,48 @@ def outermost(expr: Expr) -> Expr:
     return expr
 
 
-def path_of(expr: Expr) -> Path:
-    """From the outermost object on. An index that is no constant is -1."""
-    path: Path = ()
-    part: Expr | None = object_of(expr)
-    while isinstance(part, (nodes.Member, nodes.Subscript)):
-        if isinstance(part, nodes.Member):
-            path = (part.field, *path)
-        elif whole_of(part) is not None:
-            path = (-1 if part.index.value is None else part.index.value, *path)
-        part = whole_of(part)
-    return path
+def is_part(expr: Expr) -> bool:
+    return isinstance(expr, nodes.Member) or whole_of(expr) is not None
+
+
+def last_field(expr: Expr) -> FieldDecl | None:
+    """The member that it is, or is an element of."""
+    if isinstance(expr, nodes.Member):
+        return expr.field
+    whole = whole_of(expr)
+    return None if whole is None else last_field(whole)
+
+
+def select(whole: Expr, path: Path) -> Expr:
+    """The member or element, as a program would write it."""
+    for each in path:
+        if isinstance(each, int):
+            first = nodes.Cast(
+                whole.loc, PointerType(element_of(whole.type)), nodes.ARRAY_DECAY, whole
+            )
+            index = nodes.IntegerLiteral(whole.loc, INT, each, str(each))
+            whole = nodes.Subscript(whole.loc, element_of(whole.type), first, index, False)
+        else:
+            whole = nodes.Member(whole.loc, each.type, whole, each, False, True)
+    return whole
+
+
+def is_open_ended(field: FieldDecl) -> bool:
+    array = field.type.proper
+    is_last = field is field.parent.body.fields[-1]
+    return isinstance(array, ArrayType) and (array.count or 0) <= int(is_last)
 
 
 def is_zero(value: Expr) -> bool:
     if isinstance(value, nodes.Initializer):
         return value.base is None and all([is_zero(part) for part in value.elements.values()])
     return nodes.is_null_pointer(nodes.as_written(value))
+
+
+def is_constant(value: Expr) -> bool:
+    if isinstance(value, nodes.Initializer):
+        return value.base is None and all([is_constant(part) for part in value.elements.values()])
+    return value.value is not None or isinstance(value, nodes.StringLiteral) or is_zero(value)
 
 
 def leaves(
@@ -171,6 +204,11 @@ def named_by(pointer: Expr) -> ValueDecl | None:
     name = nodes.unwrapped(pointer.operand)
     decl = name.decl if isinstance(name, nodes.Reference) else None
     return decl.entity.definition or decl if isinstance(decl, ValueDecl) else None
+
+
+def map_named_by(pointer: Expr) -> RecordDecl | None:
+    named = named_by(pointer)
+    return as_record(named.type) if named and described_section(named) == ".maps" else None
 
 
 def dereferenced(pointer: Expr) -> Expr:

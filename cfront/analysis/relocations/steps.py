@@ -5,11 +5,14 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.analysis.relocations.plan import Path, Step, Window
+from cfront.analysis.relocations.records import Records
 from cfront.ast.declarations import FieldDecl, RecordDecl, TypedefDecl
 from cfront.ast.layout import alignment_of, size_of
 from cfront.ast.types import (
     ArrayType,
     EnumType,
+    IntType,
+    PointerType,
     RecordType,
     Sugar,
     Type,
@@ -80,18 +83,23 @@ def as_member(record: RecordDecl) -> Step | None:
     return None
 
 
-def along(start: Step | None, type: Type, path: Path) -> Step | None:
-    """Follows a path from a record of this type, which `start` may have led to."""
-    step = start
+def along(records: Records, type: Type, path: Path) -> Step | None:
+    """Follows a path into an object of this type, from the first record on it that moves."""
+    step: Step | None = None
     for each in path:
         if isinstance(each, int):
-            step = element(step, type, each)
+            step, type = step and element(step, type, each), element_of(type)
+        elif step is not None:
+            step, type = member(step, type, each), each.type
         else:
-            step = first_member(type, each) if step is None else member(step, type, each)
-        if step is None:
-            return None
-        type = step.selected
+            step, type = first_member(type, each) if records.moves(each.parent) else None, each.type
     return step
+
+
+def is_resized_by_loader(type: Type) -> bool:
+    """Whether libbpf gives a load or a store of such a member the size it has in the kernel."""
+    proper = type.proper
+    return isinstance(proper, PointerType) or (isinstance(proper, IntType) and not proper.signed)
 
 
 def is_within(array: Step, index: int) -> bool:

@@ -23,6 +23,7 @@ _FIELD_KINDS: Final = ("byte_off", "byte_sz", "field_exists", "signed", "lshift_
 _TYPE_KINDS: Final = ("type_exists", "type_size", "type_matches")
 _ID_KINDS: Final = ("local_type_id", "target_type_id")
 _ENUMERATOR_KINDS: Final = ("enumval_exists", "enumval_value")
+TYPE_EXISTS: Final = 0
 _TYPE_SIZE: Final = 1
 _LAST_DISPLACEMENT: Final = 0x7FFF  # of a load or a store
 _NULL: Final = Value("ptr", "null")
@@ -99,12 +100,12 @@ def _offset(fn: FunctionState, step: Step) -> Value:
 def ask(fn: FunctionState, step: Step, kind: int) -> Value:
     """An i64 that the loader fills in."""
     if kind == BYTE_SIZE and len(step.indices) == 1:  # LLVM would give the element's offset
-        return type_size(fn, step.selected)
+        return ask_type(fn, step.selected)
     return fn.ir.resize(_field_info(fn, step, kind), 64, False)
 
 
-def type_size(fn: FunctionState, type: Type) -> Value:
-    answer = _about_type(fn, builtins.TYPE_INFO, TypeQuestion(type, _TYPE_SIZE))
+def ask_type(fn: FunctionState, type: Type, kind: int = _TYPE_SIZE) -> Value:
+    answer = _about_type(fn, builtins.TYPE_INFO, TypeQuestion(type, kind))
     return fn.ir.resize(answer, 64, False)
 
 
@@ -115,8 +116,8 @@ def builtin(fn: FunctionState, call: BuiltinCall) -> Value:
     if call.builtin.family != builtins.FIELD_INFO:
         return _about_type(fn, call.builtin.family, question)
     fn.relocating = call.arguments[0]
-    start, route = plan.accesses[unwrapped(call.arguments[0])]
-    scalars.discard(fn, start)
+    route = plan.accesses[unwrapped(call.arguments[0])]
+    scalars.discard(fn, route.start)
     fn.relocating = call.arguments[0]
     if question.kind == BYTE_OFFSET and route.step.lead is not None:
         return fn.ir.resize(offset(fn, route.step), 32, False)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from cfront.analysis.relocations.plan import BYTE_SIZE, EXISTS, Copy, Part, Path, Route
-from cfront.ast.expressions import unwrapped
+from cfront.analysis.relocations.plan import BYTE_SIZE, EXISTS, Copy, Part, Step
+from cfront.ast.expressions import Cast, Member, Subscript, unwrapped
 from cfront.ast.layout import alignment_of, size_of
 from cfront.ast.node import Expr
-from cfront.ast.types import Type, element_of, is_aggregate
+from cfront.ast.types import VOLATILE, Type, element_of, is_aggregate, qualified
 from cfront.codegen import access, aggregates, constants, lvalues, memory, scalars
 from cfront.codegen.place import Place
 from cfront.codegen.relocations import chains, places, stops
@@ -24,119 +24,95 @@ _MOST_WORDS: Final = 32  # that are written one by one into a record that has sh
 
 def copy(fn: FunctionState, target: Place, source: Place, value: Expr | None) -> None:
     """Copies the record at `source`, which is that of `value` if the program spells one."""
-    size = min(size_of(target.type), size_of(source.type))
     plan = None if value is None else fn.module.plan.relocations.copies.get(unwrapped(value))
-    if value is None or plan is None:
+    _copy(fn, target, source, plan)
+
+
+def _copy(fn: FunctionState, target: Place, source: Place, plan: Copy | None) -> None:
+    size = min(size_of(target.type), size_of(source.type))
+    if plan is None:
         if source.pointer is not target.pointer:
             write(fn, target, source, size)
         return
-    fn.relocating = value
+    fn.relocating = plan.source
+    fn.bases[plan.target], fn.bases[plan.source] = target, source
     check(fn, plan.checks)
     write(fn, target, None if plan.clears else source, size, plan.limit)
     done = fn.ir.new_name("copied")
     if plan.if_grown is not None and plan.parts:
-        actual = chains.barrier(fn, chains.type_size(fn, plan.if_grown))
+        actual = places.kernel_size(fn, plan.if_grown)
         chains.skip_unless(fn, "ugt", actual, size, done, is_rare=True)
     for part in plan.parts:
-        moved = _enter(fn, part)
-        found = _reach(fn, source, part, part.source)
-        place = _reach(fn, target, part, part.target)
-        if is_aggregate(found.type):
-            write(fn, place, found, size_of(found.type))
-        else:
-            _store(fn, place, part, _load(fn, found, part))
+        moved = _enter(fn, part.probe, part.target)
+        found = _place(fn, part.source)
+        _put(fn, _place(fn, part.target), found if is_aggregate(found.type) else _load(fn, found))
         fn.ir.start(moved)
     fn.ir.start(done)
 
 
-def initialize(fn: FunctionState, target: Place, braces: Expr, plan: Copy) -> None:
-    numbers: dict[Expr, Value] = {}
-    objects: dict[Expr, Place] = {}
-    for value in plan.ahead:
-        _evaluate(fn, value, numbers, objects)
-    fn.relocating = braces
+def initialize(fn: FunctionState, target: Place, plan: Copy) -> None:
+    values = {value: _evaluate(fn, value) for value in dict.fromkeys(plan.ahead)}
+    fn.relocating = plan.source
     write(fn, target, None, size_of(target.type), plan.limit)
     for part in plan.parts:
-        given = part.value
-        if given is not None:
-            _evaluate(fn, given, numbers, objects)
-        fn.relocating = given or braces
-        moved = _enter(fn, part)
-        place = _reach(fn, target, part, part.target)
-        if not is_aggregate(place.type):
-            zero = constants.zero_value(scalar_type(place.type))
-            _store(fn, place, part, zero if given is None else numbers[given])
-        elif given is None:
-            write(fn, place, None, size_of(place.type))
-        else:
-            copy(fn, place, objects[given], given)
+        if part.value is not None and part.value not in values:
+            values[part.value] = _evaluate(fn, part.value)
+        fn.relocating, fn.bases[plan.target] = part.value or plan.source, target
+        moved = _enter(fn, part.probe, part.target)
+        _put(fn, _place(fn, part.target), values[part.value] if part.value else None, part.copy)
         fn.ir.start(moved)
 
 
 def check(fn: FunctionState, parts: list[Part]) -> None:
     for part in parts:
-        assert part.probe is not None and part.source is not None
-        checked = fn.ir.new_name("checked")
-        chains.skip_unless(fn, "ne", chains.ask(fn, part.probe, EXISTS), 0, checked)
-        chains.keep(fn, stops.check(fn, part.source))
+        checked = _enter(fn, part.probe, None)
+        chains.keep(fn, stops.check(fn, fn.module.plan.relocations.accesses[part.source]))
         fn.ir.start(checked)
 
 
-def _evaluate(
-    fn: FunctionState, value: Expr, numbers: dict[Expr, Value], objects: dict[Expr, Place]
-) -> None:
-    if value in numbers or value in objects:
-        return
-    if is_aggregate(value.type):
-        objects[value] = aggregates.emit(fn, value)
-    else:
-        numbers[value] = scalars.emit(fn, value)
+def _evaluate(fn: FunctionState, value: Expr) -> Place | Value:
+    return aggregates.emit(fn, value) if is_aggregate(value.type) else scalars.emit(fn, value)
 
 
-def _enter(fn: FunctionState, part: Part) -> str:
+def _enter(fn: FunctionState, probe: Step | None, target: Expr | None) -> str:
     """Skips a part that the kernel lacks or that has no room. The caller starts the label."""
     skipped = fn.ir.new_name("moved")
-    if part.probe is not None:
-        chains.skip_unless(fn, "ne", chains.ask(fn, part.probe, EXISTS), 0, skipped)
-    if part.target is not None and part.target.reach:
-        chains.skip_unless(fn, "slt", stops.room_margin(fn, part.target), 0, skipped)
+    route = None if target is None else fn.module.plan.relocations.accesses.get(target)
+    if probe is not None:
+        chains.skip_unless(fn, "ne", chains.ask(fn, probe, EXISTS), 0, skipped)
+        if route and route.reach and not (route.may_resize and is_aggregate(route.step.selected)):
+            chains.skip_unless(fn, "slt", stops.room_margin(fn, route), 0, skipped)
     return skipped
 
 
-def _reach(fn: FunctionState, whole: Place, part: Part, route: Route | None) -> Place:
-    if route is None:
-        return _locally(fn, whole, part.path)
-    base = _locally(fn, whole, part.prefix)
-    start = base.pointer
-    if route.step is not part.probe:
-        assert whole.origin is not None
-        base, start, _ = whole.origin
-    place = places.follow(fn, base, start, route)
-    # The kernel need not keep any alignment but the member's own.
-    aligned = Place(place.pointer, place.type, min(place.alignment, alignment_of(place.type)))
-    aligned.bit_field, aligned.origin, aligned.may_alias = place.bit_field, place.origin, True
-    return aligned
+def _place(fn: FunctionState, expr: Expr) -> Place:
+    """Of a part, from what its copy has evaluated."""
+    route = fn.module.plan.relocations.accesses.get(expr)
+    if expr in fn.bases:
+        return fn.bases[expr]
+    if route is not None:
+        found = places.follow(fn, _place(fn, route.start), route)
+        # The kernel need not keep any alignment but the member's own.
+        place = Place(found.pointer, found.type, min(found.alignment, alignment_of(found.type)))
+        place.bit_field, place.origin, place.may_alias = found.bit_field, found.origin, True
+        return place
+    if isinstance(expr, Member):
+        return lvalues.member(fn, _place(fn, expr.base), expr.field)
+    if isinstance(expr, Subscript):
+        index = integer(64, expr.index.value or 0)
+        return lvalues.element(fn, _place(fn, expr.base), index, "inbounds ")
+    assert isinstance(expr, Cast)
+    array = _place(fn, expr.operand)
+    return lvalues.retyped(array, array.pointer, element_of(array.type))
 
 
-def _locally(fn: FunctionState, place: Place, path: Path) -> Place:
-    for each in path:
-        if isinstance(each, int):
-            first = lvalues.retyped(place, place.pointer, element_of(place.type))
-            place = lvalues.element(fn, first, integer(64, each), "inbounds ")
-        else:
-            place = lvalues.member(fn, place, each)
-    return place
-
-
-def _load(fn: FunctionState, place: Place, part: Part) -> Value:
+def _load(fn: FunctionState, place: Place) -> Value:
     """The tie keeps LLVM from merging the loads of two copies, which libbpf could not resize."""
-    if part.source is None:
+    if place.origin is not None and place.origin[1].window is None:
+        place.witness = integer(64, len(fn.ir.lines))
+    if place.origin is None or not place.origin[1].may_resize:
         return access.load(fn, place)
-    place.witness = integer(64, len(fn.ir.lines)) if part.source.window is None else None
-    if not part.may_resize:
-        return access.load(fn, place)
-    ir = fn.ir
-    resized, done = ir.new_name("resized"), ir.new_name("loaded")
+    ir, resized, done = fn.ir, fn.ir.new_name("resized"), fn.ir.new_name("loaded")
     chains.skip_unless(fn, "eq", _size(fn, place), size_of(place.type), resized)
     same = (access.load(fn, place), ir.block)
     ir.jump(done)
@@ -150,9 +126,18 @@ def _load(fn: FunctionState, place: Place, part: Part) -> Value:
     return ir.phi([same, other])
 
 
-def _store(fn: FunctionState, place: Place, part: Part, value: Value) -> None:
-    """An integer that libbpf cannot resize is stored only where there is room for it."""
-    if not part.may_resize or part.target is None:
+def _put(
+    fn: FunctionState, place: Place, value: Place | Value | None, plan: Copy | None = None
+) -> None:
+    """None is zero. An integer that libbpf cannot resize is stored only where it has room."""
+    if isinstance(value, Place):
+        _copy(fn, place, value, plan)
+        return
+    if is_aggregate(place.type):
+        write(fn, place, None, size_of(place.type))
+        return
+    value = value or constants.zero_value(scalar_type(place.type))
+    if place.origin is None or not place.origin[1].may_resize:
         access.initialize(fn, place, value)
         return
     resized, done = fn.ir.new_name("resized"), fn.ir.new_name("stored")
@@ -167,43 +152,51 @@ def _store(fn: FunctionState, place: Place, part: Part, value: Value) -> None:
 
 def _size(fn: FunctionState, place: Place) -> Value:
     assert place.origin is not None
-    return chains.ask(fn, place.origin[2].step, BYTE_SIZE)
+    return chains.ask(fn, place.origin[1].step, BYTE_SIZE)
 
 
 def _low_bytes(fn: FunctionState, place: Place) -> Place:
     assert place.origin is not None
-    _, start, route = place.origin
+    start, route = place.origin
     pointer = fn.ir.element("", "i8", chains.barrier(fn, start), chains.offset(fn, route.step))
     if fn.module.target.big_endian:
         excess = fn.ir.with_number("sub", _size(fn, place), size_of(place.type))
         pointer = fn.ir.element("", "i8", pointer, excess)
-    return lvalues.retyped(place, chains.barrier(fn, pointer), place.type)
+    # Volatile, or LLVM would join the access with the usual one, whose address is then computed.
+    return lvalues.retyped(place, chains.barrier(fn, pointer), qualified(place.type, VOLATILE))
 
 
 def _unfolded(fn: FunctionState, place: Place, size: int) -> Place:
     """libbpf fails a relocation inside a load or a store if the whole member's size has changed.
 
-    One access is left so, as in clang: without CAP_PERFMON, its address may not be computed.
+    In a packet one access is left so, as in clang, since its address may not be computed.
     """
-    if place.origin is None or not place.origin[2].may_resize or size <= min(place.alignment, 8):
+    if place.origin is None or not place.origin[1].may_resize:
         return place
-    _, start, route = place.origin
-    step, pointer, one = route.step, place.pointer, integer(64, 1)
+    start, route = place.origin
+    step, pointer = route.step, place.pointer
     if route.in_packet:
+        if size <= min(place.alignment, 8):
+            return place
         local = (step.bit_offset - (0 if step.lead is None else step.lead.bit_offset)) // 8
-        pointer = places.step_in_packet(fn, start, chains.offset(fn, step), local, one, one)
+        pointer = places.step_in_packet(fn, start, chains.offset(fn, step), integer(64, local))
     return Place(chains.barrier(fn, pointer), place.type, place.alignment)
 
 
 def write(
     fn: FunctionState, target: Place, source: Place | None, size: int, limit: Type | None = None
 ) -> None:
-    """Copies or clears `size` bytes, or fewer if the target has shrunk, to spare what follows."""
+    """Copies or clears `size` bytes, or fewer if the target or its room ends before that."""
     ir = fn.ir
-    if limit is None and not (size and target.origin is not None and target.origin[2].may_resize):
+    if limit is None and not (size and target.origin is not None and target.origin[1].may_resize):
         _move(fn, target, source and _unfolded(fn, source, size), size)
         return
-    actual = _size(fn, target) if limit is None else chains.type_size(fn, limit)
+    actual = _size(fn, target) if limit is None else places.kernel_size(fn, limit)
+    if target.origin is not None and target.origin[1].room:
+        left = chains.minus(fn, target.origin[1].room, chains.offset(fn, target.origin[1].step))
+        lack = ir.binary("sub", left, actual)  # the lesser of the two, with no branch
+        sign = chains.barrier(fn, ir.with_number("ashr", lack, 63))
+        actual = ir.binary("add", actual, ir.binary("and", lack, sign))
     word = min(alignment_of(target.type), target.alignment, 4)
     whole, done = ir.new_name("whole"), ir.new_name("written")
     is_short = size <= word * _MOST_WORDS
@@ -215,10 +208,12 @@ def write(
         chains.keep(fn, stops.stop_unless(fn, margin, margin))
     if is_short:
         # A dead branch loses the value of what was compared, and a stride may need it later.
-        chains.skip_unless(fn, "ult", chains.barrier(fn, actual), size, whole, is_rare=True)
+        chains.skip_unless(fn, "slt", chains.barrier(fn, actual), size, whole, is_rare=True)
         to, origin = _unfolded(fn, target, _MANY), source and _unfolded(fn, source, _MANY)
+        # Or LLVM splits a local source into these words, and spills each to eight bytes.
+        origin = origin and Place(chains.barrier(fn, origin.pointer), origin.type, word)
         for offset in range(0, size - word, word):
-            chains.skip_unless(fn, "ugt", chains.barrier(fn, actual), offset, done)
+            chains.skip_unless(fn, "sgt", chains.barrier(fn, actual), offset, done)
             piece = origin and memory.bytes_at(fn, origin, offset)
             _move(fn, memory.bytes_at(fn, to, offset), piece, word)
         ir.jump(done)

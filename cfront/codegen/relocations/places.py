@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from cfront.analysis.relocations.plan import BYTE_SIZE, Route, Step, Stride
 from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
-from cfront.ast.types import ArrayType, element_of, is_aggregate, pointee_of
+from cfront.ast.types import ArrayType, Type, element_of, is_aggregate, pointee_of
 from cfront.bpf.load_stop import TIE_CONSTRAINTS
 from cfront.codegen import lvalues
 from cfront.codegen.place import Place
@@ -18,21 +18,24 @@ if TYPE_CHECKING:
     from cfront.codegen.context import FunctionState
 
 
-def access(fn: FunctionState, expr: Expr, start: Expr, route: Route) -> Place:
-    base = lvalues.emit(fn, start) if pointee_of(start.type) is None else lvalues.pointee(fn, start)
+def access(fn: FunctionState, expr: Expr, route: Route) -> Place:
+    is_object = pointee_of(route.start.type) is None
+    base = lvalues.emit(fn, route.start) if is_object else lvalues.pointee(fn, route.start)
+    fn.bases[route.start] = base
     fn.locate(expr.loc)
     fn.relocating = expr
     checked = stops.check(fn, route)
-    return _tied(fn, follow(fn, base, base.pointer, route), checked)
+    return _tied(fn, follow(fn, base, route), checked)
 
 
-def follow(fn: FunctionState, base: Place, start: Value, route: Route) -> Place:
-    """`start` is the address of `base`. A bit-field's place keeps it, as its accesses are many."""
+def follow(fn: FunctionState, base: Place, route: Route) -> Place:
+    """A bit-field's place keeps the address of `base`, as its accesses are many."""
+    start = base.pointer
     if route.hides_base and not (fn.ir.is_alloca(start) or start.text[0] == "@"):
         start = chains.barrier(fn, start)
     pointer = start if route.window else chains.address(fn, start, route.step)
     place = _describe(fn, base, route.step, pointer)
-    place.origin = base, start, route
+    place.origin = start, route
     return place
 
 
@@ -74,39 +77,44 @@ def witnessed(fn: FunctionState, value: Value, witness: Value) -> Value:
     return fn.ir.resize(wide, width_of(value), False)
 
 
+def kernel_size(fn: FunctionState, type: Type) -> Value:
+    """The local size if the kernel lacks the type, for which cilium/ebpf gives no size at all."""
+    ir, done = fn.ir, fn.ir.new_name("sized")
+    exists = chains.ask_type(fn, type, chains.TYPE_EXISTS)
+    local = (integer(64, size_of(type)), ir.block)
+    chains.skip_unless(fn, "ne", exists, 0, done)
+    found = (chains.barrier(fn, chains.ask_type(fn, type)), ir.block)
+    ir.start(done)
+    return ir.phi([local, found])
+
+
 def stride_size(fn: FunctionState, expr: Expr, stride: Stride) -> Value:
-    fn.relocating = expr
-    element = stride.element
-    size = (
-        chains.type_size(fn, stride.type) if element is None else chains.ask(fn, element, BYTE_SIZE)
-    )
+    fn.relocating, element = expr, stride.element
+    size = kernel_size(fn, stride.type) if element is None else chains.ask(fn, element, BYTE_SIZE)
     return fn.ir.with_number("mul", size, stride.count)
 
 
 def advance(fn: FunctionState, expr: Expr, stride: Stride, pointer: Value, count: Value) -> Value:
-    ir, size = fn.ir, stride_size(fn, expr, stride)
-    local = stride.count * size_of(stride.type)
+    size = stride_size(fn, expr, stride)
     # LLVM would negate the size, after which the verifier no longer knows it.
     factor = chains.barrier(fn, count) if (count.number or 0) < 0 else count
+    distance = fn.ir.binary("mul", size, factor)
     if not stride.in_packet:
-        return ir.element("", "i8", pointer, ir.binary("mul", size, factor))
-    return step_in_packet(fn, pointer, size, local, count, factor)
+        return fn.ir.element("inbounds ", "i8", pointer, distance)
+    local = fn.ir.with_number("mul", count, stride.count * size_of(stride.type))
+    return step_in_packet(fn, pointer, distance, local)
 
 
-def step_in_packet(
-    fn: FunctionState, pointer: Value, size: Value, local: int, count: Value, factor: Value
-) -> Value:
-    """Adds `size` times `factor`, which equals `count`. `local` is this file's value of `size`.
+def step_in_packet(fn: FunctionState, pointer: Value, distance: Value, local: Value) -> Value:
+    """`local` is what `distance` is on an unchanged layout.
 
     Without CAP_PERFMON only an immediate can be added to a packet's address, other than on a dead
     branch. There the verifier forgets the value of what was compared, so that is a copy.
     """
-    ir = fn.ir
-    done = ir.new_name("stepped")
-    same = ir.element("", "i8", pointer, ir.with_number("mul", count, local))
-    before = (same, ir.block)
-    chains.skip_unless(fn, "ne", chains.barrier(fn, size), local, done, is_rare=True)
-    moved = ir.element("", "i8", chains.barrier(fn, pointer), ir.binary("mul", size, factor))
-    after = (moved, ir.block)
+    ir, done = fn.ir, fn.ir.new_name("stepped")
+    same = (ir.element("", "i8", pointer, local), ir.block)
+    change = chains.barrier(fn, ir.binary("sub", distance, local))
+    chains.skip_unless(fn, "ne", change, 0, done, is_rare=True)
+    moved = (ir.element("", "i8", chains.barrier(fn, pointer), distance), ir.block)
     ir.start(done)
-    return ir.phi([before, after])
+    return ir.phi([same, moved])

@@ -17,17 +17,15 @@ if TYPE_CHECKING:
     from cfront.codegen.context import FunctionState
 
 _STOP: Final = f"$0 |= {STOP_MASK}\n$0 += r10"
-_MOST_GROUPS: Final = 29  # so that their flags lie within STOP_MASK
 
 
 def check(fn: FunctionState, route: Route) -> Value | None:
-    """Gives the result of the route's checks, if it has any. They go unless that is kept alive."""
+    """Gives the result of the route's check, if it has one. It goes unless that is kept alive."""
     margin = room_margin(fn, route) if route.reach else None
-    if route.initial_bits:
+    if route.avoids:
         initial = _initial_margin(fn, route)
         margin = initial if margin is None else fn.ir.binary("and", margin, initial)
-    step = route.step
-    what = (route.room, route.reach, route.may_widen, route.initial_bits, route.is_zero)
+    step, what = route.step, (route.room, route.reach, route.may_widen, tuple(route.avoids))
     key = (step.root and step.root.proper, tuple(step.indices), step.lead is None, what)
     return None if margin is None else stop_unless(fn, margin, key)
 
@@ -52,37 +50,19 @@ def room_margin(fn: FunctionState, route: Route) -> Value:
 
 
 def _initial_margin(fn: FunctionState, route: Route) -> Value:
-    ir, step = fn.ir, route.step
-    width = step.size * 8 if step.bit_field is None else step.bit_field.bit_width
-    first = _first_bit(fn, step)
+    ir, step, first = fn.ir, route.step, _first_bit(fn, route.step)
     moved = ir.with_number("xor", first, step.bit_offset)
-    if step.bit_field is not None:
-        resized = ir.with_number("xor", chains.ask(fn, step, RIGHT_SHIFT), 64 - width)
-        moved = ir.binary("or", moved, resized)
-    elif is_aggregate(step.selected):
-        resized = ir.with_number("xor", chains.ask(fn, step, BYTE_SIZE), step.size)
-        moved = ir.binary("or", moved, resized)
-    margin = ir.with_number("add", moved, -1)
-    if not route.is_zero:
-        return margin
-    # The record's bits are grouped so that a number holds a flag for each group.
-    scale = max((route.initial_bits.bit_length() - 1).bit_length() - 6, 0)
-    size = 1 << scale
-    flags = sum([bool(route.initial_bits >> n * size & (1 << size) - 1) << n for n in range(64)])
-    group = ir.with_number("lshr", first, scale)
-    met = ir.binary("lshr", integer(64, flags), group)
-    spans = _MOST_GROUPS
     if step.bit_field is None:
-        spans = min((width + size - 1) // size + (width < size), spans)
-    else:  # it has the kernel's width
-        end = ir.binary("sub", first, chains.ask(fn, step, RIGHT_SHIFT))
-        last = ir.with_number("lshr", ir.with_number("add", end, 63), scale)
-        beyond = ir.binary("shl", integer(64, 2), ir.binary("sub", last, group))
-        met = ir.binary("and", met, ir.with_number("add", beyond, -1))
-    met = ir.with_number("and", met, (1 << spans) - 1)
-    is_past = chains.minus(fn, route.initial_bits.bit_length() - 1, first)
-    on_zeros = ir.with_number("add", chains.barrier(fn, met), -1)
-    return ir.binary("or", ir.binary("or", margin, is_past), on_zeros)
+        width = ir.with_number("shl", chains.ask(fn, step, BYTE_SIZE), 3)
+    else:
+        width = chains.minus(fn, 64, chains.ask(fn, step, RIGHT_SHIFT))
+        moved = ir.binary("or", moved, ir.with_number("xor", width, step.bit_field.bit_width))
+    apart = integer(64, -1)
+    for start, count in route.avoids:
+        before = ir.with_number("sub", ir.binary("add", first, width), start + 1)
+        after = chains.minus(fn, start + count - 1, first)
+        apart = ir.binary("and", apart, ir.binary("or", before, after))
+    return ir.binary("or", ir.with_number("add", moved, -1), apart)
 
 
 def _first_bit(fn: FunctionState, step: Step) -> Value:

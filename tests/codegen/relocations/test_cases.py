@@ -19,9 +19,14 @@ OUTCOMES = {
     "guard_by_name": {"a": MISSING},
     "guard_copy": {"a": 7},
     "init_missing": {"a": 7},
+    "initial_values": {"constant": 2, "zero": 0, "stored": 5},
     "misaligned_slot": {"a": 197},
+    "missing_type": {"a": 8},
     "one_member_header": {"a": STOP},
     "out_parameter": {"result": 11, "variable": 13, "braces": 5},
+    "own_array_grown": {"index": 15, "sum": 15, "filled": 13},
+    "own_array_shrunk": {"filled": 12, "written": 7, "each": 7},
+    "partial_room": {"braces": 10, "assigned": 9},
     "past_member": {"flexible": 12, "neighbour": 21},
     "plain_wrapper": {"a": 29},
     "pointer_moves_on": {"a": 13},
@@ -51,15 +56,24 @@ def test_outcome(executor, name):
                 executor.run(elf, f"run_{program}", btf=btf)
 
 
+def test_an_initial_value_that_has_moved_stops_the_load(executor):
+    elf, btf = build("initial_values", "-DMOVED"), build("initial_values", "-DTARGET")
+    with pytest.raises(KernelError, match=STOP):
+        executor.run(elf, "run_moved", btf=btf)
+
+
 @needs("bpftool")
-def test_linked_global(executor, tmp_path):
-    paths = [tmp_path / f"{name}.o" for name in ("linked", "first", "second")]
-    paths[1].write_bytes(build("linked_global"))
-    paths[2].write_bytes(build("linked_global", "-DSECOND"))
+@pytest.mark.parametrize(
+    ("name", "program", "expected"),
+    [("linked_global", "a", 42), ("linked_stores", "global", 42), ("linked_stores", "argument", 5)],
+)
+def test_linked_files(executor, tmp_path, name, program, expected):
+    paths = [tmp_path / f"{each}.o" for each in ("linked", "first", "second")]
+    paths[1].write_bytes(build(name))
+    paths[2].write_bytes(build(name, "-DSECOND"))
     output_of("bpftool", "gen", "object", *paths)
-    assert (
-        executor.run(paths[0].read_bytes(), "run_a", btf=build("linked_global", "-DTARGET")) == 42
-    )
+    elf, btf = paths[0].read_bytes(), build(name, "-DTARGET")
+    assert executor.run(elf, f"run_{program}", btf=btf) == expected
 
 
 @pytest.mark.parametrize(("name", "expected"), [("stale_copy_eth", 0), ("union_init", 7)])
@@ -84,7 +98,7 @@ def test_copies_without_perfmon(runner, cpu):
     assert [run.value for run in outcome.runs] == [21, 7, 5]
 
 
-@pytest.mark.parametrize("program", ["number", "cursor", "move"])
+@pytest.mark.parametrize("program", ["number", "cursor", "move", "globals", "long_move", "slice"])
 def test_packets_without_perfmon(runner, program):
     elf, btf = build("packet_steps"), build("packet_steps", "-DTARGET")
     assert runner.run(elf, f"run_{program}", bytes(range(64)), btf=btf, perfmon=False) == 4

@@ -47,6 +47,12 @@ def test_both_loaders_take_an_enumerator_with_the_top_bit_set(libbpf, cilium):
     assert [loader.run([job])[0]["high"].value for loader in (libbpf, cilium)] == [0xC000000] * 2
 
 
+def test_both_loaders_take_a_step_over_a_missing_type(libbpf, cilium):
+    elf = cfront.compile(Path(__file__).with_name("Inputs") / "missing_type.c").object
+    job = Job(elf, target_btf("struct other { int a; }"), {}, {"run_a": bytes(64)})
+    assert [loader.run([job])[0]["run_a"].value for loader in (libbpf, cilium)] == [8, 8]
+
+
 def judge(verdicts):
     faults = [each for each in verdicts if each.kind in trial.FAULTS]
     assert not faults, "\n".join(f"{each.program.files()[0]}{each}\n" for each in faults)

@@ -169,6 +169,18 @@ def test_one_view_of_a_union_is_read_after_another_is_written(executor):
     assert executor.run(cfront.compile(source).object, "run", btf=btf) == 22
 
 
+@pytest.mark.parametrize(
+    "store", ["*q = (struct quota){.hard = 22}", "struct quota v = {}; v.hard = 22; *q = v"]
+)
+def test_a_reader_of_bytes_finds_each_value_once_at_the_kernels_offset(executor, store):
+    body = f"""{store}; asm volatile("" ::: "memory");
+               return ((long *)q)[0] + 2 * ((long *)q)[1];"""
+    source = f"struct quota {{ long soft, hard; }} {RELOCATABLE};"
+    unit = cfront.compile(source + packet_program("run", "struct quota *q", body))
+    btf = target_btf("struct quota { long hard, soft; }")
+    assert executor.run(unit.object, "run", bytes(80), btf=btf) == 22
+
+
 @pytest.mark.parametrize("layout", ["same", "swapped"])
 def test_variable_filled_by_a_helper_has_the_targets_layout(executor, layout):
     body = """struct quota filled; __builtin_memcpy(&filled, q, sizeof filled);

@@ -21,4 +21,23 @@ RUN(move) {
 	__builtin_memmove(saved, start, sizeof saved);
 	return saved[4];
 }
+char first[120] = { 0, 1, 2, 3, 4 }, second[120];
+RUN(globals) { __builtin_memmove(second, first, sizeof first); return *(volatile char *)(second + 4); }
+RUN(long_move) {
+	char *start = (void *)(long)ctx->data;
+	if (start + 50 > (char *)(long)ctx->data_end)
+		return 0;
+	__builtin_memmove(second, start, 50);
+	return second[4];
+}
+struct bpf_dynptr { unsigned long opaque[2]; };
+static long (*dynptr_from_mem)(void *, unsigned, long, struct bpf_dynptr *) = (void *)197;
+static void *(*dynptr_data)(const struct bpf_dynptr *, unsigned, unsigned) = (void *)203;
+RUN(slice) {
+	struct bpf_dynptr all;
+	first[12] = 4;
+	dynptr_from_mem(first, 16, 0, &all);
+	struct header *h = dynptr_data(&all, 0, 16);
+	return h ? (h + 1)->b : 0;
+}
 #endif
