@@ -74,6 +74,7 @@ class RawObject:
         btf, size, data = libbpf.bpf_object__btf(self._handle), ctypes.c_uint32(), b""
         if btf:
             data = ctypes.string_at(libbpf.btf__raw_data(btf, byref(size)), size.value)
+            self._reopen()  # libbpf keeps those bytes, and would load them without its later edits
         programs = [
             (name, _text(libbpf.bpf_program__section_name(program)), self._program_type(program))
             for name, program in self._programs.items()
@@ -123,8 +124,7 @@ class RawObject:
         messages = libbpf.take_messages()
         logs = {name: _text(log[: log.find(b"\0")]) for name, log in buffers.items() if log[0]}
         if number:
-            self.close()
-            self._handle = self._open()
+            self._reopen()
         return number, messages, logs
 
     def close(self) -> None:
@@ -251,6 +251,10 @@ class RawObject:
             )
             self._maps = _named(handle, libbpf.bpf_object__next_map, libbpf.bpf_map__name)
         return handle
+
+    def _reopen(self) -> None:
+        self.close()
+        self._handle = self._open()
 
     def _program_type(self, program: int) -> str:
         libbpf = self._libbpf

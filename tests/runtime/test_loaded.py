@@ -44,6 +44,20 @@ def test_a_kconfig_variable_is_read_and_not_set(runner):
         runner.guest.load(unit, globals={"LINUX_KERNEL_VERSION": 1})
 
 
+def test_a_hidden_function_is_verified_as_a_static_one(runner):
+    """libbpf edits the BTF for that, also after an extern has made it rewrite the BTF."""
+    unit = cfront.compile("""
+        extern void bpf_no_such_function(void) __attribute__((section(".ksyms"), weak));
+        __attribute__((visibility("hidden"), noinline)) int *next(int *p) { return p + 1; }
+        __attribute__((section("tc"))) int second(void *context) {
+            static int pair[2] = {3, 4};
+            return bpf_no_such_function ? 0 : *next(pair);
+        }
+    """)
+    with runner.guest.load(unit) as loaded:
+        assert loaded.programs["second"].run().value == 4
+
+
 def test_hash_map_with_records(bpf):
     flows = bpf.maps["flows"]
     flows[7, 80] = {"name": "web"}
