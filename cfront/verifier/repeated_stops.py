@@ -11,7 +11,7 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.bpf.load_stop import CHECK_CONSTRAINTS, TIE_CONSTRAINTS
-from cfront.verifier.addresses import final_uses
+from cfront.verifier.addresses import Address, accessed, is_transfer
 from cfront.verifier.code import BINARY, CASTS, Block, Function, Instruction
 from cfront.verifier.flow import Flow
 from cfront.verifier.module import Definition, Module
@@ -21,13 +21,14 @@ _CHECK: Final = f'"{CHECK_CONSTRAINTS}"('
 _TIE: Final = f'"", "{TIE_CONSTRAINTS}"('
 _KEEP: Final = 'asm sideeffect "", "r"('
 _FETCHES: Final = (4, 112, 113, 148)  # probe_read, its two kinds, and copy_from_user
+_FARTHEST_FETCH: Final = 64  # instructions before its test
 
 
 def drop_repeated(module: Module, definition: Definition) -> None:
     function = definition.code
     checks = [call.read() for call in function.all("call") if _CHECK in call.text]
     are_different = len({check.operands[-1] for check in checks}) == len(checks)
-    repeated = set() if are_different else _repeated(_Walk(function), checks)
+    repeated = set() if are_different else _repeated(_Walk(module, function), checks)
     for check in checks:
         if check in repeated:
             define_as(function, check, "i64", "0")
@@ -56,10 +57,10 @@ def _repeated(walk: _Walk, checks: list[Instruction]) -> set[Instruction]:
 class _Walk:
     """The ways that the verifier takes on any kernel and under any settings."""
 
-    def __init__(self, function: Function) -> None:
+    def __init__(self, module: Module, function: Function) -> None:
+        self._module: Final = module
         self.flow: Final = Flow(function)
         self._function: Final = function
-        self._fetched: Final[dict[Instruction, bool]] = {}
 
     def leading_to(self, target: Block) -> list[Block]:
         """The blocks from which it is sure to walk all of `target`."""
@@ -82,8 +83,10 @@ class _Walk:
         if found is None or found.block is not block or found in tested:
             return False
         tested.add(found)
-        if found.opcode == "load" or found.helper:
+        if found.opcode == "load":
             return self._is_fetched(found)
+        if found.helper:
+            return found.helper in _FETCHES
         if _TIE in found.text:
             return self._is_unknown(found.operands[0], block, tested)
         variables = [each for each in found.operands if each.startswith("%")]
@@ -97,31 +100,54 @@ class _Walk:
             return False
         return all([self._is_unknown(each, block, tested) for each in variables])
 
-    def _is_fetched(self, value: Instruction) -> bool:
-        if value.opcode == "load":
-            return self._holds_only_fetched(value.operands[0])
-        return value.helper in _FETCHES
-
-    def _holds_only_fetched(self, address: str) -> bool:
-        local = self._function.definition(address)
-        if local is not None and local.opcode == "getelementptr":
-            return self._holds_only_fetched(local.operands[0])
-        if local is None or local.opcode != "alloca":
+    def _is_fetched(self, read: Instruction, operand: int = 0) -> bool:
+        """Whether it reads a local whose last write was a fetch of all of it, or a copy of one."""
+        local = self._local(read.operands[operand])
+        if local is None:
             return False
-        if local not in self._fetched:
-            self._fetched[local] = False  # while copies are traced, which may go in a circle
-            uses = [use for use, _ in final_uses(self._function, local.name)]
-            self._fetched[local] = all([self._adds_no_fact(u.instruction, u.index) for u in uses])
-        return self._fetched[local]
+        size = self._module.local_size(local)
+        for each in self._leading_up_to(read):
+            if each.helper in _FETCHES:
+                if each.operands[:2] == [local.name, str(size)]:
+                    return True
+            elif each.opcode == "store" or is_transfer(each):
+                target = each.operands[accessed(each)[0]]
+                written = self._local(target)
+                if written is None or written is local:
+                    # Unlike fetched bytes, a copy learns from a test, so no branch may follow it.
+                    is_near = target == local.name and each.block is read.block
+                    return is_near and self._copies_fetched(each, size)
+            elif each.opcode != "call" or each.is_real_call or _is_writing_assembly(each):
+                break
+        return False
 
-    def _adds_no_fact(self, user: Instruction, operand: int) -> bool:
-        """About the local whose address is this operand."""
-        if user.detail.startswith("@llvm.memcpy"):
-            return operand == 1 or self._holds_only_fetched(user.operands[1])
-        is_idle = user.opcode == "load" or user.detail.startswith("@llvm.lifetime")
-        return is_idle or user.helper in _FETCHES
+    def _copies_fetched(self, write: Instruction, size: int) -> bool:
+        if write.opcode != "store":
+            is_whole = "memset" not in write.detail and write.operands[2] == str(size)
+            return is_whole and self._is_fetched(write, 1)
+        load = self._function.definitions.get(write.operands[0])
+        if load is None or load.opcode != "load" or self._function.users(load.name) != [write]:
+            return False
+        return self._module.size_of(write.type) == size and self._is_fetched(load.read())
+
+    def _leading_up_to(self, last: Instruction) -> list[Instruction]:
+        """The effects that always come just before it, the latest first."""
+        block, instructions = last.block, last.block.instructions
+        found = instructions[: instructions.index(last)]
+        while len(self.flow.predecessors[block]) == 1 and len(found) < _FARTHEST_FETCH:
+            block = self.flow.predecessors[block][0]
+            found = block.instructions + found
+        return [each.read() for each in found[::-1] if each.has_effect]
+
+    def _local(self, address: str) -> Instruction | None:
+        found = self._function.definition(Address(self._module, self._function, address).base)
+        return found if found is not None and found.opcode == "alloca" else None
 
 
 def _runs_through(block: Block) -> bool:
     """Under some setting, a function other than a helper may never return."""
     return all([each.read().helper for each in block.instructions if each.is_real_call])
+
+
+def _is_writing_assembly(call: Instruction) -> bool:
+    return "~{memory}" in call.text or "=*" in call.text

@@ -14,6 +14,8 @@ KNOWN = {
     "setting": "wanted[i]",
     "setting on the stack": "(word = wanted[i], fetch(&other, 8, &word), word)",
     "setting in a copy": "(a.words[0] = wanted[i], fetch(&other, 8, &a), b = a, b.words[0])",
+    "setting after a fetch": "(fetch(&a, 16, 0), a.words[1] = wanted[i], FENCE, a.words[1])",
+    "setting beside a fetch": "(a.words[1] = wanted[i], fetch(&a, 8, 0), a.words[1])",
     "fetched and setting": "(fetch(&word, 8, 0), word != 5 & wanted[i])",
     "fetched below setting": "(fetch(&word, 8, 0), word < wanted[i])",
     "fetched twice over": "(fetch(&word, 8, 0), word == wanted[i] & word != wanted[0])",
@@ -23,6 +25,8 @@ UNKNOWN = {
     "result": "!fetch(&word, 8, skb)",
     "fetched": "(fetch(&word, 8, skb), (word + 1 & 255) > 3)",
     "fetched equals anything": "(fetch(&word, 8, skb), word != wanted[i])",
+    "fetched over zeros": "(word = 0, !fetch(&word, 8, skb) && word != 1)",
+    "assigned": "(fetch(&other, 8, skb), word = other, fetch(&a, 8, &word), word != 1)",
     "two fetched": "(fetch(&word, 8, skb), fetch(&other, 8, skb), word != 1 && other != 2)",
     "copy": "(fetch(&a, sizeof a, skb), b = a, fetch(&word, 8, &b), b.words[1] > 3)",
 }
@@ -30,6 +34,7 @@ UNKNOWN = {
 
 def rounds(condition):
     source = f"""{SAME} {RELOCATABLE};
+    #define FENCE ({{ asm volatile("" ::: "memory"); }})
     static long (*const fetch)(void *to, unsigned size, const void *from) = (void *)113;
     const volatile unsigned long wanted[3] = {{ 0, 1, 1 }};
     struct {{ struct quota quota; long next; }} own;
