@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from cfront.codegen import verifier_marks
 from cfront.codegen.relocations import bit_fields as relocated
 from cfront.codegen.types import is_signed, scalar_type
 from cfront.ir.values import Value, width_of
@@ -42,7 +43,8 @@ def load(fn: FunctionState, place: Place) -> Value:
             value = ir.with_number("lshr", value, below)
         if above:
             value = ir.with_number("and", value, (1 << width) - 1)
-    return ir.resize(value, int(scalar_type(place.type)[1:]), signed)
+    value = ir.resize(value, int(scalar_type(place.type)[1:]), signed)
+    return verifier_marks.of_bit_field(fn, place.bit_field, value)
 
 
 def store(fn: FunctionState, place: Place, value: Value) -> Value:

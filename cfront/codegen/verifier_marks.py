@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from cfront.ast.declarations import FunctionDecl, ValueDecl, VarDecl
+from cfront.ast.declarations import FieldDecl, FunctionDecl, ValueDecl, VarDecl
 from cfront.ast.types import CONST, as_record, pointee_of
 from cfront.bpf.sections import CONTEXTS
 from cfront.ir.values import Value
@@ -40,6 +40,12 @@ def of_variable(fn: FunctionState, variable: ValueDecl, value: Value) -> Value:
     """LLVM works out a static variable's range from the stores to it. The verifier cannot."""
     is_tracked = variable.entity.linkage != "external" and not variable.type.qualifiers & CONST
     return _without_range(fn, value) if is_tracked else value
+
+
+def of_bit_field(fn: FunctionState, field: FieldDecl | None, value: Value) -> Value:
+    """LLVM would test one mask of the unit and use another. In clang, relocations prevent that."""
+    is_hidden = field is not None and field.parent.is_relocatable and field.bit_width > 1
+    return _without_range(fn, value) if is_hidden else value
 
 
 def _without_range(fn: FunctionState, value: Value) -> Value:
