@@ -16,9 +16,9 @@ else:
     GenericAlias, ModuleType = type(list[int]), type(sys)
 
 # Their `__init__.py` holds only a docstring. Each comes after its parent.
-PACKAGES = """analysis analysis.kernel analysis.relocations api ast backend backend.writer basic bpf
-    codegen codegen.debug codegen.relocations headers ir lex parser sema sema.expr sema.warnings
-    verifier""".split()
+PACKAGES = """analysis analysis.kernel analysis.relocations api ast backend backend.asm
+    backend.writer basic bpf btf codegen codegen.debug codegen.relocations headers ir lex parser
+    sema sema.expr sema.warnings verifier""".split()
 
 # Compiled modules have no frames, so the import system's is the nearest.
 _OWN_CALLERS = ("cfront", "importlib._bootstrap", "_frozen_importlib")
