@@ -9,7 +9,7 @@ from cfront.ast.expressions import FUNCTION_NAMES, CompoundLiteral, StringLitera
 from cfront.ast.layout import alignment_of, declared_alignment, size_of
 from cfront.ast.node import Expr
 from cfront.ast.types import CONST, VOLATILE, ArrayType, RecordType, Type, is_aggregate
-from cfront.codegen import constants, messages, statements, symbols
+from cfront.codegen import constants, messages, statements, symbols, verifier_marks
 from cfront.codegen.messages import Refusal
 from cfront.codegen.types import pointer_to
 from cfront.ir.module import COMMON, INTERNAL, PRIVATE, Variable
@@ -172,6 +172,7 @@ def _define(
     variable = _variable(symbol, decl.type, value.type, value, variable_alignment(module, decl))
     symbols.describe_definition(module, variable, decl)
     variable.uses = uses
+    variable.attribute_group = verifier_marks.of_map(module, variable.section, decl)
     if decl.has("thread_local"):
         variable.storage = "thread_local " + variable.storage
     is_common = decl.has("common") or (module.options.common_symbols and not decl.has("nocommon"))

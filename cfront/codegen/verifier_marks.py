@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from cfront.ast.declarations import FieldDecl, FunctionDecl, ValueDecl, VarDecl
-from cfront.ast.types import CONST, as_record, pointee_of
+from cfront.ast.layout import size_of
+from cfront.ast.types import CONST, as_record, is_complete, pointee_of
 from cfront.bpf.sections import CONTEXTS
 from cfront.ir.values import Value
-from cfront.verifier.options import CONTEXT_MARK
+from cfront.verifier.options import CONTEXT_MARK, VALUE_SIZE_MARK
 
 if TYPE_CHECKING:
-    from cfront.codegen.context import FunctionState
+    from cfront.codegen.context import FunctionState, ModuleState
 
 
 def _applies(fn: FunctionState) -> bool:
@@ -26,6 +27,17 @@ def of_parameter(fn: FunctionState, parameter: VarDecl) -> str:
     record = None if pointee is None else as_record(pointee)
     is_context = record is not None and record.name in CONTEXTS.values()
     return CONTEXT_MARK + " " if is_context or "arg:ctx" in parameter.tags else ""
+
+
+def of_map(module: ModuleState, section: str | None, variable: ValueDecl) -> str:
+    """The size of its values, which tells how far an index into one may go."""
+    is_map = section == ".maps" and module.for_object and module.options.applies_verifier_rules
+    record = as_record(variable.type) if is_map else None
+    member = None if record is None else record.body.by_name.get("value")
+    value = None if member is None else pointee_of(member.type)
+    if value is None or not is_complete(value):
+        return ""
+    return module.attributes([f'{VALUE_SIZE_MARK}="{size_of(value)}"'])
 
 
 def of_result(fn: FunctionState, callee: ValueDecl | None, value: Value) -> Value:

@@ -120,6 +120,7 @@ class Variable(Global):
         self.is_constant = False
         self.is_volatile = False
         self.is_zero = False
+        self.attribute_group = ""  # such as ` #3`
 
     @property
     def is_defined(self) -> bool:
@@ -133,7 +134,7 @@ class Variable(Global):
             f"{'' if self.value is None else ' ' + self.value}"
             f"{'' if self.section is None else ', section ' + quote(self.section)}"
             f"{f', align {self.alignment}' if self.alignment else ''}"
-            f"{', !dbg ' if self.debug_node else ''}{self.debug_node}"
+            f"{', !dbg ' if self.debug_node else ''}{self.debug_node}{self.attribute_group}"
         )
 
     def variant(self, linkage: str, with_definition: bool) -> Global:
@@ -141,7 +142,7 @@ class Variable(Global):
             self.name, self.address, self.type, self.value if with_definition else None
         )
         self._copy_to(other, linkage)
-        other.storage = self.storage
+        other.storage, other.attribute_group = self.storage, self.attribute_group
         other.is_constant, other.is_volatile = self.is_constant, self.is_volatile
         other.debug_node = self.debug_node if with_definition else ""
         return other

@@ -10,20 +10,22 @@ from typing import Final
 
 from cfront.verifier import intervals
 from cfront.verifier.addresses import Address, accessed, final_uses, has_index, repeat, step_to
+from cfront.verifier.clamps import KeptTests, clamp
 from cfront.verifier.code import Block, Function, Instruction
+from cfront.verifier.conditions import Conditions, Point, at, point_of
+from cfront.verifier.exact import ExactRanges
 from cfront.verifier.intervals import Interval
 from cfront.verifier.module import Definition, Module
-from cfront.verifier.ranges import Point, Ranges, at, step_of
+from cfront.verifier.ranges import Ranges, step_of
+from cfront.verifier.rooms import READS_ANYWHERE, TAKES_NO_BYTES, Rooms
+from cfront.verifier.seen import SeenRanges
 from cfront.verifier.syntax import between, number_of, width_of
-from cfront.verifier.writer import Use, Writer, before, uses
+from cfront.verifier.writer import Use, before, uses
 
 _LARGEST_OFFSET: Final = 1 << 29  # BPF_MAX_VAR_OFF
 _MOST_ROUNDS: Final = 4096
 _LARGEST_ERROR: Final = 4095
-# The helpers whose third argument is any address: probe_read, copy_from_user and their kin.
-_READS_ANYWHERE: Final = (4, 45, 112, 113, 114, 115, 148, 191)
-# Those, and the others that take a size of 0.
-_TAKES_NO_BYTES: Final = (*_READS_ANYWHERE, 25, 28, 67, 111, 121, 127, 130, 141, 147, 165, 201, 202)
+_UNKNOWN_ROOM: Final = (0, -1)
 # Programs in these sections must return one of a few values.
 _CHECKED_RESULTS: Final = ("cgroup", "sockops", "sk_", "lsm", "iter", "netfilter", "netkit")
 
@@ -39,6 +41,7 @@ def keep_bounds(module: Module, definition: Definition) -> None:
             bounds.of_element(element)
         for use in numbers:
             bounds.of_operand(use)
+        bounds.kept_tests.write()
 
 
 def keep_loop_bounds(module: Module, definition: Definition) -> None:
@@ -137,106 +140,143 @@ class _Bounds:
     def __init__(self, module: Module, definition: Definition) -> None:
         self._module: Final = module
         self._function: Final = definition.code
-        self._ranges: Final = Ranges(module, definition)
+        self._conditions: Final = Conditions(definition.code)
+        self._quick: Final = Ranges(module, definition, self._conditions)
+        self._exact: Final = ExactRanges(self._quick, is_eager=False)
+        self._eager: Final = ExactRanges(self._quick, is_eager=True)
+        self._seen: Final = SeenRanges(module, definition, self._conditions)
+        self._rooms: Final = Rooms(self._quick, self._seen)
         self._counters: Final[set[Instruction]] = set()
         self._clamped: Final[dict[tuple[str, Interval], list[tuple[Instruction, str]]]] = {}
+        self.kept_tests: Final = KeptTests(self._conditions)
 
     def of_element(self, element: Instruction) -> None:
         function = self._function
         step = step_to(self._module, function, element.name)
         ends = final_uses(function, element.name)
-        if step is not None and any([_reaches_memory(use) for use, _ in ends]):
-            for index, scale in step.indices:
-                self._of_index(element, index, scale, ends)
+        reaching = [(use, chain) for use, chain in ends if _reaches_memory(use)]
+        for index in step.indices if step is not None and reaching else []:
+            if not self._seen.is_counted(index[0]):
+                # What a packet's test proves holds only for the very pointer that was tested.
+                is_compared = any([use.instruction.opcode == "icmp" for use, _ in ends])
+                self._of_index(element, index, reaching, is_compared)
+            if self._may_be_rearranged(element, index):
+                hidden = before(function, element).hidden("i64", index[0])
+                function.edit(element).replace(index[0], hidden)
 
     def _of_index(
         self,
         element: Instruction,
-        index: str,
-        scale: int,
+        scaled: tuple[str, int],
         ends: list[tuple[Use, list[Instruction]]],
+        is_compared: bool,
     ) -> None:
-        module, function, ranges = self._module, self._function, self._ranges
-        address = Address(module, function, element.name)
-        size, alignment = self._object(address.base)
-        reaching = [(use, chain) for use, chain in ends if _reaches_memory(use)]
-        extent = max([self._extent(use) for use, _ in reaching])
-        room = (size - extent) // scale + 1 if len(address.indices) == 1 and scale else 0
-        needs_lowest = any([Address(module, function, use.value).offset < 0 for use, _ in reaching])
-        actual = ranges.actual(index, 64, at(element))
-        if not ranges.is_counted(index):
-            seen = ranges.seen(index, 64, at(element))
-            if missed := _missed(actual, seen, 64, needs_lowest, room):
+        function, index, point = self._function, scaled[0], at(element)
+        rooms = [self._rooms.of_index(scaled, use) for use, _ in ends]
+        seen = self._seen.of(index, 64, point)
+        room = max([low for low, _ in rooms]), min([high for _, high in rooms])
+        if missed := self._missed(index, 64, point, seen, room):
+            if missed[0] or not self.kept_tests.keep(index, max(missed[1], room[1]), point):
                 function.edit(element).replace(index, self._clamp(element, index, 64, missed))
-                seen, alignment = missed, 0
-            # LLVM may have made the address before the test. But what a packet's test proves holds
-            # only for the very pointer that was tested.
-            is_compared = any([use.instruction.opcode == "icmp" for use, _ in ends])
-            for use, chain in [] if is_compared else reaching:
-                later = ranges.actual(index, 64, ranges.point_of(use))
-                if later != actual and (missed := _missed(later, seen, 64, needs_lowest, room)):
-                    out = use.writer(function)
-                    clamped = _clamp(out, index, 64, missed)
-                    use.set(function, repeat(out, [element, *chain], {index: clamped}))
-        # LLVM's code generator makes an OR of a sum that cannot carry, and `(p - x) + 4` of
-        # `p + (4 - x)`.
-        if intervals.unsigned(actual, 64)[1] * scale < alignment or _is_reversed(function, index):
-            function.edit(element).replace(index, before(function, element).hidden("i64", index))
+            seen = missed
+        # LLVM may have made the address before a test.
+        for (use, chain), room in [] if is_compared else zip(ends, rooms, strict=True):
+            later = point_of(function, use)
+            is_later = later.block is not element.block or later.target or later.outcomes
+            if is_later and (missed := self._missed(index, 64, later, seen, room)):
+                out = use.writer(function)
+                clamped = clamp(self._module, out, index, 64, missed)
+                use.set(function, repeat(out, [element, *chain], {index: clamped}))
+
+    def _may_be_rearranged(self, element: Instruction, scaled: tuple[str, int]) -> bool:
+        """LLVM's code generator makes `(p - x) + 4` of `p + (4 - x)`, and an OR of a sum that
+        cannot carry."""
+        function, (index, scale) = self._function, scaled
+        if f" {index}," not in element.text + ",":
+            return False  # it has been clamped
+        local = function.definition(Address(self._module, function, element.name).base)
+        if local is not None and local.opcode == "alloca":
+            highest = intervals.unsigned(self._quick.of(index, 64, at(element)), 64)[1]
+            if highest * scale < max(8, local.alignment):
+                return True
+        return _is_reversed(function, index)
 
     def of_operand(self, use: Use) -> None:
-        user, ranges = use.instruction, self._ranges
+        user = use.instruction
         width = width_of(user.types[use.index])
-        if width not in (8, 16, 32, 64) or ranges.is_counted(use.value):
+        if width not in (8, 16, 32, 64) or self._seen.is_counted(use.value):
             return
-        actual, seen = ranges.actual(use.value, width, at(user)), self._seen(use, width, at(user))
-        if user.opcode == "ret" and intervals.span(actual) > _LARGEST_ERROR:
-            return
-        needs_lowest = user.helper not in _TAKES_NO_BYTES and (user.helper or user.opcode == "ret")
-        if needs_lowest and user.helper and intervals.signed(seen, width)[0] > 0:
-            needs_lowest = False
-        if missed := _missed(actual, seen, width, bool(needs_lowest), 0):
+        seen, point = self._seen_of_argument(use, width), at(user)
+        if user.opcode == "ret":
+            missed = _missed(self._exact.of(use.value, width, point), seen, width, _LARGEST_ERROR)
+            missed = missed if missed and intervals.span(missed) <= _LARGEST_ERROR else None
+        else:
+            lowest = int(user.helper != 0 and user.helper not in TAKES_NO_BYTES)
+            missed = self._missed(use.value, width, point, seen, (lowest, self._rooms.of_size(use)))
+        if missed:
             use.set(self._function, self._clamp(user, use.value, width, missed))
 
+    def _missed(
+        self, value: str, width: int, point: Point, seen: Interval, room: Interval
+    ) -> Interval | None:
+        """The bounds to clamp to, unless the verifier has them or needs none to stay in `room`."""
+        if intervals.holds(room, intervals.signed(seen, width)):
+            return None
+        actual = intervals.signed(self._quick.of(value, width, point), width)
+        if not intervals.holds(room, actual):
+            # The verifier would refuse a value that has bounds, but not those that its room needs.
+            is_near = abs(actual[0]) + abs(actual[1]) < _LARGEST_OFFSET
+            is_refused = is_near and (actual[0] < room[0] or 0 < room[1] < actual[1])
+            exact = self._eager if is_refused else self._exact
+            actual = intervals.signed(exact.of(value, width, point), width)
+        low, high = actual
+        mask = (1 << high.bit_length()) - 1
+        if low >= 0 and not room[0] and high <= room[1]:
+            return 0, mask if mask <= room[1] else high
+        return _missed(actual, seen, width, room[0])
+
     def of_loop(self, comparison: Instruction) -> None:
-        function, ranges = self._function, self._ranges
+        function, seen = self._function, self._seen
         found = _counter(function, comparison)
         width = width_of(comparison.types[0])
         if found is None or width not in (8, 16, 32, 64):
             return
         counter, index = found
-        entries = ranges.flow.entries(counter.block)
         limit = comparison.operands[index]
+        if seen.is_counted(limit) and seen.is_counted(counter.name):
+            return
+        entries = self._conditions.flow.entries(counter.block)
         if len(entries) != 1 or not self._is_ready(limit, entries[0]):
             return
         start = Use(counter, counter.labels.index(entries[0].label))
-        if ranges.is_counted(limit) and ranges.is_counted(start.value):
-            return
-        point, entry = ranges.point_of(start), entries[0].instructions[-1]
-        last = ranges.actual(limit, width, point)
-        missed = _missed(last, ranges.seen(limit, width, point), width, False, 0)
-        if missed and not ranges.is_counted(limit):
-            function.edit(comparison).replace(limit, self._clamp(entry, limit, width, missed))
+        point, entry = point_of(function, start), entries[0].instructions[-1]
+        if not seen.is_counted(limit):
+            last = self._exact.of(limit, width, point)
+            if missed := _missed(last, seen.of(limit, width, point), width, 0):
+                function.edit(comparison).replace(limit, self._clamp(entry, limit, width, missed))
         size = width_of(counter.type)
-        if size in (16, 32, 64) and not ranges.is_counted(start.value):
+        if size in (16, 32, 64) and not seen.is_counted(start.value):
             if comparison.detail in ("eq", "ne") and index == 1 and size == width:
-                self._order(comparison, counter, ranges.actual(start.value, size, point), last)
+                first, last = (self._eager.of(each, size, point) for each in (start.value, limit))
+                self._order(comparison, counter, first, last)
             self._of_counter(counter, size)
 
     def _of_counter(self, counter: Instruction, width: int) -> None:
         """A mask would widen the counter's bounds again, and the verifier never reach the end."""
-        function, ranges = self._function, self._ranges
+        function = self._function
         # The verifier does not follow these loops round by round, unless their counter matters.
         if counter in self._counters or function.all("callbr") or "_next(" in function.text:
             return
         self._counters.add(counter)
         first = next(each for each in counter.block.instructions if each.opcode != "phi")
-        actual = ranges.actual(counter.name, width, at(first))
-        seen = ranges.seen(counter.name, width, at(first))
+        actual = self._eager.of(counter.name, width, at(first))
+        seen = self._seen.of(counter.name, width, at(first))
         step = step_of(function, counter)
         is_falling = step is not None and step.operands[1].startswith("-")
-        missed = _missed(actual, seen, width, is_falling, 0)
+        missed = _missed(actual, seen, width, _LARGEST_OFFSET if is_falling else 0)
         if missed and intervals.span(missed) < _MOST_ROUNDS:
-            clamped = _clamp(before(function, first), counter.name, width, missed, False)
+            out = before(function, first)
+            clamped = clamp(self._module, out, counter.name, width, missed, False)
             for user in function.users(counter.name):
                 function.edit(user).replace(counter.name, clamped)
 
@@ -266,47 +306,31 @@ class _Bounds:
                 f" {comparison.detail} ", f" {predicate} ", 1
             )
 
-    def _extent(self, use: Use) -> int:
-        """Where the access ends if each index is 0."""
-        user = use.instruction
-        address = Address(self._module, self._function, use.value)
-        if user.opcode not in ("load", "store") or len(address.indices) > 1:
-            return _LARGEST_OFFSET
-        return address.offset + self._module.size_of(user.type)
-
     def _is_ready(self, value: str, block: Block) -> bool:
         found = self._function.definitions.get(value)
-        return found is None or self._ranges.flow.dominates(found.block, block)
+        return found is None or self._conditions.flow.dominates(found.block, block)
 
-    def _seen(self, use: Use, width: int, point: Point) -> Interval:
+    def _seen_of_argument(self, use: Use, width: int) -> Interval:
         """The kernel's functions read the whole of an argument's register."""
         is_whole = (
             use.instruction.opcode == "call"
             and use.instruction.detail not in self._module.functions
         )
-        found = self._function.definition(use.value)
-        if is_whole and width < 64 and not self._ranges.is_extended(use.value):
+        found, point = self._function.definition(use.value), at(use.instruction)
+        if is_whole and width < 64 and not self._seen.is_extended(use.value):
             if found is None or found.opcode not in ("trunc", "and"):
                 return intervals.full(width)
             if found.opcode == "trunc":
                 wide = width_of(found.types[0])
-                return intervals.wrapped(self._ranges.seen(found.operands[0], wide, point), width)
-        return self._ranges.seen(use.value, width, point)
-
-    def _object(self, base: str) -> tuple[int, int]:
-        """A variable's size or 0, and what LLVM may take for its alignment if it is a local."""
-        found = self._function.definition(base)
-        if found is not None and found.opcode == "alloca":
-            return self._module.local_size(found), max(8, found.alignment)
-        variable = self._module.variable(base) if base.startswith("@") else None
-        return 0 if variable is None else self._module.size_of(variable.type), 0
+                return intervals.wrapped(self._seen.of(found.operands[0], wide, point), width)
+        return self._seen.of(use.value, width, point)
 
     def _clamp(self, place: Instruction, value: str, width: int, bounds: Interval) -> str:
         earlier = self._clamped.setdefault((value, bounds), [])
         for other, clamped in earlier:
             if other.block is place.block and other.line <= place.line:
                 return clamped
-        clamped = _clamp(before(self._function, place), value, width, bounds)
+        clamped = clamp(self._module, before(self._function, place), value, width, bounds)
         earlier.append((place, clamped))
         return clamped
 
@@ -321,43 +345,14 @@ def _is_reversed(function: Function, index: str) -> bool:
 def _reaches_memory(use: Use) -> bool:
     user = use.instruction
     if user.opcode == "call" and not user.detail.startswith("@llvm."):
-        return use.index != 2 or user.helper not in _READS_ANYWHERE
+        return use.index != 2 or user.helper not in READS_ANYWHERE
     return use.index in accessed(user) or user.opcode in ("phi", "select")
 
 
-def _missed(
-    actual: Interval, seen: Interval, width: int, needs_lowest: bool, room: int
-) -> Interval | None:
-    """The bounds to clamp to, if the verifier lacks them. `room` elements are known to exist."""
+def _missed(actual: Interval, seen: Interval, width: int, lowest: int) -> Interval | None:
+    """The bounds to clamp to, if the verifier lacks them. A lower one above `lowest` is spare."""
     low, high = intervals.signed(actual, width)
-    least, most = intervals.signed(seen, width)
     if max(-low, high) >= _LARGEST_OFFSET or intervals.span(actual) >= (1 << width - 1) - 1:
         return None
-    if low >= 0 and not needs_lowest:
-        low = 0
-    if low == 0 and room > high:
-        if least >= 0 and most < room:
-            return None
-        mask = (1 << high.bit_length()) - 1
-        high = mask if mask < room else high
-    return None if low <= least and most <= high else (low, high)
-
-
-def _clamp(out: Writer, value: str, width: int, bounds: Interval, may_mask: bool = True) -> str:
-    low, high = bounds
-    value = out.resize(value, width, 64, low < 0)
-    if low < 0:  # the verifier loses a negative bound at the next shift
-        value = _clamp(out, out.compute(f"sub i64 {value}, {low}"), 64, (0, high - low), may_mask)
-        return out.resize(out.compute(f"add i64 {value}, {low}"), 64, width)
-    value = out.hidden("i64", value)
-    if may_mask and low == 0 and high & (high + 1) == 0:
-        value = out.compute(f"and i64 {value}, {high}")
-    else:
-        inside = out.compute(f"icmp ult i64 {value}, {high + 1}")
-        value = out.choose(inside, "i64", value, str(high))
-    if low > 0:
-        value = out.hidden("i64", value)
-        # Unsigned, `> 0` would become `!= 0`, from which Linux 6.1 learns nothing.
-        inside = out.compute(f"icmp sgt i64 {value}, {low - 1}")
-        value = out.choose(inside, "i64", value, str(low))
-    return out.resize(out.hidden("i64", value), 64, width)
+    low = min(low, lowest)
+    return None if intervals.holds((low, high), intervals.signed(seen, width)) else (low, high)

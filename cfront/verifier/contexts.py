@@ -19,9 +19,12 @@ from cfront.verifier.addresses import (
     step_to,
 )
 from cfront.verifier.code import BINARY, Instruction
+from cfront.verifier.conditions import Conditions, at
+from cfront.verifier.exact import ExactRanges
 from cfront.verifier.kinds import is_from_kernel, is_kernel_object
 from cfront.verifier.module import Definition, Module
-from cfront.verifier.ranges import Ranges, at
+from cfront.verifier.ranges import Ranges
+from cfront.verifier.seen import SeenRanges
 from cfront.verifier.switches import table_entries
 from cfront.verifier.syntax import number_of, width_of
 from cfront.verifier.writer import Use, Writer, before, define_as, make_phi
@@ -73,16 +76,14 @@ class _Choices:
         self._module: Final = module
         self._definition: Final = definition
         self._function: Final = definition.code
-        self._ranges: Ranges | None = None
+        self._conditions: Final = Conditions(definition.code)
+        self._quick: Final = Ranges(module, definition, self._conditions)
+        self._exact: Final = ExactRanges(self._quick, is_eager=True)
+        self._seen: Final = SeenRanges(module, definition, self._conditions)
         self._bases: Final[dict[tuple[str, str], int]] = {("", ""): 0}
         self._places: Final[dict[str, list[Place] | None]] = {}
         self._tags: Final[dict[str, str]] = {}
         self.done: Final[set[Instruction]] = set()
-
-    @property
-    def ranges(self) -> Ranges:
-        self._ranges = self._ranges or Ranges(self._module, self._definition)
-        return self._ranges
 
     def is_strict(self, address: str) -> bool:
         return any([place[0] for place in self._places_of(address) or []])
@@ -137,7 +138,7 @@ class _Choices:
         found = self._function.definitions.get(base)
         if found is None or found.block is access.block:
             return found is None or (found.line < access.line and access.opcode != "phi")
-        return self.ranges.flow.dominates(found.block, access.block)
+        return self._conditions.flow.dominates(found.block, access.block)
 
     def _number(self, place: Place) -> int:
         return self._bases.setdefault(place[:2], len(self._bases)) * _BASES_APART + place[2]
@@ -183,7 +184,9 @@ class _Choices:
             # Any other pointer may be to memory, which can be indexed.
             is_context = all([place[0] in self._definition.contexts for place in bases])
             is_direct = all([is_from_kernel(self._module, self._definition, b[0]) for b in bases])
-            guess = is_context or (is_direct and not self.ranges.is_counted(index))
+            guess: Ranges | None = self._exact if is_context else None
+            if not is_context and is_direct and not self._seen.is_counted(index):
+                guess = self._quick
             values = self._values(index, found, guess, 0)
             if values is not None and guess and not is_context and len(values) > _MOST_MEMBERS:
                 return None
@@ -204,28 +207,32 @@ class _Choices:
         for place in places:
             if self._precedes(place[0], phi):
                 kept.append(place)
-            elif self.ranges.flow.dominates(phi.block, self._function.definitions[place[0]].block):
+            elif self._conditions.flow.dominates(
+                phi.block, self._function.definitions[place[0]].block
+            ):
                 return None  # the next round of a loop gives that name to another pointer
             else:
                 kept.append(_ELSEWHERE)
         return kept
 
-    def _values(self, value: str, user: Instruction, guess: bool, depth: int) -> set[int] | None:
+    def _values(
+        self, value: str, user: Instruction, guess: Ranges | None, depth: int
+    ) -> set[int] | None:
         """Each value of an offset. Without `guess`, only of one that LLVM has made of branches."""
         number = number_of(value)
         found = self._function.definition(value)
         if number is not None or depth > 8:
             return None if number is None else {number}
-        guess = guess or value.startswith("%switch.")
+        guess = self._exact if value.startswith("%switch.") else guess
         width = width_of(user.types[user.operands.index(value)]) if value in user.operands else 64
         values = None if found is None else self._computed_values(found, user, guess, depth)
         if values is None and guess and width:
-            low, high = intervals.signed(self.ranges.actual(value, width, at(user)), width)
+            low, high = intervals.signed(guess.of(value, width, at(user)), width)
             return set(range(low, high + 1)) if high - low < _MOST_PLACES else None
         return values
 
     def _computed_values(
-        self, found: Instruction, user: Instruction, guess: bool, depth: int
+        self, found: Instruction, user: Instruction, guess: Ranges | None, depth: int
     ) -> set[int] | None:
         opcode, width = found.opcode, width_of(found.type)
         if entries := table_entries(self._module, self._function, found):

@@ -27,8 +27,18 @@ class Flow:
         for block in order:
             for successor in self.successors[block]:
                 self.predecessors[successor].append(block)
+        self._rank: Final = {block: index for index, block in enumerate(order)}
+        self._entries: Final[dict[Block, list[Block]]] = {}
         self._find_parents(order)
         self._number_tree(order)
+        # Whether a jump leads into the middle of some loop.
+        self._is_tangled: Final = any(
+            [
+                self._rank[each] <= self._rank[block]
+                for block in order
+                for each in self.entries(block)
+            ]
+        )
 
     def dominates(self, upper: Block, lower: Block) -> bool:
         distance = self._first.get(lower, -1) - self._first.get(upper, 0)
@@ -36,7 +46,20 @@ class Flow:
 
     def entries(self, block: Block) -> list[Block]:
         """Its predecessors, less those that close a loop."""
-        return [each for each in self.predecessors[block] if not self.dominates(block, each)]
+        if block not in self._entries:
+            ways = self.predecessors[block]
+            self._entries[block] = [each for each in ways if not self.dominates(block, each)]
+        return self._entries[block]
+
+    def is_join(self, block: Block) -> bool:
+        """Whether it is reached, and a loop can come back to it only past its dominator."""
+        return not self._is_tangled and 0 < len(self.entries(block)) == len(
+            self.predecessors[block]
+        )
+
+    def in_order(self, blocks: set[Block]) -> list[Block]:
+        """Those that are reached, each after its entries."""
+        return sorted([each for each in blocks if each in self._rank], key=lambda b: -self._rank[b])
 
     def _post_order(self, entry: Block) -> list[Block]:
         order: list[Block] = []
@@ -54,8 +77,7 @@ class Flow:
 
     def _find_parents(self, order: list[Block]) -> None:
         """By the iterative method of Cooper, Harvey and Kennedy."""
-        rank = {block: index for index, block in enumerate(order)}
-        parent = self.parent
+        rank, parent = self._rank, self.parent
         parent[order[-1]] = order[-1]
         changed = True
         while changed:

@@ -80,6 +80,8 @@ def combined(opcode: str, left: Interval, right: Interval, width: int) -> Interv
         return min(a, c), min(b, d)
     if opcode.endswith("max"):
         return max(a, c), max(b, d)
+    if opcode == "usub.sat":
+        return max(a - d, 0), max(b - c, 0)
     if opcode == "mul":
         products = [a * c, a * d, b * c, b * d]
         return wrapped((min(products), max(products)), width)
@@ -116,21 +118,35 @@ def _masked(low: int, high: int, mask: int) -> Interval:
     return 0, min(high, mask & ((1 << high.bit_length()) - 1))
 
 
-def narrowed(result: Interval, width: int, facts: list[tuple[Interval, int]]) -> Interval:
-    """Each fact holds for the given number of a value's lowest bits, which may be more or fewer."""
-    known: Interval | None = None
-    for bits in sorted({width, *[bits for _, bits in facts]}, reverse=True):
-        sets = [interval for interval, each in facts if each == bits]
-        sets += [] if known is None else [wrapped(known, bits)]
-        # The narrowest go first, since an interval cannot have a gap.
-        sets.sort(key=span)
-        known = result if bits <= width and span(result) >> bits == 0 else sets[0]
-        for interval in sets * 2:
-            known = common(known, interval, bits)
-        if bits == width or (span(result) >> bits == 0 and bits < width and _holds(result, known)):
-            result = known
+def changed(opcode: str, operand: Interval, old: int, width: int) -> Interval:
+    """The results of a cast from `old` bits, of `abs`, or of a count of bits."""
+    if opcode == "trunc" or not old:
+        return wrapped(operand, width) if old else full(width)
+    if opcode == "sext" or opcode == "abs":
+        low, high = signed(operand, old)
+        return (low, high) if opcode == "sext" else (0, max(-low, high))
+    low, high = unsigned(operand, old)
+    if opcode == "ctlz":
+        return width - high.bit_length(), width - low.bit_length()
+    if opcode == "cttz":
+        return 0, high.bit_length() - 1 if low else width
+    return (min(low, 1), high.bit_length()) if opcode == "ctpop" else (low, high)
+
+
+def narrowed(result: Interval, sets: list[Interval], width: int) -> Interval:
+    """The narrowest set goes first and each is tried twice, since an interval cannot have a gap."""
+    for interval in sorted(sets, key=span) * 2:
+        result = common(result, interval, width)
     return result
 
 
-def _holds(outer: Interval, inner: Interval) -> bool:
+def hull(ways: list[Interval], width: int) -> Interval:
+    result = ways[0] if ways else full(width)
+    for way in ways[1:]:
+        result = union(result, way, width)
+    return result
+
+
+def holds(outer: Interval, inner: Interval) -> bool:
+    """As plain numbers."""
     return outer[0] <= inner[0] and inner[1] <= outer[1]

@@ -56,6 +56,15 @@ def is_from_kernel(module: Module, definition: Definition, base: str) -> bool:
     return found is not None and found.helper != 0 and found.helper not in _GIVES_MEMORY
 
 
+def is_packet(module: Module, definition: Definition, pointer: str) -> bool:
+    """Whether it is made of a context's 32-bit member."""
+    found = definition.code.definition(pointer)
+    if found is not None and found.opcode == "inttoptr":
+        found = definition.code.definition(found.operands[0])
+    is_widened = found is not None and found.opcode == "zext"
+    return found is not None and is_widened and is_address(module, definition, found.name)
+
+
 def is_address(module: Module, definition: Definition, number: str, depth: int = 0) -> bool:
     """Whether an integer may be a pointer to the verifier."""
     function = definition.code

@@ -11,9 +11,11 @@ from typing import Final
 from cfront.verifier import intervals
 from cfront.verifier.addresses import RELOCATION
 from cfront.verifier.code import CASTS, Block, Function, Instruction
+from cfront.verifier.conditions import Conditions, at
 from cfront.verifier.flow import Flow
 from cfront.verifier.module import Definition, Module
-from cfront.verifier.ranges import Ranges, at
+from cfront.verifier.ranges import Ranges
+from cfront.verifier.seen import SeenRanges
 from cfront.verifier.syntax import number_of, width_of
 from cfront.verifier.writer import Use, before
 
@@ -25,14 +27,18 @@ _LONGEST_STEP: Final = 8  # instructions from a counter to its next value
 
 def keep_counters(module: Module, definition: Definition) -> None:
     function = definition.code
-    ranges = Ranges(module, definition)
+    conditions = Conditions(function)
+    ranges, actual = (
+        SeenRanges(module, definition, conditions),
+        Ranges(module, definition, conditions),
+    )
     for phi in function.all("phi"):
         steps = [Use(phi, n) for n, each in enumerate(phi.read().operands) if each[0] == "%"]
         steps = [step for step in steps if _is_step(function, phi, step.value)]
         is_exact = bool(steps) and ranges.is_counted(phi.name)
         for test in function.users(phi.name) if is_exact else []:
             if test.opcode == "icmp" and test.operands[0] == phi.name:
-                _test_next_value(ranges, test)
+                _test_next_value(actual, test)
         # `freeze` costs nothing, and LLVM no longer sees a counter.
         for step in [] if is_exact and _stays_exact(ranges, phi) else steps:
             step.set(function, step.writer(function).compute(f"freeze {phi.type} {step.value}"))
@@ -73,7 +79,7 @@ def _is_step(function: Function, phi: Instruction, value: str) -> bool:
     return phi.name in values
 
 
-def _stays_exact(ranges: Ranges, phi: Instruction) -> bool:
+def _stays_exact(ranges: SeenRanges, phi: Instruction) -> bool:
     """Whether any other counter that LLVM makes of an exact one is exact too."""
     function = ranges.function
     # In an open-ended loop the verifier may forget a second counter, which no test then bounds.
@@ -95,14 +101,14 @@ def _stays_exact(ranges: Ranges, phi: Instruction) -> bool:
     return True
 
 
-def _is_ready(ranges: Ranges, pointer: str, phi: Instruction) -> bool:
+def _is_ready(ranges: SeenRanges, pointer: str, phi: Instruction) -> bool:
     """Whether it may be stepped ahead of the loop: a local's address, or a tested look-up."""
     found = ranges.function.definition(pointer)
     if found is not None and found.opcode == "getelementptr":
         is_fixed = all([ranges.is_counted(each) for each in found.operands[1:]])
         return is_fixed and _is_ready(ranges, found.operands[0], phi)
     if found is not None and found.helper:
-        return any([test.predicate == "ne" for test, _ in ranges.tests_of(pointer, at(phi))])
+        return ranges.conditions.is_not_null(pointer, at(phi))
     return found is not None and found.opcode == "alloca"
 
 
@@ -115,7 +121,7 @@ def _test_next_value(ranges: Ranges, test: Instruction) -> None:
     if limit is None or not sums or function.users(test.name) != [branch] or "!prof" in branch.text:
         return
     stride, width = int(sums[0].operands[1]), width_of(type)
-    low, high = intervals.signed(ranges.actual(counter, width, at(test)), width)
+    low, high = intervals.signed(ranges.of(counter, width, at(test)), width)
     if test.detail[1:] not in ("lt", "gt") or low < 0 or (high + stride) >> width - 1 > 0:
         return
     is_less = test.detail[1:] == "lt"

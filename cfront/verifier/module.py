@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.verifier.code import Function, Instruction
+from cfront.verifier.options import VALUE_SIZE_MARK
 from cfront.verifier.syntax import between, opening_of, split, type_in, value_in, width_of
 
 
@@ -27,14 +28,22 @@ class Definition:
             self.section
         )
         self.contexts: Final[set[str]] = set()  # the parameters that may be one
-        self.code = Function(text)
+        self.text = text
         self.is_changed = False
+        self._code: Function | None = None
+        self._names = 0
+
+    @property
+    def code(self) -> Function:
+        if self._code is None:
+            self._code = Function(self.text, self._names)
+        return self._code
 
     def apply_edits(self) -> None:
         """Replaces `code`, if it has been edited."""
-        if self.code.edited:
-            self.code = Function(self.code.render(), self.code.names)
-            self.is_changed = True
+        if self._code is not None and self._code.edited:
+            self.text, self._names = self._code.render(), self._code.names
+            self._code, self.is_changed = None, True
 
 
 class Variable:
@@ -52,12 +61,14 @@ class Variable:
 class Module:
     def __init__(self, text: str, cpu: str) -> None:
         self.has_32_bit_registers: Final = cpu not in ("generic", "v1", "v2")
+        self.has_less_than: Final = cpu not in ("generic", "v1")
         pieces = text.split("\ndefine ")
         self.head: Final = pieces[0]
         self.is_big_endian: Final = 'datalayout = "E' in self.head
         self.functions: Final[dict[str, Definition]] = {}
         self.added: Final[dict[str, None]] = {}  # lines for the end of the module
         self.tables: Final[dict[str, dict[int, str]]] = {}  # the addresses in each, by offset
+        self._nodes: Final[dict[str, str]] = {}
         self._after: Final[list[str]] = []  # what follows each function
         for piece in pieces[1:]:
             body, _, after = piece.partition("\n}\n")
@@ -73,7 +84,7 @@ class Module:
     def render(self) -> str:
         parts = [self.head]
         for definition, after in zip(self.functions.values(), self._after, strict=False):
-            parts.append(f"{definition.code.text}\n}}\n{after}")
+            parts.append(f"{definition.text}\n}}\n{after}")
         return "\n".join([*parts, *self.added, ""])
 
     def variable(self, name: str) -> Variable | None:
@@ -84,10 +95,19 @@ class Module:
         return [name for name, line in self._lines.items() if name[0] == "@" and text in line]
 
     def node(self, reference: str) -> str:
-        """The text of a metadata node."""
-        tail = self._after[-1]
-        start = tail.find(f"\n{reference} = ")
-        return "" if start < 0 else tail[start + len(reference) + 4 : tail.index("\n", start + 1)]
+        """The text of a metadata node, or of a group of attributes."""
+        if reference not in self._nodes:
+            tail = self._after[-1]
+            start = tail.find(f"\n{reference} = ")
+            end = tail.find("\n", start + 1)
+            self._nodes[reference] = "" if start < 0 else tail[start + len(reference) + 4 : end]
+        return self._nodes[reference]
+
+    def value_size(self, map: str) -> int:
+        """Of a map's values, or 0."""
+        group = self._lines.get(map, "").rpartition(" ")[2]
+        attributes = self.node("attributes " + group) if group.startswith("#") else ""
+        return int(between(attributes, VALUE_SIZE_MARK + '="', '"') or "0")
 
     def size_of(self, type: str) -> int:
         return self._layout(type)[0]

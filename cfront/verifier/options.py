@@ -22,6 +22,9 @@ NO_JUMP_TABLES: Final = "-bpf-min-jump-table-entries=1000000"
 # The attribute that codegen gives a parameter whose type or tag says that it is a context.
 CONTEXT_MARK: Final = '"bpf-context"'
 
+# The attribute by which codegen gives a map the size of its values.
+VALUE_SIZE_MARK: Final = '"bpf-value-size"'
+
 # Starts the name of a function that LLVM refuses to call, where a table of addresses cannot work.
 TABLE_ERROR: Final = "cfront.address_in_data"
 

@@ -4,12 +4,18 @@ from __future__ import annotations
 
 from typing import Final
 
-from cfront.verifier import conditions
-from cfront.verifier.addresses import Address, accessed, final_uses, relocation_in, repeat
+from cfront.verifier.addresses import (
+    Address,
+    accessed,
+    final_uses,
+    has_index,
+    relocation_in,
+    repeat,
+)
 from cfront.verifier.code import Function, Instruction
-from cfront.verifier.kinds import is_address
+from cfront.verifier.conditions import Conditions, at, joins, point_of
+from cfront.verifier.kinds import is_address, is_packet
 from cfront.verifier.module import Definition, Module
-from cfront.verifier.ranges import Ranges, at
 from cfront.verifier.syntax import between, number_of, width_of
 from cfront.verifier.writer import Use, before, define_as, give_own_block
 
@@ -32,17 +38,17 @@ def _early_offsets(module: Module, definition: Definition) -> list[tuple[Use, li
     ]
     if not elements:
         return []
-    ranges = Ranges(module, definition)
+    conditions = Conditions(function)
     return [
         (use, [element, *chain])
         for base, element in elements
-        if not any([test.predicate == "ne" for test, _ in ranges.tests_of(base, at(element))])
+        if not conditions.is_not_null(base, at(element))
         for use, chain in final_uses(function, element.name)
         # The code generator folds a constant into the access, wherever it was added.
         if use.index not in accessed(use.instruction)
         or use.instruction.opcode == "call"
         or Address(module, function, use.value).indices
-        if any([test.predicate == "ne" for test, _ in ranges.tests_of(base, ranges.point_of(use))])
+        if conditions.is_not_null(base, point_of(function, use))
     ]
 
 
@@ -71,10 +77,10 @@ def keep_null_tests_apart(module: Module, definition: Definition) -> None:
     """LLVM tests two pointers for null at once by an OR, in the IR or in its code generator."""
     function = definition.code
     for each in [*function.all("and"), *function.all("or"), *function.all("select")]:
-        if " i1 " in each.text and conditions.joins(each.read()):
+        if " i1 " in each.text and joins(each.read()):
             tests = [function.definition(operand) for operand in each.operands]
             tests = [test for test in tests if test is not None and _is_null_test(test)]
-            wanted = "eq" if conditions.joins(each) == "and" else "ne"
+            wanted = "eq" if joins(each) == "and" else "ne"
             if len(tests) == 2 and all([test and test.detail == wanted for test in tests]):
                 out = before(function, each)
                 hidden = out.hidden("i64", out.resize(each.operands[0], 1, 64))
@@ -251,6 +257,39 @@ def keep_packet_pointers_whole(module: Module, definition: Definition) -> None:
             out = before(function, each)
             difference = out.hidden("i64", out.compute(f"sub i64 {left}, {right}"))
             define_as(function, each, "i32", out.resize(difference, 64, 32))
+
+
+def use_tested_packet_pointers(module: Module, definition: Definition) -> None:
+    """A packet's test holds only for pointers that are made from the tested one.
+
+    Of `(data + (x - 1))[1]`, LLVM makes `data[x]`.
+    """
+    function = definition.code
+    conditions = Conditions(function)
+    for cast in function.all("inttoptr") if definition.contexts else []:
+        users = function.users(cast.name) if is_packet(module, definition, cast.name) else []
+        elements = [
+            each for each in users if " i8, ptr " in each.text and has_index(function, each)
+        ]
+        tested = [each for each in elements if len(elements) > 1 and _is_compared(function, each)]
+        for element in [each for each in elements if tested and each not in tested]:
+            root, added = _less_constant(function, element.operands[1])
+            for model in tested:
+                other_root, other_added = _less_constant(function, model.operands[1])
+                is_apart = root == other_root and model.block is not element.block
+                if is_apart and conditions.flow.dominates(model.block, element.block):
+                    moved = f"getelementptr i8, ptr {model.name}, i64 {added - other_added}"
+                    function.edit(element).text = f"  {element.name} = {moved}{element.location}"
+
+
+def _is_compared(function: Function, element: Instruction) -> bool:
+    return any([use.instruction.opcode == "icmp" for use, _ in final_uses(function, element.name)])
+
+
+def _less_constant(function: Function, value: str) -> tuple[str, int]:
+    found = function.definition(value)
+    added = number_of(found.operands[1]) if found and found.opcode == "add" else None
+    return (found.operands[0], added) if found and added is not None else (value, 0)
 
 
 def _is_saved(

@@ -32,14 +32,15 @@ _RULES: Final = (
     data.choose_addresses,
     alignment.align_locals,
     pointers.keep_differences,
+    pointers.use_tested_packet_pointers,
     pointers.keep_packet_pointers_whole,
     pointers.keep_stack_sums,
     pointers.offset_after_test,
+    pointers.keep_null_tests_apart,
+    pointers.keep_choices_together,
     bounds.end_single_rounds,
     bounds.keep_loop_bounds,
     bounds.keep_bounds,
-    pointers.keep_null_tests_apart,
-    pointers.keep_choices_together,
     loops.keep_counters,
 )
 

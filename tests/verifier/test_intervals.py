@@ -6,8 +6,9 @@ import random
 
 import pytest
 
-from cfront.verifier import conditions, intervals
-from cfront.verifier.code import Function
+from cfront.verifier import intervals
+from cfront.verifier.bits import Diagrams
+from cfront.verifier.ranges import DIVISIONS
 
 WIDTH = 4
 SIZE = 1 << WIDTH
@@ -46,6 +47,7 @@ OPERATIONS = {
     "urem": lambda a, b: a % b if b else a,
     "sdiv": lambda a, b: int(signed(a) / signed(b)) if b else 0,
     "srem": lambda a, b: signed(a) - int(signed(a) / signed(b)) * signed(b) if b else a,
+    "usub.sat": lambda a, b: max(a - b, 0),
     "umin": min,
     "umax": max,
     "smin": lambda a, b: min(signed(a), signed(b)),
@@ -75,48 +77,27 @@ def test_unions_and_common_parts_lose_nothing():
         assert all(holds(common, each) for each in members(left) if holds(right, each))
 
 
-def test_facts_about_more_or_fewer_bits_lose_nothing():
-    rng = random.Random(5)
-    for _ in range(5000):
-        value = rng.randrange(64)
-        around = [
-            ((value - rng.randrange(limit), value + rng.randrange(limit)), bits)
-            for bits in [WIDTH, *rng.choices(range(2, 7), k=3)]
-            for limit in [rng.choice([1, 2, 1 << bits - 1])]
-        ]
-        assert holds(intervals.narrowed(around[0][0], WIDTH, around[1:]), value), around
+@pytest.mark.parametrize("predicate", PREDICATES)
+def test_a_comparison_allows_each_number_that_passes_it(predicate):
+    for other in some_intervals(5, 40):
+        allowed = intervals.allowed(predicate, other, WIDTH)
+        pairs = itertools.product(range(SIZE), members(other))
+        assert all(holds(allowed, a) for a, b in pairs if compare(predicate, a, b, WIDTH))
 
 
-def test_a_test_is_traced_back_through_what_llvm_makes_of_it():
-    rng = random.Random(6)
-    narrowing = 0
-    for _ in range(1500):
-        lines, steps, width = [], [], WIDTH
-        for number in range(rng.randint(1, 3)):
-            opcode = rng.choice(["add", "and", "shl", "lshr", "ashr", "trunc", "zext", "sext"])
-            new = {"trunc": max(width - 1, 2), "zext": width + 2, "sext": width + 1}.get(opcode)
-            constant = rng.randrange(width if "sh" in opcode else 1 << width)
-            rest = f" to i{new}" if new else f", {constant}"
-            lines.append(f"  %v{number + 1} = {opcode} i{width} %v{number}{rest}")
-            steps.append((opcode, constant, width))
-            width = new or width
-        predicate, limit = rng.choice(PREDICATES), rng.randrange(1 << width)
-        lines.append(f"  %c = icmp {predicate} i{width} %v{len(steps)}, {limit}")
-        function = Function("\n".join(["define void @f(i4 %v0) {", "entry:", *lines]))
-        test = next(t for t in conditions.implied(function, "%c", True) if t.subject == "%v0")
-        interval, bits = test.undo(intervals.allowed(predicate, (limit, limit), width))
-        narrowing += intervals.span(interval) < (1 << bits) - 1
-        for start in range(SIZE):
-            value = start
-            for opcode, constant, old in steps:
-                value = signed(value, old) if opcode in ("sext", "ashr") else value % (1 << old)
-                if opcode in ("lshr", "ashr"):
-                    value >>= constant
-                elif opcode in OPERATIONS:
-                    value = getattr(operator, {"and": "and_", "shl": "lshift"}.get(opcode, opcode))(
-                        value, constant
-                    )
-            assert not compare(predicate, value, limit, width) or holds(interval, start, bits), (
-                lines
-            )
-    assert narrowing > 400
+@pytest.mark.parametrize(
+    "name", [*sorted(OPERATIONS.keys() - {*DIVISIONS, "usub.sat"}), *PREDICATES]
+)
+def test_the_bits_of_a_result_are_exact(name):
+    diagrams = Diagrams()
+    diagrams.allow(1 << 18)
+    left, right = diagrams.unknown(WIDTH), diagrams.unknown(WIDTH)
+    is_test = name in PREDICATES
+    result = (
+        [diagrams.compare(name, left, right)] if is_test else diagrams.combine(name, left, right)
+    )
+    for a, b in itertools.product(range(SIZE), repeat=2):
+        given = diagrams.both(diagrams.within(left, a, a), diagrams.within(right, b, b))
+        expected = compare(name, a, b, WIDTH) if is_test else OPERATIONS[name](a, b)
+        found = {diagrams.extreme(result, given, is_highest) for is_highest in (False, True)}
+        assert expected is None or found == {expected % SIZE}, (a, b)

@@ -80,6 +80,20 @@ REFUSED_WITHOUT_RULES = {
             u64 first = random32();
             read_kernel(bytes, 12, &first);
             return loop(1, read_word, &start, 0); }""",
+    "test that is restated about a part of the value": """SEC("tc") int f(void *skb) {
+        u32 n = saved[0] % 12;
+        return n == 0 || n == 9 || n == 1 ? table[n] : 0; }""",
+    "loop that counts down from a recomputed start": """SEC("tc") int f(void *skb) {
+        short n = saved[0] + 2;
+        u32 sum = 0;
+        if (n > 10 || (random32(), n < 0)) return 0;
+        for (u32 i = n; i > 0; i--) sum = sum * 3 + table[i - 1];
+        return sum; }""",
+    "packet read through another sum": """struct xdp_md { u32 data, data_end; };
+        SEC("xdp") int f(struct xdp_md *ctx) {
+            u64 n = saved[0] - 1;
+            u8 *at = (u8 *)(long)ctx->data + n;
+            return n < 100 && at + 2 <= (u8 *)(long)ctx->data_end ? at[1] : 0; }""",
     "table of records": """
         static const struct { int id; const char *name; } kinds[] = { {1, "a"}, {2}, {3, "c"} };
         SEC("tc") int f(void *skb) {
@@ -239,6 +253,30 @@ def test_a_tested_16_bit_member_gets_no_clamp(cpu):
     text = """struct { u8 bytes[300]; unsigned short used; } buffer;
         SEC("tc") int f(void *skb) { return buffer.used < 300 ? buffer.bytes[buffer.used] : 0; }"""
     assert build(text, f"-mcpu={cpu}") == build(text, f"-mcpu={cpu}", "-fno-verifier-rules")
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        # The first test is enough for a value of this size.
+        "u32 n = v->used; if (n < 290) { v->bytes[n] = 1; if (n < 280) load_bytes(skb, 0, v->bytes + n + 1, 4); }",
+        # The test itself is made on the register that is used after the call.
+        "u32 n = random32(); if (n < 290) v->bytes[n] = random32();",
+    ],
+)
+def test_a_bound_costs_no_second_test(use, old_runner):
+    text = f"""typedef unsigned short u16;
+        struct value {{ u8 bytes[300]; u16 used; }};
+        struct {{ int (*type)[2], (*max_entries)[1], *key; struct value *value; }} m SEC(".maps");
+        static void *(*const lookup)(void *map, const void *key) = (void *)1;
+        SEC("tc") int f(void *skb) {{
+            struct value *v = lookup(&m, &(u32){{ 0 }});
+            if (v) {{ {use} }}
+            return 0; }}"""
+    flags = [["-mcpu=v2"], ["-mcpu=v2", "-fno-verifier-rules"]]
+    ours, plain = [cfront.compile(PRELUDE + text, flags=each).assembly for each in flags]
+    assert ours.count("\tif ") == plain.count("\tif ") > 0
+    assert old_runner.load(build(text, "-mcpu=v2")).loaded
 
 
 def test_the_minimum_of_a_16_bit_value_loads_on_an_old_kernel(old_runner):
