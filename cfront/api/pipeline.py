@@ -63,7 +63,7 @@ class Compilation:
         self._data: Final = data
         self._is_valid = False  # by the front end: a later stage's error stops only that output
         self._plan: Plan | None = None
-        self._generated: Final[dict[bool, Generated | None]] = {}
+        self._generated: Final[dict[tuple[bool, bool], Generated | None]] = {}
 
     @property
     def failed(self) -> bool:
@@ -137,18 +137,19 @@ class Compilation:
         with TunedInterpreter():
             return dump(self.sema.unit, self.sources)
 
-    def generate(self, for_object: bool) -> Generated | None:
-        """The front end's IR. If both forms are asked for, only the first reports its warnings."""
+    def generate(self, for_object: bool, for_code: bool = False) -> Generated | None:
+        """The front end's IR. Of several forms, only the first reports its warnings."""
         from cfront.codegen.module import generate
 
         plan = self.analyze()
-        if plan is not None and for_object not in self._generated:
+        form = (for_object, for_code)
+        if plan is not None and form not in self._generated:
             self.diagnostics.muted = bool(self._generated)
-            self._generated[for_object] = self._run(
-                lambda: generate(plan, self.options, self.diagnostics, for_object)
+            self._generated[form] = self._run(
+                lambda: generate(plan, self.options, self.diagnostics, for_object, for_code)
             )
             self.diagnostics.muted = False
-        return self._generated.get(for_object)
+        return self._generated.get(form)
 
     def ir(self) -> str | None:
         generated = self.generate(False)
@@ -192,7 +193,7 @@ class Compilation:
             self._reader.store_headers()
 
     def _readable_module(self) -> Module | None:
-        generated = self.generate(False)
+        generated = self.generate(False, for_code=True)
         return None if generated is None else generated.module
 
     def _run(self, stage: Callable[[], _Result]) -> _Result | None:

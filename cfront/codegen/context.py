@@ -72,6 +72,7 @@ class ModuleState:
         self.function: FunctionState | None = None  # the one being emitted
 
         self.for_object: Final = for_object
+        self.has_verifier_marks = False
         self.signatures: Final[dict[object, Signature]] = {}
 
     def attributes(self, words: list[str]) -> str:

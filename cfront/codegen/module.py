@@ -45,9 +45,12 @@ class Generated:
         ]
 
 
-def generate(plan: Plan, options: Options, diagnostics: Diagnostics, for_object: bool) -> Generated:
+def generate(
+    plan: Plan, options: Options, diagnostics: Diagnostics, for_object: bool, for_code: bool = False
+) -> Generated:
     """The module is of no use if errors were reported."""
     module = ModuleState(plan, options, diagnostics, for_object)
+    module.has_verifier_marks = (for_object or for_code) and options.applies_verifier_rules
     _define_all(module, plan.eager[: plan.first_tentative])
     if module.debug is not None:
         module.debug.past_end_of_file = True

@@ -1,4 +1,4 @@
-"""What `cfront.verifier` needs from the front end. Only the IR of an object has these marks."""
+"""What `cfront.verifier` needs from the front end. Only IR that becomes code has these marks."""
 
 from __future__ import annotations
 
@@ -15,13 +15,9 @@ if TYPE_CHECKING:
     from cfront.codegen.context import FunctionState, ModuleState
 
 
-def _applies(fn: FunctionState) -> bool:
-    return fn.module.for_object and fn.module.options.applies_verifier_rules
-
-
 def of_parameter(fn: FunctionState, parameter: VarDecl) -> str:
     """The attribute of a context, since LLVM may not see the call that passes it."""
-    if not _applies(fn):
+    if not fn.module.has_verifier_marks:
         return ""
     pointee = pointee_of(parameter.type)
     record = None if pointee is None else as_record(pointee)
@@ -31,7 +27,7 @@ def of_parameter(fn: FunctionState, parameter: VarDecl) -> str:
 
 def of_map(module: ModuleState, section: str | None, variable: ValueDecl) -> str:
     """The size of its values, which tells how far an index into one may go."""
-    is_map = section == ".maps" and module.for_object and module.options.applies_verifier_rules
+    is_map = section == ".maps" and module.has_verifier_marks
     record = as_record(variable.type) if is_map else None
     member = None if record is None else record.body.by_name.get("value")
     value = None if member is None else pointee_of(member.type)
@@ -62,7 +58,7 @@ def of_bit_field(fn: FunctionState, field: FieldDecl | None, value: Value) -> Va
 
 def _without_range(fn: FunctionState, value: Value) -> Value:
     """The same value, so marked that LLVM keeps its tests, unless it turns out to be a constant."""
-    if not _applies(fn) or value.type not in ("i8", "i16", "i32", "i64"):
+    if not fn.module.has_verifier_marks or value.type not in ("i8", "i16", "i32", "i64"):
         return value
     name = f"llvm.bpf.passthrough.{value.type}.{value.type}"
     fn.module.declare_intrinsic(name, value.type, ["i32", value.type])

@@ -295,6 +295,12 @@ def test_plain_ir_is_unchanged(name):
     assert cfront.compile(path).ir == cfront.compile(path, flags=["-fno-verifier-rules"]).ir
 
 
+def test_a_listing_has_the_repairs_of_the_object():
+    unit = cfront.compile(INPUTS / "check_after_global.c")
+    plain = cfront.compile(INPUTS / "check_after_global.c", flags=["-fno-verifier-rules"])
+    assert unit.assembly.count("\tif ") > plain.assembly.count("\tif ")
+
+
 def test_a_jump_table_comes_only_on_request():
     path = INPUTS / "jump_table.c"
     assert "gotox" not in cfront.compile(path, flags=["-mcpu=v4"]).assembly
