@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from cfront.analysis.contexts import is_context
 from cfront.ast.declarations import FieldDecl, FunctionDecl, ValueDecl, VarDecl
 from cfront.ast.layout import size_of
 from cfront.ast.types import CONST, as_record, is_complete, pointee_of
-from cfront.bpf.sections import CONTEXTS
 from cfront.ir.values import Value
 from cfront.verifier.options import CONTEXT_MARK, VALUE_SIZE_MARK
 
@@ -17,12 +17,7 @@ if TYPE_CHECKING:
 
 def of_parameter(fn: FunctionState, parameter: VarDecl) -> str:
     """The attribute of a context, since LLVM may not see the call that passes it."""
-    if not fn.module.has_verifier_marks:
-        return ""
-    pointee = pointee_of(parameter.type)
-    record = None if pointee is None else as_record(pointee)
-    is_context = record is not None and record.name in CONTEXTS.values()
-    return CONTEXT_MARK + " " if is_context or "arg:ctx" in parameter.tags else ""
+    return CONTEXT_MARK + " " if fn.module.has_verifier_marks and is_context(parameter) else ""
 
 
 def of_map(module: ModuleState, section: str | None, variable: ValueDecl) -> str:

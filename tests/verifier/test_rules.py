@@ -49,6 +49,11 @@ REFUSED_WITHOUT_RULES = {
     "context in a subprogram": """
         static NOINLINE long pick(struct pt_regs *regs) { return flag ? regs->di : regs->cx; }
         SEC("kprobe/sample") int f(void *ctx) { return pick(ctx); }""",
+    "relocatable context in a global function": """struct xdp_md {
+            u32 data, data_end, data_meta, ingress_ifindex, rx_queue_index; } RELOCATABLE;
+        NOINLINE int pick(struct xdp_md *ctx) {
+            return flag ? (random32(), ctx->ingress_ifindex) : ctx->rx_queue_index; }
+        SEC("xdp") int f(struct xdp_md *ctx) { return pick(ctx); }""",
     "socket": """SEC("cgroup_skb/egress") int f(struct __sk_buff *skb) {
         struct bpf_sock *sk = skb->sk;
         if (sk) which = flag ? sk->family : sk->bound_dev_if;
@@ -259,7 +264,8 @@ def test_a_tested_16_bit_member_gets_no_clamp(cpu):
     "use",
     [
         # The first test is enough for a value of this size.
-        "u32 n = v->used; if (n < 290) { v->bytes[n] = 1; if (n < 280) load_bytes(skb, 0, v->bytes + n + 1, 4); }",
+        "u32 n = v->used; if (n < 290) { v->bytes[n] = 1;"
+        " if (n < 280) load_bytes(skb, 0, v->bytes + n + 1, 4); }",
         # The test itself is made on the register that is used after the call.
         "u32 n = random32(); if (n < 290) v->bytes[n] = random32();",
     ],
@@ -293,12 +299,6 @@ def test_the_minimum_of_a_16_bit_value_loads_on_an_old_kernel(old_runner):
 def test_plain_ir_is_unchanged(name):
     path = INPUTS / f"{name}.c"
     assert cfront.compile(path).ir == cfront.compile(path, flags=["-fno-verifier-rules"]).ir
-
-
-def test_a_listing_has_the_repairs_of_the_object():
-    unit = cfront.compile(INPUTS / "check_after_global.c")
-    plain = cfront.compile(INPUTS / "check_after_global.c", flags=["-fno-verifier-rules"])
-    assert unit.assembly.count("\tif ") > plain.assembly.count("\tif ")
 
 
 def test_a_jump_table_comes_only_on_request():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from cfront.analysis.contexts import is_context
 from cfront.analysis.plan import Definition
 from cfront.analysis.relocations import cells, shapes
 from cfront.analysis.relocations.cells import BUFFER, MUTABLE, OWN, UNBOUNDED, UNKNOWN, Cell
@@ -261,7 +262,7 @@ class Flow:
             cell = self._held_in(parameter)
             cell.expose(_FROM_MEMORY)
             kind = first or (cells.PACKET if is_global and not parameter.tags else 0)
-            cell.origins |= UNKNOWN | (cells.CONTEXT if "arg:ctx" in parameter.tags else kind)
+            cell.origins |= UNKNOWN | (cells.CONTEXT if is_context(parameter) else kind)
             if named.entity.latest.has("visibility"):  # so another file may pass it an array
                 cell.origins |= cells.BLANK
                 cell.group.is_written = True
