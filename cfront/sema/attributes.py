@@ -83,6 +83,12 @@ def apply(sema: Sema, decl: Decl, attributes: Attributes) -> None:
             _report_wrong_subject(sema, parsed)
 
 
+def report_misplaced(sema: Sema, decl: Decl, attributes: Attributes) -> None:
+    """Reports those that the declaration cannot have, and applies none."""
+    subject = _subject_of(decl)
+    apply(sema, decl, tuple([each for each in attributes if not each.spec.subjects & subject]))
+
+
 def apply_pushed(sema: Sema, decl: Decl) -> None:
     for pushed in sema.pragmas.attributes:
         subject = _subject_of(decl)

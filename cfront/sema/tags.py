@@ -27,6 +27,8 @@ def mention(
     if written and not _has_body(tag):
         attributes.apply(sema, tag, written)
         scopes.note_shaped(tag)
+    elif written:  # too late to change the type, but one meant for the variable must not be lost
+        attributes.report_misplaced(sema, tag, written)
     return tag
 
 

@@ -25,3 +25,6 @@ void locals(void)
 #pragma clang attribute pop // expected-error {{'#pragma clang attribute pop' with no matching '#pragma clang attribute push'}}
 #pragma clang attribute push (__attribute__((preserve_access_index)), apply_to = record) // expected-error {{unterminated '#pragma clang attribute push' at end of file}}
 struct inside { int a; };
+
+struct defined { int member; };
+struct __attribute__((section("s"))) defined stray; // expected-error {{'section' attribute only applies to}}
