@@ -58,15 +58,18 @@ class Backend:
         timeout = options.timeout
         deadline = None if timeout is None else time.monotonic() + timeout
 
+        def use_the_wait() -> None:
+            compilation.read_ahead()
+            meanwhile()
+
         def execute(jobs: list[Job]) -> list[Reply]:
             if process.CAN_FORK:
-                return self._execute(jobs, deadline, meanwhile)
-            return [self._execute([job], deadline, meanwhile)[0] for job in jobs]
+                return self._execute(jobs, deadline, use_the_wait)
+            return [self._execute([job], deadline, use_the_wait)[0] for job in jobs]
 
+        compilation = ModuleCompilation(execute, module, options, diagnostics, readable)
         try:
-            return ModuleCompilation(execute, module, options, diagnostics, readable).produce(
-                output
-            )
+            return compilation.produce(output)
         except TimeoutError:
             raise TimeoutError(f"LLVM did not finish within {timeout} s") from None
 

@@ -78,6 +78,10 @@ class ModuleCompilation:
         # A listing is made only of a program that has an object, and with the same remedies.
         return data if data is None or output == "object" else self._listing(whole)
 
+    def read_ahead(self) -> None:
+        """Work for the time that LLVM takes."""
+        finish.complete_records(self._module)
+
     def _whole_object(self, whole: _Attempt) -> bytes | None:
         self._compile([whole])
         if not self._report(whole) or whole.file is None:

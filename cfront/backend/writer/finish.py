@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from cfront.backend.writer import elf
 from cfront.backend.writer.btf import BtfWriter
+from cfront.backend.writer.btf_types import BtfTypes
 from cfront.backend.writer.dwarf import add_dwarf
 from cfront.backend.writer.elf import ObjectFile
 from cfront.backend.writer.records import take_records
@@ -28,6 +29,18 @@ def with_own_sections(module: Module, options: Options) -> Module:
             item.section = f"{prefix}.{item.name}"
         items.append(item)
     return module.with_globals(items)
+
+
+def complete_records(module: Module) -> None:
+    """Reads the bodies that BTF is likely to need, most of which are still in the header cache."""
+    unit = module.debug
+    if unit is not None:
+        types = BtfTypes()
+        for item in module.globals.values():
+            if item.description is not None and not item.is_local:
+                types.add_root(item.description.type, item.section == ".maps")
+        for type in unit.numbered_types:
+            types.add_root(type)
 
 
 def read(data: bytes, module: Module, options: Options) -> ObjectFile:
