@@ -1,11 +1,13 @@
 """Count the programs that still load once their barriers against the optimiser are taken out.
 
 A barrier is `barrier_var`, or an empty `asm` that passes a variable through a register, in a source
-file or in a header beside it. Only programs that load from clang as written are counted.
+file or in a header beside it. A file counts if one is left after preprocessing, and of its programs
+those that load from clang as written.
 """
 
 import argparse
 import re
+import subprocess
 import sys
 import tempfile
 from collections import Counter
@@ -39,6 +41,12 @@ def without_barriers(program: Program, folder: Path) -> Program | None:
     return replace(program, file=str(folder / program.path.name), flags=flags) if count else None
 
 
+def barriers_in(compiler: list[str], program: Program) -> int:
+    command = [*compiler, *program.flags, "-E", program.file]
+    done = subprocess.run(command, cwd=program.directory, capture_output=True, errors="replace")
+    return len(BARRIER.findall(done.stdout))
+
+
 def built(compiler: list[str], program: Program, folder: Path) -> ObjectFacts:
     build(compiler, program, folder / "object.o")
     return ObjectFacts((folder / "object.o").read_bytes())
@@ -46,7 +54,9 @@ def built(compiler: list[str], program: Program, folder: Path) -> ObjectFacts:
 
 def count(program: Program, options: argparse.Namespace, kernel: Verifier, folder: Path) -> Counter:
     bare = without_barriers(program, folder)
-    written = kernel.steps(built(options.clang, program, folder)).keys() if bare else set()
+    if not bare or barriers_in(options.clang, bare) == barriers_in(options.clang, program):
+        return Counter()
+    written = kernel.steps(built(options.clang, program, folder)).keys()
     if not written:
         return Counter()
     theirs = written & kernel.steps(built(options.clang, bare, folder)).keys()

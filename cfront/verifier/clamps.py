@@ -56,13 +56,15 @@ class KeptTests:
         if found is not None and found.read().opcode == "add":
             added = number_of(found.operands[1]) or 0
             return added > 0 and self.keep(found.operands[0], highest - added, at(found))
-        subject = found.operands[0] if found is not None and found.opcode == "zext" else index
-        for test in self._conditions.tests_of(subject, point):
+        tests = self._conditions.tests_of(index, point)
+        if found is not None and found.opcode == "zext":
+            tests += self._conditions.tests_of(found.operands[0], point)
+        for test in tests:
             limit = number_of(test.other)
             if limit is not None and test.predicate in ("ult", "ule") and self._is_free(test):
                 width = width_of(test.source.types[0])
                 if intervals.allowed(test.predicate, (limit, limit), width)[1] <= highest:
-                    self._kept[subject] = test
+                    self._kept[test.subject] = test
                     return True
         return False
 

@@ -268,9 +268,8 @@ def use_tested_packet_pointers(module: Module, definition: Definition) -> None:
     conditions = Conditions(function)
     for cast in function.all("inttoptr") if definition.contexts else []:
         users = function.users(cast.name) if is_packet(module, definition, cast.name) else []
-        elements = [
-            each for each in users if " i8, ptr " in each.text and has_index(function, each)
-        ]
+        users = [each for each in users if each.opcode == "getelementptr" and each.type == "i8"]
+        elements = [each for each in users if has_index(function, each)]
         tested = [each for each in elements if len(elements) > 1 and _is_compared(function, each)]
         for element in [each for each in elements if tested and each not in tested]:
             root, added = _less_constant(function, element.operands[1])

@@ -86,7 +86,7 @@ class SeenRanges(Ranges):
         for test in self.conditions.tests_of(value, point):
             is_open = self.function.plain(test.other) in self._open
             if not is_open and self._is_visible(test, width, point):
-                where = point if test.target is None else Point(test.target, 0)
+                where = point if test.target is None else at(test.target.instructions[0])
                 other = self.of(test.other, width, where)
                 sets.append(intervals.allowed(test.predicate, other, width))
         return intervals.narrowed(result, sets, width)
