@@ -13,6 +13,7 @@ Word = list[int]  # the lowest bit first
 FALSE: Final = 0
 TRUE: Final = 1
 _MOST_UNKNOWN_BITS: Final = 600  # also how deep `choose` recurses
+_MOST_DIVIDED_BITS: Final = 16
 _NODE_BITS: Final = 20
 _TOP_RANK: Final = 64
 
@@ -23,6 +24,11 @@ class TooLarge(Exception):
 
 def constant(number: int, width: int) -> Word:
     return [number >> index & 1 for index in range(width)]
+
+
+def _check_narrow(word: Word) -> None:
+    if len(word) - word.count(FALSE) > _MOST_DIVIDED_BITS:
+        raise TooLarge
 
 
 class Diagrams:
@@ -159,6 +165,24 @@ class Diagrams:
                 moved = (fill + word)[:width] if opcode == "shl" else (word + fill)[1 << index :]
                 word = self.select(amount[index], moved, word)
         return word
+
+    def divide(self, word: Word, divisor: int) -> tuple[Word, Word]:
+        """The unsigned quotient and remainder."""
+        _check_narrow(word)
+        size = divisor.bit_length() + 1
+        quotient, rest, number = list(word), constant(0, size), constant(divisor, size)
+        for index in range(len(word) - 1, -1, -1):
+            rest = [word[index], *rest[:-1]]
+            quotient[index] = self.compare("uge", rest, number)
+            rest = self.select(quotient[index], self.combine("sub", rest, number), rest)
+        return quotient, (rest + constant(0, len(word)))[: len(word)]
+
+    def ones(self, word: Word) -> Word:
+        _check_narrow(word)
+        count = zero = constant(0, len(word))
+        for bit in word:
+            count = count if bit == FALSE else self._sum(count, zero, bit)
+        return count
 
     def within(self, word: Word, low: int, high: int) -> int:
         """Whether it is one of the numbers from `low` to `high`, read modulo 2**width."""

@@ -1,8 +1,8 @@
 """The values that an integer has at some point, whatever form LLVM has given to its tests.
 
 The branches on the way there and the instructions behind them are worked out bit by bit. Whatever
-cannot be, such as a load, a quotient or a loop's counter, is an unknown within its interval. That
-takes a few milliseconds, so it is for when `Ranges` has not found enough.
+cannot be, such as a load, a wide quotient or a loop's counter, is an unknown within its interval.
+That takes a few milliseconds, so it is for when `Ranges` has not found enough.
 """
 
 from __future__ import annotations
@@ -14,10 +14,10 @@ from cfront.verifier.bits import FALSE, TRUE, Diagrams, TooLarge, Word, constant
 from cfront.verifier.code import BINARY, Block, Instruction
 from cfront.verifier.conditions import Point, at, comparison
 from cfront.verifier.intervals import Interval
-from cfront.verifier.ranges import CHOICES, DIVISIONS, MOST_WAYS, Ranges, operation
+from cfront.verifier.ranges import CHOICES, DIVISIONS, MOST_WAYS, SAME, Ranges, operation
 from cfront.verifier.syntax import number_of, width_of
 
-_FOLLOWED: Final = frozenset([*BINARY, *CHOICES, "usub.sat", "zext", "sext", "trunc", "freeze"])
+_FOLLOWED: Final = frozenset([*BINARY, *CHOICES, *SAME, *"usub.sat ctpop zext sext trunc".split()])
 _DEEPEST: Final = 32  # of the instructions behind a value
 _MOST_UNKNOWNS: Final = 6  # behind a value
 _MOST_RESTATING: Final = 4  # instructions between a value and the one that is tested for it
@@ -81,7 +81,7 @@ class ExactRanges(Ranges):
         behind = [value]
         for each in behind:
             found = function.definition(each)
-            is_step = found is not None and found.opcode not in ("phi", "select", "call")
+            is_step = found is not None and found.opcode not in ("phi", "select")
             for operand in self.inputs(each) if is_step and len(behind) <= _MOST_RESTATING else []:
                 behind += [function.plain(operand)] if operand[0] == "%" else []
         tests = [test for each in behind for test in self.conditions.tests_of(each, point)]
@@ -145,7 +145,9 @@ class ExactRanges(Ranges):
         if opcode == "phi":
             is_join = len(found.operands) <= MOST_WAYS and self.conditions.flow.is_join(found.block)
             return found.operands if is_join else []
-        is_followed = opcode == "select" or (opcode in _FOLLOWED and opcode not in DIVISIONS)
+        if opcode in DIVISIONS and (number_of(found.operands[1]) or 0) < 1:
+            return []
+        is_followed = opcode == "select" or opcode in _FOLLOWED
         return found.operands if is_followed and 0 < width_of(found.types[0]) <= 64 else []
 
     def sources(self, value: str, depth: int = 0) -> frozenset[str]:
@@ -205,6 +207,7 @@ class _Question:
         self.bits: Final = Diagrams()
         self._relevant: Final[set[str]] = set()
         self._words: Final[dict[str, Word]] = {}
+        self._twins: Final[dict[str, Word]] = {}
         self._unknowns: Final[list[str]] = []
         self._choices: Final[dict[Block, list[int]]] = {}  # for each entry but the last
 
@@ -237,7 +240,9 @@ class _Question:
         for fact in facts:
             given = bits.both(given, fact)
         given = bits.both(given, self._way(blocks, edges))
-        return known if given == FALSE else self._interval(word, given)
+        if given == FALSE:  # the point cannot be reached, so any interval is right
+            return next(iter(self._assumed.values()), known)
+        return self._interval(word, given)
 
     def _without_tests(self, value: str, width: int, known: Interval) -> Interval:
         return intervals.common(known, self._ranges.of_unknown(value, width, self._point), width)
@@ -349,8 +354,19 @@ class _Question:
                 ]
                 word = self._computed(found, operands)
             self._unknowns.extend([] if word else [value])
-            self._words[value] = word or self.bits.unknown(width)
+            self._words[value] = word or self._unknown(found, width)
         return self._words[value]
+
+    def _unknown(self, found: Instruction | None, width: int) -> Word:
+        """LLVM computes a loop's start anew, even if it has it already."""
+        if found is None or found.opcode not in BINARY:
+            return self.bits.unknown(width)
+        # What is known of a value holds for its twin only if both have been computed.
+        is_computed = self._flow.dominates(found.block, self._point.block)
+        key = " ".join([found.opcode, found.type, *found.operands]) if is_computed else found.name
+        if key not in self._twins:
+            self._twins[key] = self.bits.unknown(width)
+        return self._twins[key]
 
     def _computed(self, found: Instruction, operands: list[Word]) -> Word:
         """No bits if it is too much work."""
@@ -368,6 +384,13 @@ class _Question:
                 return bits.select(first[0], operands[1], operands[2])
             if opcode == "usub.sat":
                 return bits.combine("sub", bits.combine("umax", first, operands[1]), operands[1])
+            if opcode in ("sdiv", "srem"):
+                return []
+            if opcode in DIVISIONS:
+                quotient, rest = bits.divide(first, int(found.operands[1]))
+                return quotient if opcode == "udiv" else rest
+            if opcode == "ctpop":
+                return bits.ones(first)
             if len(operands) == 2:
                 return bits.combine(opcode, first, operands[1])
         except TooLarge:

@@ -8,13 +8,12 @@ from cfront.verifier.addresses import (
     Address,
     accessed,
     final_uses,
-    has_index,
     relocation_in,
     repeat,
 )
 from cfront.verifier.code import Function, Instruction
 from cfront.verifier.conditions import Conditions, at, joins, point_of
-from cfront.verifier.kinds import is_address, is_packet
+from cfront.verifier.kinds import is_address
 from cfront.verifier.module import Definition, Module
 from cfront.verifier.syntax import between, number_of, width_of
 from cfront.verifier.writer import Use, before, define_as, give_own_block
@@ -257,38 +256,6 @@ def keep_packet_pointers_whole(module: Module, definition: Definition) -> None:
             out = before(function, each)
             difference = out.hidden("i64", out.compute(f"sub i64 {left}, {right}"))
             define_as(function, each, "i32", out.resize(difference, 64, 32))
-
-
-def use_tested_packet_pointers(module: Module, definition: Definition) -> None:
-    """A packet's test holds only for pointers that are made from the tested one.
-
-    Of `(data + (x - 1))[1]`, LLVM makes `data[x]`.
-    """
-    function = definition.code
-    conditions = Conditions(function)
-    for cast in function.all("inttoptr") if definition.contexts else []:
-        users = function.users(cast.name) if is_packet(module, definition, cast.name) else []
-        users = [each for each in users if each.opcode == "getelementptr" and each.type == "i8"]
-        elements = [each for each in users if has_index(function, each)]
-        tested = [each for each in elements if len(elements) > 1 and _is_compared(function, each)]
-        for element in [each for each in elements if tested and each not in tested]:
-            root, added = _less_constant(function, element.operands[1])
-            for model in tested:
-                other_root, other_added = _less_constant(function, model.operands[1])
-                is_apart = root == other_root and model.block is not element.block
-                if is_apart and conditions.flow.dominates(model.block, element.block):
-                    moved = f"getelementptr i8, ptr {model.name}, i64 {added - other_added}"
-                    function.edit(element).text = f"  {element.name} = {moved}{element.location}"
-
-
-def _is_compared(function: Function, element: Instruction) -> bool:
-    return any([use.instruction.opcode == "icmp" for use, _ in final_uses(function, element.name)])
-
-
-def _less_constant(function: Function, value: str) -> tuple[str, int]:
-    found = function.definition(value)
-    added = number_of(found.operands[1]) if found and found.opcode == "add" else None
-    return (found.operands[0], added) if found and added is not None else (value, 0)
 
 
 def _is_saved(

@@ -14,6 +14,7 @@ from cfront.verifier.syntax import between, number_of, split, value_in, width_of
 
 DIVISIONS: Final = ("udiv", "sdiv", "urem", "srem")
 CHOICES: Final = ("umin", "umax", "smin", "smax")
+SAME: Final = ("freeze", "bitcast")
 MOST_WAYS: Final = 32  # of a `phi`
 _DEEPEST: Final = 14
 _FARTHEST: Final = 1 << 29
@@ -108,7 +109,7 @@ class Ranges:
             return intervals.hull(ways, width)
         if opcode == "phi":
             return self._of_phi(found, width)
-        if opcode == "freeze":
+        if opcode in SAME and found.types[0] == found.type:
             return self.of(operands[0], width, point)
         if opcode == "load":
             reference = between(found.text, ", !range ", ",")

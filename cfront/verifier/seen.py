@@ -14,7 +14,7 @@ from cfront.verifier.code import BINARY, Block, Instruction
 from cfront.verifier.conditions import Conditions, Point, Test, at, point_of
 from cfront.verifier.intervals import Interval
 from cfront.verifier.module import Definition, Module
-from cfront.verifier.ranges import CHOICES, DIVISIONS, MOST_WAYS, Ranges, operation
+from cfront.verifier.ranges import CHOICES, DIVISIONS, MOST_WAYS, SAME, Ranges, operation
 from cfront.verifier.syntax import width_of
 from cfront.verifier.writer import Use
 
@@ -137,7 +137,7 @@ class SeenRanges(Ranges):
             low, high = intervals.changed(opcode, self.of(operands[0], old, point), old, width)
             is_masked = opcode == "zext" and old < 32 and not self.is_extended(operands[0])
             return 0 if is_masked else low, high
-        if opcode == "freeze":
+        if opcode in SAME and found.types[0] == found.type:
             return self.of(operands[0], width, point)
         if opcode != "select" and (opcode != "phi" or len(operands) > MOST_WAYS):
             return intervals.full(width)

@@ -101,3 +101,14 @@ def test_the_bits_of_a_result_are_exact(name):
         expected = compare(name, a, b, WIDTH) if is_test else OPERATIONS[name](a, b)
         found = {diagrams.extreme(result, given, is_highest) for is_highest in (False, True)}
         assert expected is None or found == {expected % SIZE}, (a, b)
+
+
+def test_a_quotient_a_remainder_and_a_count_of_ones_are_exact():
+    diagrams = Diagrams()
+    diagrams.allow(1 << 18)
+    word = diagrams.unknown(WIDTH)
+    for number, divisor in itertools.product(range(SIZE), range(1, SIZE)):
+        given = diagrams.within(word, number, number)
+        results = [*diagrams.divide(word, divisor), diagrams.ones(word)]
+        found = [diagrams.extreme(each, given, True) for each in results]
+        assert found == [*divmod(number, divisor), number.bit_count()]

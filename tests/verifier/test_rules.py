@@ -99,6 +99,12 @@ REFUSED_WITHOUT_RULES = {
             u64 n = saved[0] - 1;
             u8 *at = (u8 *)(long)ctx->data + n;
             return n < 100 && at + 2 <= (u8 *)(long)ctx->data_end ? at[1] : 0; }""",
+    "packet index less a constant": """struct xdp_md { u32 data, data_end; };
+        SEC("xdp") int f(struct xdp_md *ctx) {
+            u64 n = saved[0] - 3;
+            if (n < 55 || n > 100) return 0;
+            u8 *at = (u8 *)(long)ctx->data + n;
+            return at + 2 <= (u8 *)(long)ctx->data_end ? at[1] : 0; }""",
     "table of records": """
         static const struct { int id; const char *name; } kinds[] = { {1, "a"}, {2}, {3, "c"} };
         SEC("tc") int f(void *skb) {
