@@ -101,8 +101,8 @@ REFUSED_WITHOUT_RULES = {
             return n < 100 && at + 2 <= (u8 *)(long)ctx->data_end ? at[1] : 0; }""",
     "packet index less a constant": """struct xdp_md { u32 data, data_end; };
         SEC("xdp") int f(struct xdp_md *ctx) {
-            u64 n = saved[0] - 3;
-            if (n < 55 || n > 100) return 0;
+            u32 n = which - 3;
+            if (n - 73 > 6) return 0;
             u8 *at = (u8 *)(long)ctx->data + n;
             return at + 2 <= (u8 *)(long)ctx->data_end ? at[1] : 0; }""",
     "table of records": """
