@@ -187,6 +187,7 @@ void fill_0(char *base) {{ {stores} }}
         return name
 
     def link(self, head, body):
+        self.out_of_sight.add("initializer")
         self.text += f"{head};\n"
         self.linked += f"{head} {{ {body} }}\n"
 
@@ -220,10 +221,11 @@ void fill_0(char *base) {{ {stores} }}
         self.lines.append(f"{type} *{name} = LOOKUP({map}, 0); if (!{name}) return -2;")
 
     def copy_bytes(self, to, size, source):
-        """As bpf_probe_read_kernel, which needs CAP_PERFMON, or as memcpy."""
-        if self.has_perfmon and self.rng.random() < 0.6:
+        """With bpf_probe_read_kernel or in C. The two ranges must be the same or apart."""
+        chance = self.rng.random()
+        if self.has_perfmon and chance < 0.6:
             return f"PROBE({to}, {size}, {source});"
-        return f"__builtin_memmove({to}, {source}, {size});"
+        return f"__builtin_{'memcpy' if chance < 0.9 else 'memmove'}({to}, {source}, {size});"
 
     def read(self, record, place):
         self.lines.append(f"SEE({place}.{self.leaf(record).path});")

@@ -57,6 +57,19 @@ def run_of_members(it):
     it.lines += [form, it.choose("", f"SEE({place}.{RUN[1]});")]
 
 
+def array_member(it):
+    if not it.records.find("outer", "name"):
+        return write(it)
+    array = f"{it.place('outer')}.name"
+    form = it.choose(
+        f"for (int n = 0; n < 3; n++) {array}[n] = n + 1;",
+        f"for (int n = 0; n < 3; n++) SEE({array}[n]);",
+        f"{{ char text[3]; {it.copy_bytes('text', 3, array)} SEE(text[2]); }}",
+        f'__builtin_memcpy({array}, "ab", 3);',
+    )
+    it.lines += [form, f"SEE({array}[{it.one}]);"]
+
+
 def guarded(it):
     record, is_new = it.record(), it.fresh("test")
     use = f"{it.place(record)}.{it.leaf(record, ['optional']).path}"
@@ -205,7 +218,8 @@ def filled_array(it):
         it.copy_bytes(f"&{array}[n]", "sizeof(struct inner)", f"&{source}[n]"),
         f"FILL(&{array}[n], sizeof(struct inner), {offset} + n * KERNEL_SIZE(struct inner));",
     )
-    it.lines.append(f"struct inner *{name} = {array};")
+    clear = it.choose("", f" __builtin_memset({array}, 0, sizeof {array});")
+    it.lines.append(f"struct inner *{name} = {array};{clear}")
     if it.rng.random() < 0.5:
         it.lines.append(f"for (int n = 0; n < 2; n++) {each}")
     else:
@@ -221,6 +235,7 @@ def byte_buffer(it):
     buffer = it.storage(it.choose("char", "unsigned char"), f"[{size}]")
     fill = f"FILL({buffer}, sizeof {buffer}, {OFFSETS['inner']});"
     it.declare("inner", f"(*{name})", fill, f"struct inner *{name} = (void *){buffer};")
+    it.out_of_sight.add("stride" if is_roomy else "room")
     if is_roomy:
         it.declare("inner", it.element(name))
 
@@ -364,6 +379,15 @@ def pointer(it):
     it.declare(record, f"(*{name})", f"struct {record} *{name} = {form}")
 
 
+def read_by_offset(it):
+    """A reader that the compiler cannot connect with the member, as user space would be."""
+    record = it.record()
+    leaf, place = it.leaf(record, ["plain"]), it.place(record)
+    address = f"(char *)&{place} + OFFSET(struct {record}, {leaf.path})"
+    it.lines.append(f"FENCE; SEE(*({leaf.member.type} *)({address}));")
+    it.out_of_sight.add("initializer")
+
+
 def container(it):
     name, member = it.fresh("r"), f"(char *)&{it.place('outer')}.in"
     line = f"struct outer *{name} = (void *)({member} - OFFSET(struct outer, in));"
@@ -378,6 +402,9 @@ def _local(it, record):
     name = it.fresh("v")
     value = it.braces(record) if it.rng.random() < 0.4 else it.value(record)
     it.declare(record, name, f"struct {record} {name} = {value};")
+    if it.rng.random() < 0.3:
+        leaf = it.leaf(record)
+        it.lines.append(f"{name}.{leaf.path} = {it.number(leaf.member)};")
     return name
 
 
@@ -386,9 +413,19 @@ def _perhaps(it):
 
 
 STEPS = (
-    *(read, write, write, member_address, run_of_members, run_of_members, guarded, guarded),
+    *(
+        read,
+        write,
+        write,
+        member_address,
+        array_member,
+        run_of_members,
+        run_of_members,
+        guarded,
+        guarded,
+    ),
     *(local, local, local, assign, assign, swap, holder, holder, global_variable, global_variable),
     *(constant_table, cleared, flexible_array, filled, filled, filled_array, byte_buffer),
     *(map_value, map_key, event, by_address, by_address, by_value, out_parameter, out_parameter),
-    *(callback, bystander, loop, pointer, container, fence),
+    *(callback, bystander, loop, pointer, read_by_offset, container, fence),
 )
