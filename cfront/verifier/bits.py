@@ -187,6 +187,8 @@ class Diagrams:
     def within(self, word: Word, low: int, high: int) -> int:
         """Whether it is one of the numbers from `low` to `high`, read modulo 2**width."""
         width = len(word)
+        if high - low >= (1 << width) - 1:
+            return TRUE
         above = self.compare("uge", word, constant(low, width))
         below = self.compare("ule", word, constant(high, width))
         wraps = high % (1 << width) < low % (1 << width)

@@ -12,7 +12,7 @@ from cfront.verifier import intervals
 from cfront.verifier.addresses import Address, accessed, final_uses, has_index, repeat, step_to
 from cfront.verifier.clamps import KeptTests, clamp
 from cfront.verifier.code import Block, Function, Instruction
-from cfront.verifier.conditions import Conditions, Point, at, point_of
+from cfront.verifier.conditions import Point, at, point_of
 from cfront.verifier.exact import ExactRanges
 from cfront.verifier.intervals import Interval
 from cfront.verifier.module import Definition, Module
@@ -140,11 +140,11 @@ class _Bounds:
     def __init__(self, module: Module, definition: Definition) -> None:
         self._module: Final = module
         self._function: Final = definition.code
-        self._conditions: Final = Conditions(definition.code)
-        self._quick: Final = Ranges(module, definition, self._conditions)
+        self._conditions: Final = definition.conditions
+        self._quick: Final = Ranges(module, definition)
         self._exact: Final = ExactRanges(self._quick, is_eager=False)
         self._eager: Final = ExactRanges(self._quick, is_eager=True)
-        self._seen: Final = SeenRanges(module, definition, self._conditions)
+        self._seen: Final = SeenRanges(module, definition)
         self._rooms: Final = Rooms(self._quick, self._seen)
         self._counters: Final[set[Instruction]] = set()
         self._clamped: Final[dict[tuple[str, Interval], list[tuple[Instruction, str]]]] = {}

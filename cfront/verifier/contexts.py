@@ -19,7 +19,7 @@ from cfront.verifier.addresses import (
     step_to,
 )
 from cfront.verifier.code import BINARY, Instruction
-from cfront.verifier.conditions import Conditions, at
+from cfront.verifier.conditions import at
 from cfront.verifier.exact import ExactRanges
 from cfront.verifier.kinds import is_from_kernel, is_kernel_object
 from cfront.verifier.module import Definition, Module
@@ -76,10 +76,10 @@ class _Choices:
         self._module: Final = module
         self._definition: Final = definition
         self._function: Final = definition.code
-        self._conditions: Final = Conditions(definition.code)
-        self._quick: Final = Ranges(module, definition, self._conditions)
+        self._conditions: Final = definition.conditions
+        self._quick: Final = Ranges(module, definition)
         self._exact: Final = ExactRanges(self._quick, is_eager=True)
-        self._seen: Final = SeenRanges(module, definition, self._conditions)
+        self._seen: Final = SeenRanges(module, definition)
         self._bases: Final[dict[tuple[str, str], int]] = {("", ""): 0}
         self._places: Final[dict[str, list[Place] | None]] = {}
         self._tags: Final[dict[str, str]] = {}

@@ -22,18 +22,19 @@ _DEEPEST: Final = 32  # of the instructions behind a value
 _MOST_UNKNOWNS: Final = 6  # behind a value
 _MOST_RESTATING: Final = 4  # instructions between a value and the one that is tested for it
 _MOST_NESTED: Final = 3  # questions about the operands of an unknown
+_SIZES: Final = (9, 17, 31)  # in bits, of the answers that are tried
 _NEAR_BLOCKS: Final = 64  # whose branches count although they are not on every way
 _FAR_BLOCKS: Final = 256
 _WORK_FOR_A_STEP: Final = 12_000
 _WORK_FOR_A_QUESTION: Final = 50_000
-_WORK_FOR_A_FUNCTION: Final = 400_000
+_WORK_FOR_A_FUNCTION: Final = 300_000
 
 
 class ExactRanges(Ranges):
     """Unless it `is_eager`, it only looks further where a test is out of the reach of `quick`."""
 
     def __init__(self, quick: Ranges, is_eager: bool) -> None:
-        super().__init__(quick.module, quick.definition, quick.conditions)
+        super().__init__(quick.module, quick.definition)
         self.quick: Final = quick
         self._is_eager: Final = is_eager
         self._inputs: Final[dict[str, list[str]]] = {}
@@ -41,7 +42,7 @@ class ExactRanges(Ranges):
         self._compared: Final[dict[str, list[str]]] = {}
         self._open_unknowns: Final[set[str]] = set()
         self._nested = 0
-        self._work = 0
+        self._work_left = _WORK_FOR_A_FUNCTION
 
     def _found(self, value: str, width: int, point: Point) -> Interval:
         known = self.quick.of(value, width, point)
@@ -65,12 +66,12 @@ class ExactRanges(Ranges):
     def _solved(
         self, value: str, known: Interval, width: int, point: Point, assumed: dict[str, Interval]
     ) -> Interval:
-        if self._nested >= _MOST_NESTED or self._work > _WORK_FOR_A_FUNCTION or not 0 < width <= 64:
+        if self._nested >= _MOST_NESTED or self._work_left < 0 or not 0 < width <= 64:
             return known
         self._nested += 1
         question = _Question(self, point, assumed)
         known = question.answer(value, width, known)
-        self._work += question.bits.work
+        self._work_left -= question.bits.work
         self._nested -= 1
         return known
 
@@ -242,7 +243,7 @@ class _Question:
         given = bits.both(given, self._way(blocks, edges))
         if given == FALSE:  # the point cannot be reached, so any interval is right
             return next(iter(self._assumed.values()), known)
-        return self._interval(word, given)
+        return self._interval(word, given, known)
 
     def _without_tests(self, value: str, width: int, known: Interval) -> Interval:
         return intervals.common(known, self._ranges.of_unknown(value, width, self._point), width)
@@ -408,12 +409,20 @@ class _Question:
             result = bits.select(choice, way, result)
         return result
 
-    def _interval(self, word: Word, given: int) -> Interval:
-        """The narrower of the signed and the unsigned one."""
-        bits, half = self.bits, 1 << len(word) - 1
+    def _interval(self, word: Word, given: int, known: Interval) -> Interval:
+        """Only a small number can be an index or a size, and the work grows with its bits."""
+        bits = self.bits
+        for size in [each for each in _SIZES if each < len(word)]:
+            is_small = bits.within(word, -(1 << size - 1), (1 << size - 1) - 1)
+            if bits.choose(is_small, FALSE, given) == FALSE:
+                return self._signed(word[:size], given)
+        if len(word) > _SIZES[-1]:
+            return known
         plain = bits.extreme(word, given, False), bits.extreme(word, given, True)
-        if plain[1] < half or plain[0] >= half:
-            return plain
-        word = [*word[:-1], bits.opposite(word[-1])]
-        signed = bits.extreme(word, given, False) - half, bits.extreme(word, given, True) - half
+        signed = self._signed(word, given)
         return signed if intervals.span(signed) <= intervals.span(plain) else plain
+
+    def _signed(self, word: Word, given: int) -> Interval:
+        bits, half = self.bits, 1 << len(word) - 1
+        word = [*word[:-1], bits.opposite(word[-1])]
+        return bits.extreme(word, given, False) - half, bits.extreme(word, given, True) - half

@@ -8,9 +8,14 @@ from cfront.verifier.code import Block, Function
 
 
 def successors(function: Function, block: Block) -> list[Block]:
-    pieces = function.lines[block.instructions[-1].line].split("label %")[1:]
-    labels = {"%" + piece.partition(" ")[0].rstrip(",]"): None for piece in pieces}
-    return [function.blocks[label] for label in labels]
+    text = function.lines[block.instructions[-1].line]
+    found: dict[Block, None] = {}
+    start = text.find("label %")
+    while start >= 0:
+        end = text.find(" ", start + 7)
+        found[function.blocks[text[start + 6 : len(text) if end < 0 else end].rstrip(",]")]] = None
+        start = -1 if end < 0 else text.find("label %", end)
+    return list(found)
 
 
 class Flow:
@@ -31,14 +36,7 @@ class Flow:
         self._entries: Final[dict[Block, list[Block]]] = {}
         self._find_parents(order)
         self._number_tree(order)
-        # Whether a jump leads into the middle of some loop.
-        self._is_tangled: Final = any(
-            [
-                self._rank[each] <= self._rank[block]
-                for block in order
-                for each in self.entries(block)
-            ]
-        )
+        self._is_tangled: bool | None = None
 
     def dominates(self, upper: Block, lower: Block) -> bool:
         distance = self._first.get(lower, -1) - self._first.get(upper, 0)
@@ -53,9 +51,11 @@ class Flow:
 
     def is_join(self, block: Block) -> bool:
         """Whether it is reached, and a loop can come back to it only past its dominator."""
-        return not self._is_tangled and 0 < len(self.entries(block)) == len(
-            self.predecessors[block]
-        )
+        if self._is_tangled is None:  # by a jump into the middle of some loop
+            rank = self._rank
+            self._is_tangled = any([rank[way] <= rank[b] for b in rank for way in self.entries(b)])
+        is_reached = 0 < len(self.entries(block)) == len(self.predecessors[block])
+        return is_reached and not self._is_tangled
 
     def in_order(self, blocks: set[Block]) -> list[Block]:
         """Those that are reached, each after its entries."""

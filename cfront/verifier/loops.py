@@ -11,7 +11,7 @@ from typing import Final
 from cfront.verifier import intervals
 from cfront.verifier.addresses import RELOCATION
 from cfront.verifier.code import CASTS, Block, Function, Instruction
-from cfront.verifier.conditions import Conditions, at
+from cfront.verifier.conditions import at
 from cfront.verifier.flow import Flow
 from cfront.verifier.module import Definition, Module
 from cfront.verifier.ranges import Ranges
@@ -27,11 +27,7 @@ _LONGEST_STEP: Final = 8  # instructions from a counter to its next value
 
 def keep_counters(module: Module, definition: Definition) -> None:
     function = definition.code
-    conditions = Conditions(function)
-    ranges, actual = (
-        SeenRanges(module, definition, conditions),
-        Ranges(module, definition, conditions),
-    )
+    ranges, actual = SeenRanges(module, definition), Ranges(module, definition)
     for phi in function.all("phi"):
         steps = [Use(phi, n) for n, each in enumerate(phi.read().operands) if each[0] == "%"]
         steps = [step for step in steps if _is_step(function, phi, step.value)]
@@ -49,7 +45,7 @@ def has_guarded_address(definition: Definition) -> bool:
     function = definition.code
     addresses = [each for each in function.all("load") if RELOCATION in each.text]
     addresses += [each for each in function.all("getelementptr") if each.name.startswith("%kept.")]
-    looping = _looping_blocks(Flow(function)) if addresses else set()
+    looping = _looping_blocks(definition.conditions.flow) if addresses else set()
     return any([each.block in looping for each in addresses])
 
 

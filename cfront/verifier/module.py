@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from cfront.verifier.code import Function, Instruction
+from cfront.verifier.conditions import Conditions
 from cfront.verifier.options import VALUE_SIZE_MARK
 from cfront.verifier.syntax import between, opening_of, split, type_in, value_in, width_of
 
@@ -31,6 +32,7 @@ class Definition:
         self.text = text
         self.is_changed = False
         self._code: Function | None = None
+        self._conditions: Conditions | None = None
         self._names = 0
 
     @property
@@ -39,11 +41,18 @@ class Definition:
             self._code = Function(self.text, self._names)
         return self._code
 
+    @property
+    def conditions(self) -> Conditions:
+        """The rules share them, until one has edited the code."""
+        if self._conditions is None:
+            self._conditions = Conditions(self.code)
+        return self._conditions
+
     def apply_edits(self) -> None:
         """Replaces `code`, if it has been edited."""
         if self._code is not None and self._code.edited:
             self.text, self._names = self._code.render(), self._code.names
-            self._code, self.is_changed = None, True
+            self._code, self._conditions, self.is_changed = None, None, True
 
 
 class Variable:
@@ -68,6 +77,8 @@ class Module:
         self.functions: Final[dict[str, Definition]] = {}
         self.added: Final[dict[str, None]] = {}  # lines for the end of the module
         self.tables: Final[dict[str, dict[int, str]]] = {}  # the addresses in each, by offset
+        self._layouts: Final[dict[str, tuple[int, int]]] = {}
+        self._variables: Final[dict[str, Variable]] = {}
         self._nodes: Final[dict[str, str]] = {}
         self._after: Final[list[str]] = []  # what follows each function
         for piece in pieces[1:]:
@@ -88,8 +99,9 @@ class Module:
         return "\n".join([*parts, *self.added, ""])
 
     def variable(self, name: str) -> Variable | None:
-        line = self._lines.get(name)
-        return None if line is None else Variable(line)
+        if name not in self._variables and name in self._lines:
+            self._variables[name] = Variable(self._lines[name])
+        return self._variables.get(name)
 
     def variables_with(self, text: str) -> list[str]:
         return [name for name, line in self._lines.items() if name[0] == "@" and text in line]
@@ -135,7 +147,11 @@ class Module:
 
     def _layout(self, type: str) -> tuple[int, int]:
         """The size and the alignment."""
-        type = self._body(type)
+        if type not in self._layouts:
+            self._layouts[type] = self._lay_out(self._body(type))
+        return self._layouts[type]
+
+    def _lay_out(self, type: str) -> tuple[int, int]:
         if type.startswith(("{", "<{")):
             members = self.members(type)
             layouts = [self._layout(member) for _, member in members]

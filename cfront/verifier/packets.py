@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from cfront.verifier.addresses import Address, accessed, final_uses, has_index
 from cfront.verifier.code import Function, Instruction
-from cfront.verifier.conditions import Conditions
 from cfront.verifier.kinds import is_packet
 from cfront.verifier.module import Definition, Module
 from cfront.verifier.syntax import number_of
@@ -17,7 +16,7 @@ def use_tested_pointers(module: Module, definition: Definition) -> None:
     Of `(data + (x - 1))[1]`, LLVM makes `data[x]`.
     """
     function = definition.code
-    conditions = Conditions(function)
+    conditions = definition.conditions
     elements = _packet_elements(module, definition)
     tested = [each for each in elements if len(elements) > 1 and _is_compared(function, each)]
     for element in [each for each in elements if tested and each not in tested]:

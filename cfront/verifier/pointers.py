@@ -12,7 +12,7 @@ from cfront.verifier.addresses import (
     repeat,
 )
 from cfront.verifier.code import Function, Instruction
-from cfront.verifier.conditions import Conditions, at, joins, point_of
+from cfront.verifier.conditions import at, joins, point_of
 from cfront.verifier.kinds import is_address
 from cfront.verifier.module import Definition, Module
 from cfront.verifier.syntax import between, number_of, width_of
@@ -37,7 +37,7 @@ def _early_offsets(module: Module, definition: Definition) -> list[tuple[Use, li
     ]
     if not elements:
         return []
-    conditions = Conditions(function)
+    conditions = definition.conditions
     return [
         (use, [element, *chain])
         for base, element in elements

@@ -6,7 +6,7 @@ from typing import Final
 
 from cfront.verifier import intervals
 from cfront.verifier.code import BINARY, Function, Instruction
-from cfront.verifier.conditions import Conditions, Point, leaving
+from cfront.verifier.conditions import Point, leaving
 from cfront.verifier.intervals import Interval
 from cfront.verifier.module import Definition, Module
 from cfront.verifier.switches import table_entries
@@ -38,11 +38,11 @@ def step_of(function: Function, counter: Instruction) -> Instruction | None:
 class Ranges:
     """Never too narrow, since code relies on them."""
 
-    def __init__(self, module: Module, definition: Definition, conditions: Conditions) -> None:
+    def __init__(self, module: Module, definition: Definition) -> None:
         self.module: Final = module
         self.definition: Final = definition
         self.function: Final = definition.code
-        self.conditions: Final = conditions
+        self.conditions: Final = definition.conditions
         self._known: Final[dict[tuple[str, int], Interval]] = {}
         self._phis: Final[dict[Instruction, Interval]] = {}
         self._open: Final[set[str]] = set()

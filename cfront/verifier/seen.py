@@ -11,7 +11,7 @@ from typing import Final
 from cfront.verifier import intervals
 from cfront.verifier.addresses import Address, relocation_in
 from cfront.verifier.code import BINARY, Block, Instruction
-from cfront.verifier.conditions import Conditions, Point, Test, at, point_of
+from cfront.verifier.conditions import Point, Test, at, point_of
 from cfront.verifier.intervals import Interval
 from cfront.verifier.module import Definition, Module
 from cfront.verifier.ranges import CHOICES, DIVISIONS, MOST_WAYS, SAME, Ranges, operation
@@ -23,8 +23,8 @@ _NO_CALL: Final = 1 << 40
 
 
 class SeenRanges(Ranges):
-    def __init__(self, module: Module, definition: Definition, conditions: Conditions) -> None:
-        super().__init__(module, definition, conditions)
+    def __init__(self, module: Module, definition: Definition) -> None:
+        super().__init__(module, definition)
         self._at_definition: Final[dict[str, Interval]] = {}
         self._first_calls: Final[dict[Block, int]] = {}
 

@@ -6,7 +6,7 @@ from support.safe_c.arithmetic import NUMBERS, operands_in_a_run, random_functio
 
 import cfront
 from cfront.verifier import intervals
-from cfront.verifier.conditions import Conditions, point_of
+from cfront.verifier.conditions import point_of
 from cfront.verifier.exact import ExactRanges
 from cfront.verifier.module import Module
 from cfront.verifier.ranges import Ranges
@@ -21,7 +21,7 @@ def check_ranges(seed: int, functions: int) -> int:
     module = Module(cfront.compile(source, flags=flags).optimized_ir, "v4")
     narrower = 0
     for definition in module.functions.values():
-        quick = Ranges(module, definition, Conditions(definition.code))
+        quick = Ranges(module, definition)
         met = {}
         for _ in range(60):
             arguments = [
