@@ -42,4 +42,4 @@ def check_ranges(seed: int, functions: int) -> int:
 
 
 def test_each_value_is_in_its_range():
-    assert check_ranges(1, 2) > 0
+    assert check_ranges(2, 3) > 0
