@@ -131,7 +131,9 @@ class SeenRanges(Ranges):
             if opcode in CHOICES and not self._is_compared_in_place(found, opcode, width):
                 return intervals.union(left, right, width)
             low, high = intervals.combined(opcode, left, right, width)
-            return 0 if opcode == "lshr" else low, high  # which may become part of a mask
+            if opcode == "lshr":  # with a scale it becomes a shorter shift and a mask
+                return 0, high + 1 if high & high + 1 else high
+            return low, high
         if opcode in ("zext", "sext", "trunc"):
             old = width_of(found.types[0])
             low, high = intervals.changed(opcode, self.of(operands[0], old, point), old, width)

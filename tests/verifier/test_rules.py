@@ -105,6 +105,11 @@ REFUSED_WITHOUT_RULES = {
             if (n - 73 > 6) return 0;
             u8 *at = (u8 *)(long)ctx->data + n;
             return at + 2 <= (u8 *)(long)ctx->data_end ? at[1] : 0; }""",
+    "test from before a shift": """unsigned short shorts[5] SEC(".data.shorts");
+        SEC("tc") int f(void *skb) {
+            short n = saved[0] >> 61;
+            switch (n) { case 0 ... 4: return shorts[n]; }
+            return 0; }""",
     "table of records": """
         static const struct { int id; const char *name; } kinds[] = { {1, "a"}, {2}, {3, "c"} };
         SEC("tc") int f(void *skb) {
