@@ -156,11 +156,13 @@ class _Bounds:
         ends = final_uses(function, element.name)
         reaching = [(use, chain) for use, chain in ends if _reaches_memory(use)]
         for index in step.indices if step is not None and reaching else []:
+            is_hidden = False
             if not self._seen.is_counted(index[0]):
                 # What a packet's test proves holds only for the very pointer that was tested.
                 is_compared = any([use.instruction.opcode == "icmp" for use, _ in ends])
-                self._of_index(element, index, reaching, is_compared)
-            if self._may_be_rearranged(element, index):
+                is_hidden = self._of_index(element, index, reaching, is_compared)
+                _add_before_next_test(function, element, index[0])
+            if not is_hidden and self._may_be_rearranged(element, index):
                 hidden = before(function, element).hidden("i64", index[0])
                 function.edit(element).replace(index[0], hidden)
 
@@ -170,7 +172,8 @@ class _Bounds:
         scaled: tuple[str, int],
         ends: list[tuple[Use, list[Instruction]]],
         is_compared: bool,
-    ) -> None:
+    ) -> bool:
+        """Gives whether the element now has an index that LLVM knows nothing of."""
         function, index, point = self._function, scaled[0], at(element)
         rooms = [self._rooms.of_index(scaled, use) for use, _ in ends]
         seen = self._seen.of(index, 64, point)
@@ -179,6 +182,7 @@ class _Bounds:
             if missed[0] or not self.kept_tests.keep(index, max(missed[1], room[1]), point):
                 function.edit(element).replace(index, self._clamp(element, index, 64, missed))
             seen = missed
+        is_hidden = missed is not None
         # LLVM may have made the address before a test.
         for (use, chain), room in [] if is_compared else zip(ends, rooms, strict=True):
             later = point_of(function, use)
@@ -187,13 +191,12 @@ class _Bounds:
                 out = use.writer(function)
                 clamped = clamp(self._module, out, index, 64, missed)
                 use.set(function, repeat(out, [element, *chain], {index: clamped}))
+        return is_hidden
 
     def _may_be_rearranged(self, element: Instruction, scaled: tuple[str, int]) -> bool:
         """LLVM's code generator makes `(p - x) + 4` of `p + (4 - x)`, and an OR of a sum that
         cannot carry."""
         function, (index, scale) = self._function, scaled
-        if f" {index}," not in element.text + ",":
-            return False  # it has been clamped
         local = function.definition(Address(self._module, function, element.name).base)
         if local is not None and local.opcode == "alloca":
             highest = intervals.unsigned(self._quick.of(index, 64, at(element)), 64)[1]
@@ -333,6 +336,23 @@ class _Bounds:
         clamped = clamp(self._module, before(self._function, place), value, width, bounds)
         earlier.append((place, clamped))
         return clamped
+
+
+def _add_before_next_test(function: Function, element: Instruction, index: str) -> None:
+    """Linux 6.12 ties `index + 1` to `index`, and a test of the one can spoil the other's bounds.
+
+    So the address is made before a `select` that follows it, which the scheduler would put first.
+    """
+    for step in function.users(index):
+        is_next = step.opcode == "add" and step.block is element.block and step.line > element.line
+        tests = function.users(step.name) if is_next and number_of(step.operands[1]) else []
+        choices = [
+            each for test in tests if test.opcode == "icmp" for each in function.users(test.name)
+        ]
+        if any([each.opcode == "select" for each in choices]):
+            out = before(function, step)
+            out.emit(f'call void asm sideeffect "", "r"(ptr {element.name})')
+            step.replace(index, out.hidden("i64", index))
 
 
 def _is_reversed(function: Function, index: str) -> bool:

@@ -296,6 +296,17 @@ def test_a_bound_costs_no_second_test(use, old_runner):
     assert old_runner.load(build(text, "-mcpu=v2")).loaded
 
 
+def test_an_index_is_added_before_its_successor_is_tested(runner):
+    text = """SEC("tc") int f(void *skb) {
+        u64 a = saved[0], b = saved[1], n = a > b || b > 11 ? 0 : b - a, sum = 1;
+        u8 local[12] = {};
+        load_bytes(skb, 20, local, 12);
+        for (int i = 0; i < 3; i++, n++) n = n < 12 ? n : 0, sum = sum * 3 + local[n];
+        return sum; }"""
+    assert runner.run(build(text, "-mcpu=v1"), "f") == 27
+    assert not runner.load(build(text, "-mcpu=v1", "-fno-verifier-rules")).loaded
+
+
 def test_the_minimum_of_a_16_bit_value_loads_on_an_old_kernel(old_runner):
     text = """unsigned short length;
         u8 bytes[300] SEC(".data.bytes");
