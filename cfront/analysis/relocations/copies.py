@@ -21,8 +21,9 @@ def plan_transfer(planning: Planning, target: Expr, value: Expr, nearby: set[Fie
     if value not in planning.flow.in_place:
         _note(planning, value, _copy(planning, target, value, nearby))
     elif not cell.is_local:
-        braces = nodes.literal_braces(value) or value
-        _note(planning, braces, _braces(planning, target, braces, nearby))
+        _note(
+            planning, nodes.literal_braces(value) or value, _braces(planning, target, value, nearby)
+        )
     else:
         for path, leaf in shapes.leaves(planning.records, value, ()):
             if planning.records.holds(leaf.type):
@@ -91,7 +92,7 @@ def _braces(planning: Planning, target: Expr, braces: Expr, nearby: set[FieldDec
         else:
             part = Part(path, shapes.select(target, path), leaf, None)
             unplaced.add(fields[-1])
-        part.value = leaf
+        part.value, part.is_optional = leaf, shapes.is_image(target, braces)
         parts.append(part)
     assume_offsets(planning, braces.loc, unplaced)
     paths = records.paths(braces.type, used) if unplaced or not _is_tight(planning, target) else []

@@ -427,8 +427,7 @@ class Flow:
                 parts = [((), value)]
             else:
                 self.in_place.update(shapes.literals_in(self.records, value))
-            # clang copies a variable's constant braces from an image, and relocates all others.
-            is_image = isinstance(target, nodes.Reference) and shapes.is_constant(value)
+            is_image = shapes.is_image(target, value)
             for path, part in parts:
                 cell.group.given.update(fields_in(path))
                 cell.group.used.update([] if is_image else fields_in(path))

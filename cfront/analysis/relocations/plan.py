@@ -74,13 +74,14 @@ class Route:
 
 
 class Part:
-    """An assignment that the plan makes up. It is skipped if the kernel lacks `probe`."""
+    """An assignment that the plan makes up. `probe` leads to it, if the kernel can move it."""
 
     def __init__(self, path: Path, target: Expr, source: Expr, probe: Step | None) -> None:
         self.path: Final = path
         self.target: Final = target
         self.source: Final = source
         self.probe: Final = probe
+        self.is_optional = True  # so the kernel may lack the member, or give it another size
         self.value: Expr | None = None  # in braces, in place of the source; None is zero
         self.copy: Copy | None = None  # of that value
 

@@ -127,9 +127,14 @@ def is_zero(value: Expr) -> bool:
     return nodes.is_null_pointer(nodes.as_written(value))
 
 
-def is_constant(value: Expr) -> bool:
+def is_image(target: Expr, value: Expr) -> bool:
+    """clang copies a declaration's constant braces from an image, and relocates all others."""
+    return isinstance(target, nodes.Reference) and _is_constant(value)
+
+
+def _is_constant(value: Expr) -> bool:
     if isinstance(value, nodes.Initializer):
-        return value.base is None and all([is_constant(part) for part in value.elements.values()])
+        return value.base is None and all([_is_constant(part) for part in value.elements.values()])
     return value.value is not None or isinstance(value, nodes.StringLiteral) or is_zero(value)
 
 

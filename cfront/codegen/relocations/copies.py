@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from cfront.analysis.relocations.plan import BYTE_SIZE, EXISTS, Copy, Part, Step
+from cfront.analysis.relocations.plan import BYTE_SIZE, EXISTS, Copy, Part
 from cfront.ast.expressions import Cast, Member, Subscript, unwrapped
 from cfront.ast.layout import alignment_of, size_of
 from cfront.ast.node import Expr
@@ -43,9 +43,14 @@ def _copy(fn: FunctionState, target: Place, source: Place, plan: Copy | None) ->
         actual = places.kernel_size(fn, plan.if_grown)
         chains.skip_unless(fn, "ugt", actual, size, done, is_rare=True)
     for part in plan.parts:
-        moved = _enter(fn, part.probe, part.target)
+        moved = _enter(fn, part)
         found = _place(fn, part.source)
-        _put(fn, _place(fn, part.target), found if is_aggregate(found.type) else _load(fn, found))
+        _put(
+            fn,
+            _place(fn, part.target),
+            found if is_aggregate(found.type) else _load(fn, found),
+            part,
+        )
         fn.ir.start(moved)
     fn.ir.start(done)
 
@@ -58,14 +63,14 @@ def initialize(fn: FunctionState, target: Place, plan: Copy) -> None:
         if part.value is not None and part.value not in values:
             values[part.value] = _evaluate(fn, part.value)
         fn.relocating, fn.bases[plan.target] = part.value or plan.source, target
-        moved = _enter(fn, part.probe, part.target)
-        _put(fn, _place(fn, part.target), values[part.value] if part.value else None, part.copy)
+        moved = _enter(fn, part)
+        _put(fn, _place(fn, part.target), values[part.value] if part.value else None, part)
         fn.ir.start(moved)
 
 
 def check(fn: FunctionState, parts: list[Part]) -> None:
     for part in parts:
-        checked = _enter(fn, part.probe, None)
+        checked = _enter(fn, part, needs_room=False)
         chains.keep(fn, stops.check(fn, fn.module.plan.relocations.accesses[part.source]))
         fn.ir.start(checked)
 
@@ -74,14 +79,14 @@ def _evaluate(fn: FunctionState, value: Expr) -> Place | Value:
     return aggregates.emit(fn, value) if is_aggregate(value.type) else scalars.emit(fn, value)
 
 
-def _enter(fn: FunctionState, probe: Step | None, target: Expr | None) -> str:
+def _enter(fn: FunctionState, part: Part, needs_room: bool = True) -> str:
     """Skips a part that the kernel lacks or that has no room. The caller starts the label."""
-    skipped = fn.ir.new_name("moved")
-    route = None if target is None else fn.module.plan.relocations.accesses.get(target)
-    if probe is not None:
-        chains.skip_unless(fn, "ne", chains.ask(fn, probe, EXISTS), 0, skipped)
-        if route and route.reach and not (route.may_resize and is_aggregate(route.step.selected)):
-            chains.skip_unless(fn, "slt", stops.room_margin(fn, route), 0, skipped)
+    skipped, route = fn.ir.new_name("moved"), fn.module.plan.relocations.accesses.get(part.target)
+    if part.probe is not None and part.is_optional:
+        chains.skip_unless(fn, "ne", chains.ask(fn, part.probe, EXISTS), 0, skipped)
+    is_cut_short = route is not None and route.may_resize and is_aggregate(route.step.selected)
+    if needs_room and part.probe and route and route.reach and not is_cut_short:
+        chains.skip_unless(fn, "slt", stops.room_margin(fn, route), 0, skipped)
     return skipped
 
 
@@ -126,18 +131,16 @@ def _load(fn: FunctionState, place: Place) -> Value:
     return ir.phi([same, other])
 
 
-def _put(
-    fn: FunctionState, place: Place, value: Place | Value | None, plan: Copy | None = None
-) -> None:
+def _put(fn: FunctionState, place: Place, value: Place | Value | None, part: Part) -> None:
     """None is zero. An integer that libbpf cannot resize is stored only where it has room."""
     if isinstance(value, Place):
-        _copy(fn, place, value, plan)
+        _copy(fn, place, value, part.copy)
         return
     if is_aggregate(place.type):
         write(fn, place, None, size_of(place.type))
         return
     value = value or constants.zero_value(scalar_type(place.type))
-    if place.origin is None or not place.origin[1].may_resize:
+    if not (place.origin and place.origin[1].may_resize and part.is_optional):
         access.initialize(fn, place, value)
         return
     resized, done = fn.ir.new_name("resized"), fn.ir.new_name("stored")
