@@ -64,7 +64,7 @@ def plan_access(planning: Planning, expr: Expr, joined: set[Expr]) -> None:
         planning.diagnostics.report(messages.BIT_FIELD_TOO_WIDE, expr.loc, step.bit_field)
     elif step.bit_field is not None:
         route.window = steps.window(
-            step, bool(cell.origins & cells.BUFFER), bool(cell.origins & cells.CONTEXT)
+            step, bool(cell.origins & cells.PACKET), bool(cell.origins & cells.CONTEXT)
         )
     else:
         route.may_resize = planning.records.may_resize(expr.type)

@@ -13,12 +13,12 @@ PRESET: Final = 4  # a static variable that is `const` or has initial values
 MUTABLE: Final = 8  # anything else
 BLANK: Final = 16  # bytes of the program's that start with no values
 BUFFER: Final = 32  # the stack, a map or a packet, and so no kernel object
-RIGID: Final = 64  # a buffer whose address only an immediate moves, without CAP_PERFMON
+RIGID: Final = 64  # memory whose address only an immediate moves, without CAP_PERFMON
 CONTEXT: Final = 128
 IN_SEQUENCE: Final = 256  # other records may follow it
 MEMBER: Final = 512  # one that is no array, so a pointer that moves leaves it
 UNKNOWN: Final = MUTABLE | UNBOUNDED
-PACKET: Final = BUFFER | RIGID  # or a ring buffer, a dynptr's slice or a global function's argument
+PACKET: Final = BUFFER | RIGID  # or a ring buffer or a dynptr's slice
 
 
 class Group:

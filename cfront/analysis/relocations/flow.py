@@ -226,14 +226,23 @@ class Flow:
                 self._branches += 1
 
     def _declare(self, decl: VarDecl) -> None:
-        if decl.has("cleanup"):
-            self._lose(nodes.Reference(decl.loc, decl.type, decl, True), _BY_CALLEE)
+        if (function := shapes.cleanup_of(decl)) is not None:
+            self._clean_up(nodes.Reference(decl.loc, decl.type, decl, True), function)
         if pointee_of(decl.type) is not None:
             self._held_in(decl).branches = self._branches
         if decl.initializer is not None and decl.has_static_storage:
             self._static_value(self.variable(decl), decl.initializer)
         if decl.initializer and not (decl.has_static_storage and is_aggregate(decl.type)):
             self._give(decl, decl.initializer)
+
+    def _clean_up(self, variable: Expr, function: FunctionDecl) -> None:
+        body = function.entity.definition
+        parameter = body.parameters[0] if isinstance(body, FunctionDecl) else None
+        if parameter and self._is_typed(parameter.type) and self.records.holds(variable.type):
+            self._held_in(parameter).point_to(self.address(variable))
+        else:
+            self._lose(variable, _BY_CALLEE)
+            self._open(function, 0)
 
     def _give(self, decl: ValueDecl, value: Expr) -> None:
         """To a variable, or to a function as its result."""
@@ -261,7 +270,7 @@ class Flow:
             self.variable(parameter).expose(_ELSEWHERE)
             cell = self._held_in(parameter)
             cell.expose(_FROM_MEMORY)
-            kind = first or (cells.PACKET if is_global and not parameter.tags else 0)
+            kind = first or (cells.RIGID if is_global and not parameter.tags else 0)
             cell.origins |= UNKNOWN | (cells.CONTEXT if is_context(parameter) else kind)
             if named.entity.latest.has("visibility"):  # so another file may pass it an array
                 cell.origins |= cells.BLANK
@@ -443,4 +452,6 @@ def _folded_references(definition: Definition) -> list[ValueDecl]:
     for node in definition.nodes:
         if isinstance(node, nodes.Reference) and node.decl in counts:
             counts[node.decl] -= 1
+        elif isinstance(node, VarDecl) and (function := shapes.cleanup_of(node)) in counts:
+            counts[function] -= 1
     return [decl for decl in definition.references if counts[decl] > 0]

@@ -166,6 +166,12 @@ def defined_callee(call: nodes.Call) -> FunctionDecl | None:
     return definition if isinstance(definition, FunctionDecl) else None
 
 
+def cleanup_of(decl: ValueDecl) -> FunctionDecl | None:
+    cleanup = decl.attribute("cleanup") if decl.own_attributes else None
+    function = None if cleanup is None else cleanup.arguments[0]
+    return function if isinstance(function, FunctionDecl) else None
+
+
 def literals_in(records: Records, value: Expr) -> list[Expr]:
     """The braces and compound literals that `leaves` looks through, and the values of those."""
     braces = nodes.literal_braces(value) or nodes.unwrapped(value)

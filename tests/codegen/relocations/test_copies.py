@@ -240,6 +240,16 @@ def test_a_static_with_the_local_layout_has_btf_that_the_kernel_accepts(runner):
     assert "run.kept.1" in outcome.globals
 
 
+def test_a_global_functions_parameter_is_accessed_with_nothing_added():
+    unit = cfront.compile(TYPES + "long f(struct quota *q) { return q->hard; }")
+    assert " asm " not in unit.ir
+
+
+def test_a_variable_that_only_its_cleanup_sees_needs_no_relocation():
+    body = "struct quota a __attribute__((cleanup(finish))) = {n, 22}; return a.soft;"
+    assert not cfront.compile(TYPES + f"long f(long n) {{ {body} }}").accesses
+
+
 def test_a_copy_relocates_only_what_is_read():
     unit = cfront.compile(TYPES + f"long f(struct quota *q) {{ {BODIES['copy']} }}")
     assert {(access.root, access.access) for access in unit.accesses} == {("struct quota", "0:1")}
