@@ -38,6 +38,9 @@ _ASSUMPTIONS: Final = {
     ),
     "sizeof": ("copy", "this copy of '{name}' takes {ours} bytes of the kernel's {theirs}"),
 }
+_LEFT_OVER: Final = (
+    "the initial value of '{name}' stays at byte {ours}, but the kernel lacks that member"
+)
 
 
 def check_frozen(constants: Sequence[Frozen], kernel: Kernel) -> list[Finding]:
@@ -54,9 +57,12 @@ def _check_assumption(assumption: Frozen, kernel: Kernel) -> Finding:
     kind, consequence = _ASSUMPTIONS[assumption.kind]
     need = _need_of(assumption, kind, None)
     values = _values_in(kernel, assumption)
+    is_offset = assumption.kind == "offsetof"
+    if not values and is_offset and _candidates(kernel, assumption):
+        message = _LEFT_OVER.format(name=need.name, ours=assumption.value)
+        return Finding(need, report.MISSING, None, (Fault(message, None, report.WARNING),))
     if not values:
         return Finding(need, report.MISSING)
-    is_offset = assumption.kind == "offsetof"
     if assumption.value in values if is_offset else assumption.value >= min(values):
         return Finding(need, report.SAME)
     message = consequence.format(name=need.name, ours=assumption.value, theirs=values[0])
@@ -101,16 +107,18 @@ def _layout(kind: str, number: int) -> Extent:
 
 def _values_in(kernel: Kernel, constant: Frozen) -> list[int]:
     """The constant's value for each of the kernel's types of that name."""
-    keyword, _, name = constant.root.rpartition(" ")
-    if constant.root == "enum":
-        candidates = _enums_with(kernel.btf, essential_name(constant.member))
-    else:
-        candidates = kernel.candidates(name, _ROOT_KINDS.get(keyword, types.TYPEDEF))
     try:
-        values = [_value_in(btf, root, constant) for btf, root in candidates]
+        values = [_value_in(btf, root, constant) for btf, root in _candidates(kernel, constant)]
     except UnresolvableError:
         return []
     return [value for value in values if value is not None]
+
+
+def _candidates(kernel: Kernel, constant: Frozen) -> Sequence[tuple[Btf, int]]:
+    if constant.root == "enum":
+        return _enums_with(kernel.btf, essential_name(constant.member))
+    keyword, _, name = constant.root.rpartition(" ")
+    return kernel.candidates(name, _ROOT_KINDS.get(keyword, types.TYPEDEF))
 
 
 def _enums_with(btf: Btf, enumerator: str) -> list[tuple[Btf, int]]:

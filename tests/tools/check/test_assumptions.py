@@ -83,6 +83,16 @@ def test_reports(case, targets):
         assert found[layout].severity == severity and text in found[layout].message
 
 
+@pytest.mark.parametrize(("record", "count"), [("pair", 1), ("other", 0)])
+def test_the_initial_value_of_a_missing_member_may_land_in_another(tmp_path, record, count):
+    (tmp_path / "kernel").write_bytes(
+        cfront.compile(f"struct {record} {{ int second; }} a;").object
+    )
+    code = "PROGRAM { struct pair sent = {.first = 2}; return send(&events, &sent, 8); }"
+    problems = cfront.check(cfront.compile(PRELUDE + code), tmp_path).problems
+    assert sum("'struct pair::first' stays at byte 0" in each.message for each in problems) == count
+
+
 def test_the_verifier_stops_just_where_there_is_an_error(runner, targets):
     for case, (code, expected) in CASES.items():
         program = cfront.compile(PRELUDE + code).object
