@@ -138,7 +138,7 @@ def _new_copy(planning: Planning, target: Expr, source: Expr) -> Copy:
         return copy
     cell = planning.flow.pointee(pointer)
     is_followed = cell.origins & IN_SEQUENCE or cell.group.is_stepped
-    is_own = cell.is_local or cell.may_be_own_array
+    is_own = planning.flow.storage(target).is_local or cell.may_be_own_array
     if (
         is_followed
         and not is_own

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from cfront.codegen.context import FunctionState
 
 _MANY: Final = 16  # bytes, which take more than one access
+_WORDS_IN_REGISTERS: Final = 4
 _MOST_WORDS: Final = 32  # that are written one by one into a record that has shrunk
 
 
@@ -213,8 +214,9 @@ def write(
         # A dead branch loses the value of what was compared, and a stride may need it later.
         chains.skip_unless(fn, "slt", chains.barrier(fn, actual), size, whole, is_rare=True)
         to, origin = _unfolded(fn, target, _MANY), source and _unfolded(fn, source, _MANY)
-        # Or LLVM splits a local source into these words, and spills each to eight bytes.
-        origin = origin and Place(chains.barrier(fn, origin.pointer), origin.type, word)
+        if origin is not None and size > word * _WORDS_IN_REGISTERS:
+            # Or LLVM splits a local source into these words, and spills each to eight bytes.
+            origin = Place(chains.barrier(fn, origin.pointer), origin.type, word)
         for offset in range(0, size - word, word):
             chains.skip_unless(fn, "sgt", chains.barrier(fn, actual), offset, done)
             piece = origin and memory.bytes_at(fn, origin, offset)

@@ -14,7 +14,7 @@ STOP, MISSING = "fp pointer and 1073741823", "failed to resolve CO-RE relocation
 # The value of each program, or the verifier's words.
 OUTCOMES = {
     "dead_read": {"dead": 7},
-    "element_shrunk": {"braces": 11, "copy": 12, "rows": 13, "own": 14, "address": 15},
+    "element_shrunk": {"braces": 11, "copy": 12, "rows": 13, "own": 14, "address": 15, "local": 16},
     "escape_grown": {"a": 7, "b": 10},
     "guard_by_name": {"a": MISSING},
     "guard_copy": {"a": 7},
