@@ -12,6 +12,7 @@ from cfront.backend.parts import Part, Split
 from cfront.backend.protocol import KILLED, REFUSED, SUCCEEDED, Job, Reply
 from cfront.backend.writer import elf, finish
 from cfront.backend.writer.btf import TRAP
+from cfront.backend.writer.call_chains import deepest_chain
 from cfront.basic.diagnostics import Diagnostics
 from cfront.basic.options import Options
 from cfront.basic.paths import working_directory
@@ -84,11 +85,22 @@ class ModuleCompilation:
 
     def _whole_object(self, whole: _Attempt) -> bytes | None:
         self._compile([whole])
+        if whole.file is not None and self._rules_may_cost_too_much_stack(whole.file):
+            plain = _Attempt(whole.part)
+            plain.remedies = [*whole.remedies, remedies.WITHOUT_RULES]
+            self._compile([plain])
+            if plain.file is not None and not self._rules_may_cost_too_much_stack(plain.file):
+                whole.remedies, whole.reply, whole.file = plain.remedies, plain.reply, plain.file
         if not self._report(whole) or whole.file is None:
             return None
         if self._module.debug is None and self._assembly is None:
             return whole.reply.output
         return finish.write(whole.file, self._module, set(whole.reply.survivors), self._options)
+
+    def _rules_may_cost_too_much_stack(self, file: elf.ObjectFile) -> bool:
+        """LLVM holds each frame to the limit, and the verifier each chain of calls."""
+        limit = self._llvm_options.stack_limit
+        return self._options.applies_verifier_rules and deepest_chain(file) > limit
 
     def _split_object(self) -> bytes | None:
         """None after an error, or if the module has to be compiled whole."""
@@ -109,7 +121,9 @@ class ModuleCompilation:
                 return None
         can_join = len(files) == len(attempts) and not _hides_a_constant(attempts)
         file = self._joined(split, files) if can_join else None
-        if file is None or not all([self._report(attempt) for attempt in attempts]):
+        if file is None or self._rules_may_cost_too_much_stack(file):
+            return None
+        if not all([self._report(attempt) for attempt in attempts]):
             return None
         survivors = {name for attempt in attempts for name in attempt.reply.survivors}
         return finish.write(file, self._module, survivors, options)

@@ -32,6 +32,9 @@ class Remedy:
         self.drops_verifier_rules: Final = drops_verifier_rules
 
 
+# The rules can cost stack, and keep a sixth parameter that is never used.
+WITHOUT_RULES: Final = Remedy((ANY_FAILURE,), drops_verifier_rules=True)
+
 # In the order in which they are tried. Each try keeps the remedies of the one before.
 REMEDIES: Final = (
     # A loop has become a call of `memset` or the like, a closed formula of 65 bits, or a `memmove`
@@ -47,8 +50,7 @@ REMEDIES: Final = (
     Remedy(("Undefined temporary symbol",), attributes=('"no-jump-tables"="true"',)),
     # With a `may_goto` that jumps by 0, LLVM has deleted a block that another jump leads to.
     Remedy(("invalid fixup kind", "Old is not a successor"), hides_may_goto=True),
-    # The rules can cost stack, and keep a sixth parameter that is never used.
-    Remedy((ANY_FAILURE,), drops_verifier_rules=True),
+    WITHOUT_RULES,
 )
 
 

@@ -254,7 +254,8 @@ class _Bounds:
         start = Use(counter, counter.labels.index(entries[0].label))
         point, entry = point_of(function, start), entries[0].instructions[-1]
         if not seen.is_counted(limit):
-            last = self._exact.of(limit, width, point)
+            is_small = intervals.span(self._quick.of(limit, width, point)) < _MOST_ROUNDS
+            last = (self._eager if is_small else self._exact).of(limit, width, point)
             if missed := _missed(last, seen.of(limit, width, point), width, 0):
                 function.edit(comparison).replace(limit, self._clamp(entry, limit, width, missed))
         size = width_of(counter.type)
@@ -345,11 +346,10 @@ def _add_before_next_test(function: Function, element: Instruction, index: str) 
     """
     for step in function.users(index):
         is_next = step.opcode == "add" and step.block is element.block and step.line > element.line
-        tests = function.users(step.name) if is_next and number_of(step.operands[1]) else []
-        choices = [
-            each for test in tests if test.opcode == "icmp" for each in function.users(test.name)
-        ]
-        if any([each.opcode == "select" for each in choices]):
+        users = function.users(step.name) if is_next and number_of(step.operands[1]) else []
+        tests = [each for each in users if each.opcode == "icmp"]
+        users = users + [each for test in tests for each in function.users(test.name)]
+        if any([each.opcode == "select" for each in users]):
             out = before(function, step)
             out.emit(f'call void asm sideeffect "", "r"(ptr {element.name})')
             step.replace(index, out.hidden("i64", index))

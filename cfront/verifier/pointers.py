@@ -19,6 +19,7 @@ from cfront.verifier.syntax import between, number_of, width_of
 from cfront.verifier.writer import Use, before, define_as, give_own_block
 
 _DEEPEST_SUM: Final = 8
+_LARGEST_FACTOR: Final = 32
 
 
 def _early_offsets(module: Module, definition: Definition) -> list[tuple[Use, list[Instruction]]]:
@@ -151,70 +152,89 @@ def keep_differences(module: Module, definition: Definition) -> None:
                 left = out.hidden("i64", each.operands[0])
                 define_as(function, each, "i64", out.compute(f"add i64 {left}, {each.operands[1]}"))
     negated = [each.read().operands[1] for each in function.all("sub")]
-    negated += [each.read().operands[0] for each in function.all("xor") if ", -1" in each.text]
+    others = [*function.all("xor"), *function.all("mul")]
+    negated += [each.read().operands[0] for each in others if ", -" in each.text]
+    if definition.contexts:
+        negated = [term for each in negated for term in _terms(function, each)]
     if not any([is_address(module, definition, each) for each in negated]):
         return
     sums = sorted([*function.all("add"), *function.all("sub")], key=lambda each: -each.line)
     absorbed: set[Instruction] = set()  # the partial sums of one that is written anew
     for each in sums:
         users = function.users(each.name)
-        if users and all([user in absorbed for user in users]):
+        is_absorbed = bool(users) and all([user in absorbed for user in users])
+        if is_absorbed or (each.text.count(" %") > 2 and _subtract_first(module, definition, each)):
             absorbed.add(each)
-            continue
-        if each.text.count(" %") < 3 or width_of(each.read().type) not in (32, 64):
-            continue
-        sides = [_terms(function, operand, 1) for operand in each.operands]
-        terms = sides[0] + [(v, -sign if each.opcode == "sub" else sign) for v, sign in sides[1]]
-        pointers = [term for term in terms if is_address(module, definition, term[0])]
-        # A context's other members look the same, but its ends are neighbours.
-        if len(pointers) > 2:
-            pointers = _ends(module, definition, pointers)
-        if len(terms) < 3 or sum([sign for _, sign in pointers]) != 0 or len(pointers) != 2:
-            continue
-        if sum([term in sides[0] for term in pointers]) != 1:
-            continue
-        plus, minus = pointers if pointers[0][1] > 0 else reversed(pointers)
-        out = before(function, each)
-        total = out.hidden(each.type, out.compute(f"sub {each.type} {plus[0]}, {minus[0]}"))
-        for term in pointers:
-            terms.remove(term)  # once: a member may be in the sum again
-        for value, sign in terms:
-            total = out.compute(f"{'add' if sign > 0 else 'sub'} {each.type} {total}, {value}")
-        define_as(function, each, each.type, total)
-        absorbed.add(each)
+
+
+def _subtract_first(module: Module, definition: Definition, whole: Instruction) -> bool:
+    """Writes a sum anew if its pointers cancel, and those of its two sides do not."""
+    function, width = definition.code, width_of(whole.read().type)
+    terms = _terms(function, whole.name) if width in (32, 64) else {}
+    pointers = [each for each in terms if terms[each] and is_address(module, definition, each)]
+    # A context's other members look the same, but its ends are neighbours.
+    if len(pointers) > 2:
+        pointers = _ends(module, definition, pointers, terms) or pointers
+    left = _terms(function, whole.operands[0]) if len(pointers) > 1 else {}
+    if sum([terms[each] for each in pointers]) or not sum([left.get(p, 0) for p in pointers]):
+        return False
+    if all([each in pointers for each in whole.operands]):
+        return False
+    out, type, total = before(function, whole), whole.type, "0"
+    start = min(pointers, key=lambda each: terms[each])
+    for value, factor in terms.items():
+        if value != start:
+            if value in pointers:
+                value = out.hidden(type, out.compute(f"sub {type} {value}, {start}"))
+            product = out.compute(f"mul {type} {value}, {factor % (1 << width)}")
+            total = out.compute(f"add {type} {total}, {product}")
+    define_as(function, whole, type, total)
+    return True
 
 
 def _ends(
-    module: Module, definition: Definition, terms: list[tuple[str, int]]
-) -> list[tuple[str, int]]:
-    """The two terms that are `data_end - data`, or none."""
-    offsets: dict[tuple[int, int], tuple[str, int]] = {}
-    for term in terms:
-        found = definition.code.definition(term[0])
-        while found is not None and found.opcode in ("zext", "trunc", "phi"):
-            found = definition.code.definition(found.operands[0])
+    module: Module, definition: Definition, members: list[str], terms: dict[str, int]
+) -> list[str]:
+    """The members that are `data` and `data_end`, or none."""
+    by_offset: dict[int, list[str]] = {}
+    for member in members:
+        found = definition.code.definition(member)
+        for _ in range(_DEEPEST_SUM):
+            if found is not None and found.opcode in ("zext", "trunc", "phi"):
+                found = definition.code.definition(found.operands[0])
         if found is not None and found.opcode == "load":
-            address = Address(module, definition.code, found.read().operands[0])
+            address = Address(module, definition.code, found.operands[0])
             moved = [
                 between(relocation_in(definition.code, i), ":0:", "$") for i, _ in address.indices
             ]
-            offsets[address.offset + sum([int(each or "0") for each in moved]), term[1]] = term
-    for (offset, sign), term in offsets.items():
-        if sign < 0 and (offset + 4, 1) in offsets:
-            return [term, offsets[offset + 4, 1]]
+            offset = address.offset + sum([int(each or "0") for each in moved])
+            by_offset.setdefault(offset, []).append(member)
+    for offset in sorted(by_offset, reverse=True):
+        starts, ends = by_offset[offset], by_offset.get(offset + 4, [])
+        if 0 < sum([terms[each] for each in ends]) == -sum([terms[each] for each in starts]):
+            return starts + ends
     return []
 
 
-def _terms(function: Function, value: str, sign: int, depth: int = 0) -> list[tuple[str, int]]:
-    """A sum's terms and their signs."""
-    found = function.definition(value) if depth < _DEEPEST_SUM else None
-    if found is not None and found.opcode in ("add", "sub"):
-        second = sign if found.opcode == "add" else -sign
-        left = _terms(function, found.operands[0], sign, depth + 1)
-        return left + _terms(function, found.operands[1], second, depth + 1)
-    if found is not None and found.opcode == "xor" and number_of(found.operands[1]) == -1:
-        return [*_terms(function, found.operands[0], -sign, depth + 1), ("1", -sign)]
-    return [(value, sign)]
+def _terms(function: Function, whole: str) -> dict[str, int]:
+    """A sum's terms and their factors."""
+    terms: dict[str, int] = {}
+    pending = [(whole, 1, 0)]
+    for value, factor, depth in pending:
+        found = function.definition(value) if depth < _DEEPEST_SUM else None
+        opcode, operands = ("", []) if found is None else (found.opcode, found.operands)
+        number = number_of(operands[1]) if opcode in ("xor", "mul", "shl") else None
+        if opcode in ("add", "sub"):
+            pending.append((operands[0], factor, depth + 1))
+            pending.append((operands[1], factor if opcode == "add" else -factor, depth + 1))
+        elif opcode == "xor" and number == -1:
+            pending += [(operands[0], -factor, depth + 1), ("1", -factor, depth)]
+        elif opcode != "xor" and number is not None and abs(number) < _LARGEST_FACTOR:
+            scale = number if opcode == "mul" else 1 << abs(number)
+            pending.append((operands[0], factor * scale, depth + 1))
+        else:
+            terms[value] = terms.get(value, 0) + factor
+    return terms
 
 
 def keep_packet_pointers_whole(module: Module, definition: Definition) -> None:

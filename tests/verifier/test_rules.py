@@ -110,6 +110,12 @@ REFUSED_WITHOUT_RULES = {
             short n = saved[0] >> 61;
             switch (n) { case 0 ... 4: return shorts[n]; }
             return 0; }""",
+    "sum of two lengths of a packet": """struct xdp_md { u32 data, data_end; };
+        SEC("xdp") int f(struct xdp_md *ctx) {
+            u8 *data = (u8 *)(long)ctx->data, *end = (u8 *)(long)ctx->data_end;
+            u64 sum = end - data + saved[0];
+            random32();
+            return (sum + ((u64)ctx->data_end - ctx->data) - 7) >> 1; }""",
     "table of records": """
         static const struct { int id; const char *name; } kinds[] = { {1, "a"}, {2}, {3, "c"} };
         SEC("tc") int f(void *skb) {
@@ -140,6 +146,13 @@ LOADED_WITHOUT_RULES = {
             struct key key;
             load_bytes(skb, 0, &key, sizeof key);
             return is_set(&key); }""",
+    "chain of calls that fills the stack": """struct pt_regs copies[2];
+        static NOINLINE int deep(unsigned long *word) {
+            volatile u64 words[64];
+            words[0] = words[63] = 1;
+            return words[*word & 63]; }
+        static NOINLINE int middle(struct pt_regs *regs) { return deep(&regs->di); }
+        SEC("tc") int f(void *skb) { return middle(copies) + middle(copies + 1); }""",
     "unrolled loop": """SEC("kprobe/sample") int f(struct pt_regs *regs) {
         _Pragma("unroll") for (int i = 0; i < 6; i++) saved[i] = regs->other[i];
         return 0; }""",
