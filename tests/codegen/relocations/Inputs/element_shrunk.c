@@ -4,7 +4,7 @@
 #ifdef TARGET
 struct q { int a, b; };
 struct holder { struct q pair[2]; int after; struct q rows[2][2]; int last; } keep;
-struct wide { int a, b; }; struct outer { struct wide pair[2]; } keep2;
+struct wide { int a, b; }; struct outer { struct wide pair[8]; } keep2;
 #else
 struct q { int a, b, gone; } CORE;
 struct holder { struct q pair[2]; int after; struct q rows[2][2]; int last; } CORE;
@@ -17,6 +17,6 @@ RUN(rows) { struct holder *p = (void *)raw; p->last = 7; p->rows[one][one] = (st
 RUN(own) { mine.after = 8; mine.pair[one] = (struct q){ 6 }; return mine.pair[one].a + mine.after; }
 RUN(address) { struct holder *p = (void *)raw; struct q *to = &p->pair[one]; p->after = 9; *to = (struct q){ 6 }; return to->a + p->after; }
 struct wide { int gone, a, b; } CORE;
-struct outer { struct wide pair[2]; } CORE;
+struct outer { struct wide pair[8]; } CORE;
 RUN(local) { struct wide w = { .b = 16 * one }; struct outer o = { .pair = { w } }; return o.pair[0].b; }
 #endif
