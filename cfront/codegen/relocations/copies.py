@@ -87,7 +87,13 @@ def _enter(fn: FunctionState, part: Part, needs_room: bool = True) -> str:
         chains.skip_unless(fn, "ne", chains.ask(fn, part.probe, EXISTS), 0, skipped)
     is_cut_short = route is not None and route.may_resize and is_aggregate(route.step.selected)
     if needs_room and part.probe and route and route.reach and not is_cut_short:
-        chains.skip_unless(fn, "slt", stops.room_margin(fn, route), 0, skipped)
+        fits = stops.room_margin(fn, route)
+        if route.may_widen:  # a read needs only the start of it, and would not miss the store
+            is_outside = chains.minus(fn, route.room - 1, chains.offset(fn, route.step))
+            margin = fn.ir.binary("or", fits, is_outside)
+            chains.keep(fn, stops.stop_unless(fn, margin, margin))
+            fits = chains.barrier(fn, fits)  # a dead branch forgets what was compared
+        chains.skip_unless(fn, "slt", fits, 0, skipped)
     return skipped
 
 

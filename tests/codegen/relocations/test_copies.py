@@ -250,6 +250,18 @@ def test_a_variable_that_only_its_cleanup_sees_needs_no_relocation():
     assert not cfront.compile(TYPES + f"long f(long n) {{ {body} }}").accesses
 
 
+def test_braces_stop_the_load_for_a_member_that_has_widened_past_its_room(executor):
+    body = "o->in = (struct small){.b = o->after + 5}; return o->in.b;"
+    source = f"""struct small {{ unsigned a, b; }} {RELOCATABLE};
+                 struct own {{ struct small in; int after; }};"""
+    elf = cfront.compile(source + packet_program("run", "struct own *o", body)).object
+    same = target_btf("struct small { unsigned b, a; }")
+    assert executor.run(elf, "run", bytes(80), btf=same) == 5
+    wide = target_btf("struct __attribute__((packed)) small { unsigned a; unsigned long b; }")
+    with pytest.raises(KernelError, match="fp pointer and 1073741823"):
+        executor.run(elf, "run", bytes(80), btf=wide)
+
+
 def test_a_copy_relocates_only_what_is_read():
     unit = cfront.compile(TYPES + f"long f(struct quota *q) {{ {BODIES['copy']} }}")
     assert {(access.root, access.access) for access in unit.accesses} == {("struct quota", "0:1")}
