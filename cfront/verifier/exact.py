@@ -99,7 +99,7 @@ class ExactRanges(Ranges):
                     return True
                 is_new = user.name not in seen and user not in known
                 if is_new and user.name and self._may_restate(user):
-                    pending.append((user.name, steps + int(user.type != "i1")))
+                    pending.append((user.name, steps + int(user.type != "i1" and not user.is_mark)))
                     seen.add(user.name)
         return False
 
