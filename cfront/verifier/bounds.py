@@ -16,7 +16,7 @@ from cfront.verifier.conditions import Point, at, point_of
 from cfront.verifier.exact import ExactRanges
 from cfront.verifier.intervals import Interval
 from cfront.verifier.module import Definition, Module
-from cfront.verifier.ranges import Ranges, step_of
+from cfront.verifier.ranges import Ranges, operation, step_of
 from cfront.verifier.rooms import READS_ANYWHERE, TAKES_NO_BYTES, Rooms
 from cfront.verifier.seen import SeenRanges
 from cfront.verifier.syntax import between, number_of, width_of
@@ -256,7 +256,8 @@ class _Bounds:
         if not seen.is_counted(limit):
             is_small = intervals.span(self._quick.of(limit, width, point)) < _MOST_ROUNDS
             last = (self._eager if is_small else self._exact).of(limit, width, point)
-            if missed := _missed(last, seen.of(limit, width, point), width, 0):
+            missed = _missed(last, seen.of(limit, width, point), width, 0)
+            if missed and not _is_tested_in_two(function, comparison, limit, missed[1]):
                 function.edit(comparison).replace(limit, self._clamp(entry, limit, width, missed))
         size = width_of(counter.type)
         if size in (16, 32, 64) and not seen.is_counted(start.value):
@@ -353,6 +354,19 @@ def _add_before_next_test(function: Function, element: Instruction, index: str) 
             out = before(function, step)
             out.emit(f'call void asm sideeffect "", "r"(ptr {element.name})')
             step.replace(index, out.hidden("i64", index))
+
+
+def _is_tested_in_two(function: Function, test: Instruction, limit: str, highest: int) -> bool:
+    """LLVM's BPF back end makes `i < n && i < highest` of `i < min(n, highest)`.
+
+    A clamp would prevent that, and the verifier walk the loop once for each outcome of the `min`.
+    """
+    found = function.definition(limit)
+    if found is not None and found.opcode in ("zext", "sext"):
+        found = function.definition(found.operands[0])
+    if found is None or operation(found) != f"{test.detail[0]}min":
+        return False
+    return highest == (number_of(found.operands[1]) or 0) % (1 << width_of(found.type))
 
 
 def _is_reversed(function: Function, index: str) -> bool:

@@ -80,3 +80,20 @@ def test_nothing_is_stepped_ahead_of_its_test(runner, name):
     body = TESTED_INSIDE[name] + "return last;"
     assert runner.run(build(body).object, "run") == 0
     assert not runner.load(build(body, "-fno-verifier-rules").object).loaded
+
+
+@pytest.mark.parametrize("which", ["runner", "old_runner"])
+@pytest.mark.parametrize("cpu", ["v1", "v3"])
+def test_a_loop_with_two_limits_takes_no_more_steps_than_without_the_rules(request, which, cpu):
+    body = f"""unsigned char count = cells[0];
+        long most = count < 128 ? count : 128;
+        if (most) {LOOP} (int i = 0; i < 128; i++) {{
+            if (i >= most) break;
+            if (random32() == 7) return 1;
+        }}
+        return 0;"""
+    guest, steps = request.getfixturevalue(which).guest, []
+    for flags in ([], ["-fno-verifier-rules"]):
+        with guest.load(build(body, f"-mcpu={cpu}", *flags)) as loaded:
+            steps.append(loaded.programs["run"].steps)
+    assert steps[0] <= 1.2 * steps[1]
