@@ -92,7 +92,7 @@ def _enter(fn: FunctionState, part: Part, needs_room: bool = True) -> str:
             is_outside = chains.minus(fn, route.room - 1, chains.offset(fn, route.step))
             margin = fn.ir.binary("or", fits, is_outside)
             chains.keep(fn, stops.stop_unless(fn, margin, margin))
-            fits = chains.barrier(fn, fits)  # a dead branch forgets what was compared
+        fits = chains.barrier(fn, fits)  # a dead branch forgets what was compared
         chains.skip_unless(fn, "slt", fits, 0, skipped)
     return skipped
 

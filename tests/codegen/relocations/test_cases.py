@@ -92,10 +92,10 @@ def test_copies_without_perfmon(runner, cpu):
         build("unprivileged_copies", f"-mcpu={cpu}"),
         build("unprivileged_copies", "-DTARGET"),
     )
-    runs = [Run(name, bytes(range(100))) for name in ("run_fetch", "run_place", "run_stride")]
+    runs = [Run(f"run_{name}", bytes(range(100))) for name in "fetch place stride refill".split()]
     outcome = runner.load(elf, btf=btf, perfmon=False, runs=runs)
     assert outcome.loaded, outcome.log
-    assert [run.value for run in outcome.runs] == [21, 7, 5]
+    assert [run.value for run in outcome.runs] == [21, 7, 5, 5]
 
 
 @pytest.mark.parametrize("program", ["number", "cursor", "move", "globals", "long_move", "slice"])
