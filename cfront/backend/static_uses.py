@@ -2,6 +2,7 @@
 
 In the whole module, LLVM takes a static variable for a constant if nothing changes it once calls
 are inlined. A program may need that: a call through a table of functions becomes a direct one.
+LLVM also sees through one that is only ever given a constant, so such a store is no sure change.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ _COPIES = ("@llvm.memcpy", "@llvm.memmove")
 
 
 def changes(ir: str, addresses: tuple[str, ...]) -> dict[str, bool]:
-    """For each address that is still used: whether it is surely written to, or handed out."""
+    """For each address that is still used: whether it is surely changed, or handed out."""
     found: dict[str, bool] = {}
     functions = [text.partition("\n}\n")[0] + "\n" for text in ir.split("\ndefine ")[1:]]
     statics = [text[: text.index("\n")] for text in functions if text.startswith("internal ")]
@@ -29,14 +30,17 @@ def _is_changed(function: str, address: str, statics: list[str]) -> bool:
         for line in _lines_with(function, pointer):
             result, _, operation = line.partition(" = ") if line[0] == "%" else ("", "", line)
             if not operation.startswith(_DERIVING):
-                if not _may_only_read(operation, pointer, statics):
+                if not _may_keep_value_known(operation, pointer, statics):
                     return True
             elif result not in pointers:
                 pointers.append(result)
     return False
 
 
-def _may_only_read(operation: str, pointer: str, statics: list[str]) -> bool:
+def _may_keep_value_known(operation: str, pointer: str, statics: list[str]) -> bool:
+    if operation.startswith("store "):
+        value = operation.partition(", ptr ")[0]
+        return "%" not in value and " volatile " not in value
     if not operation.startswith(("call ", "tail call ")):
         return operation.startswith(("load ", "icmp ")) and " volatile " not in operation
     callee, _, arguments = operation[max(operation.find(" @"), 0) + 1 :].partition("(")

@@ -159,8 +159,17 @@ static struct operations { int step; int (*run)(int); } all[2] = {{1, next}, {2,
 INLINE int apply(struct operations *each) { return each->run(visible); }"""
 
 
-def test_a_static_that_nothing_changes_is_still_a_constant(executor):
-    source = two_programs(OPERATIONS, "apply(all)", "apply(all + 1)")
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("apply(all)", "apply(all + 1)"),
+        ("hook(visible)", "!(hook = next)"),
+        ("flag ? missing() : 6", "flag = 0"),
+    ],
+)
+def test_a_static_whose_value_llvm_can_tell_is_still_a_constant(executor, first, second):
+    declarations = OPERATIONS + "static int (*hook)(int); int missing(void);"
+    source = two_programs(declarations, first, second)
     assert split_of(source) is not None
     data = cfront.compile(source).object
     assert executor.run(data, "first") == 6
