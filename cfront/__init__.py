@@ -87,6 +87,7 @@ if not TYPE_CHECKING:
     def __getattr__(name):
         for home, names in _HOMES.items():
             if name in names:
+                __import__("cfront.api.preload")
                 module = __import__(f"cfront.{home}", fromlist=names)
                 return globals().setdefault(name, getattr(module, name))
         raise AttributeError(f"module 'cfront' has no attribute {name!r}")

@@ -164,6 +164,22 @@ def test_keep_type_finds_a_type_in_a_header(name):
     assert Btf(ElfFile(unit.object, "a.o").section_data(".BTF"), "a.o").find("event")
 
 
+FIRST_USE_IN_THREADS = """
+import sys, cfront
+from concurrent.futures import ThreadPoolExecutor
+sys.setswitchinterval(1e-6)
+with ThreadPoolExecutor(8) as pool:
+    print(len(set(pool.map(lambda _: cfront.compile("int f(void) { return 1; }").ir, range(8)))))
+"""
+
+
+def test_threads_may_be_the_first_to_use_the_library():
+    done = subprocess.run(
+        [sys.executable, "-c", FIRST_USE_IN_THREADS], capture_output=True, cwd=ROOT
+    )
+    assert (done.returncode, done.stdout) == (0, b"1\n"), done.stderr
+
+
 def test_threads_get_what_one_thread_gets():
     def build(number):
         unit = cfront.compile(RELOCATED + "int n = N;", defines={"N": number})
