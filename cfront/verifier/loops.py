@@ -17,7 +17,7 @@ from cfront.verifier.module import Definition, Module
 from cfront.verifier.ranges import Ranges
 from cfront.verifier.seen import SeenRanges
 from cfront.verifier.syntax import number_of, width_of
-from cfront.verifier.writer import Use, before
+from cfront.verifier.writer import Use, before, define_as
 
 # What LLVM's code generator looks through, when it finds counters and makes new ones.
 _SCALING: Final = frozenset(["mul", "shl", "getelementptr"])
@@ -128,4 +128,4 @@ def _test_next_value(ranges: Ranges, test: Instruction) -> None:
         yes, no = branch.operands[1:] if holds[0] else branch.operands[:0:-1]
         metadata = "".join(branch.text.partition(", !")[1:])
         branch.text = f"  br i1 {ends}, label {yes}, label {no}{metadata}"
-        function.edit(test).text = ""
+        define_as(function, test, "i1", "poison")  # a debug record may still name it

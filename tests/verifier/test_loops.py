@@ -49,6 +49,15 @@ def test_a_counted_loop_runs_each_of_its_rounds(executor, cpu):
     assert [run.value for run in result.runs] == sums
 
 
+def test_a_variable_may_hold_the_test_that_ends_a_loop(executor):
+    body = """unsigned sum = 0, i = 0;
+        _Bool more;
+        _Pragma("nounroll") do { more = i < 50; sum += cells[0] + i++; } while (more);
+        return sum;"""
+    result = executor.load(build(body, "-g", "--full-debug-info").object, runs=[Run("run")])
+    assert result.runs[0].value == sum(range(51))
+
+
 @pytest.mark.parametrize(
     "body",
     [
