@@ -33,7 +33,7 @@ class Part:
     def __init__(self, module: Module) -> None:
         self.module: Final = module
         self.linkages: Final[dict[str, str]] = {}
-        self.watched: Final[list[str]] = []  # addresses of shared statics that may be constant
+        self.watched: Final[list[tuple[str, str]]] = []  # shared statics that may be constant
         self.shares_statics = False  # so it may fail where the whole module would not
 
 
@@ -224,7 +224,7 @@ def _make_parts(graph: _Graph, shares: list[list[str]]) -> Split:
     for index, content in enumerate(contents):
         items: list[Global] = []
         linkages: dict[str, str] = {}
-        watched: list[str] = []
+        watched: list[tuple[str, str]] = []
         for name, item in graph.globals.items():
             if name not in named[index]:
                 continue
@@ -243,7 +243,7 @@ def _make_parts(graph: _Graph, shares: list[list[str]]) -> Split:
                 if not is_foreign:
                     copy.linkage = after  # other parts may write it
                 if is_in_others and not item.is_volatile and not graph.is_root(item):
-                    watched.append(item.address.text)
+                    watched.append((item.address.text, item.value or ""))
         part = Part(graph.module.with_globals(items))
         for kept in (part.module.used, part.module.retained):
             kept[:] = [name for name in kept if owners[name] == index]

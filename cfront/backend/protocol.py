@@ -41,7 +41,7 @@ class Job:
         self.repair = False  # apply the rules of `cfront.verifier` to the optimised IR
         self.linkages: dict[str, str] = {}  # for these symbols, once the optimiser has run
         self.lists_survivors = False  # the variables that the optimiser left
-        self.watched: tuple[str, ...] = ()  # addresses, for `static_uses.changes`
+        self.watched: tuple[tuple[str, str], ...] = ()  # for `static_uses.changes`
 
 
 class Reply:

@@ -10,7 +10,7 @@ from support.backend import line_records
 from support.tools import ROOT, needs, output_of
 
 import cfront
-from cfront.backend import parts
+from cfront.backend import parts, static_uses
 from cfront.backend.writer import join
 from cfront.elf.file import ElfFile
 
@@ -157,6 +157,15 @@ def two_programs(declarations, first, second, padding=8):
 OPERATIONS = """static int next(int x) { return x + 1; }
 static struct operations { int step; int (*run)(int); } all[2] = {{1, next}, {2, next}};
 INLINE int apply(struct operations *each) { return each->run(visible); }"""
+
+
+@pytest.mark.parametrize(
+    ("stored", "initial", "is_change"),
+    [("i8 1", "0", True), ("i8 1", "zeroinitializer", True), ("i8 -1", "255", False)],
+)
+def test_a_new_number_changes_a_static(stored, initial, is_change):
+    ir = f"\ndefine void @f() {{\n  store {stored}, ptr @flag, align 1\n  ret void\n}}\n"
+    assert static_uses.changes(ir, (("@flag", initial),)) == {"@flag": is_change}
 
 
 @pytest.mark.parametrize(
