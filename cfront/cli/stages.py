@@ -31,6 +31,7 @@ def load(calls: list[Invocation], worker: Worker | None) -> None:
         import cfront.backend.llvm_options
         import cfront.backend.parts
         import cfront.backend.remedies
+        import cfront.backend.writer.call_chains
         import cfront.backend.writer.finish
     if worker is not None:
         from cfront.backend.client import default_backend
