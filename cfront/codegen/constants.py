@@ -34,7 +34,7 @@ _LONG_GAP: Final = 256
 
 
 class Constant:
-    """An aggregate lists its non-zero `parts` with their offsets; a string has `data` instead."""
+    """An aggregate lists its innermost non-zero `parts` by offset; a string has `data` instead."""
 
     def __init__(self, type: str, text: str, size: int) -> None:
         self.type: Final = type
@@ -313,6 +313,9 @@ def _packed(parts: list[tuple[int, Constant]], size: int) -> Constant:
 
 def _aggregate(type: str, text: str, size: int, parts: list[tuple[int, Constant]]) -> Constant:
     result = Constant(type, text, size)
-    nonzero = [part for part in parts if not part[1].is_zero]
-    result.parts.extend(nonzero)
+    for start, part in parts:  # keeping each level's text would take cubic room
+        if part.parts and not part.data:
+            result.parts.extend([(start + offset, leaf) for offset, leaf in part.parts])
+        elif not part.is_zero:
+            result.parts.append((start, part))
     return result
