@@ -1,22 +1,38 @@
 """Runs the self-checking programs in Inputs/, on the host and in the kernel."""
 
+import platform
+import sys
 from pathlib import Path
 
 import pytest
-from support.tools import needs, output_of
+from support.tools import output_of
 
 import cfront
 
 INPUTS = Path(__file__).parent / "Inputs"
 PORTABLE = ["builtins", "cleanups", "constants", "division", "memory", "records", "wide"]
+# In a process of its own, which wrong code may crash. libgcc divides 128-bit numbers.
+RUN_MAIN = """
+import ctypes, sys
+from llvmlite import binding as llvm
+llvm.initialize_native_target()
+llvm.initialize_native_asmprinter()
+llvm.initialize_native_asmparser()
+llvm.load_library_permanently("libgcc_s.so.1")
+machine = llvm.Target.from_default_triple().create_target_machine(opt=0, jit=True)
+engine = llvm.create_mcjit_compiler(llvm.parse_assembly(sys.stdin.read()), machine)
+engine.finalize_object()
+engine.run_static_constructors()
+ctypes.CDLL(None).exit(ctypes.CFUNCTYPE(ctypes.c_int)(engine.get_function_address("main"))())
+"""
 
 
-@needs("lli-22")
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86_64 host")
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize("name", [*PORTABLE, "loop_headers", "host"])
 def test_on_the_host(name, level):
     unit = cfront.compile(INPUTS / f"{name}.c", target="x86_64", flags=[level])
-    assert output_of("lli-22", "-O0", stdin=unit.ir.encode()) == b"0\n"
+    assert output_of(sys.executable, "-c", RUN_MAIN, stdin=unit.ir.encode()) == b"0\n"
 
 
 @pytest.mark.parametrize(

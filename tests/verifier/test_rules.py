@@ -223,8 +223,8 @@ MUST_KEEP_THEIR_VALUE = {
 
 
 @pytest.mark.parametrize("name", MUST_KEEP_THEIR_VALUE)
-def test_the_rules_change_no_value(name, runner):
-    assert runner.run(build(MUST_KEEP_THEIR_VALUE[name]), "f") == 21
+def test_the_rules_change_no_value(name, executor):
+    assert executor.run(build(MUST_KEEP_THEIR_VALUE[name]), "f") == 21
 
 
 def test_a_relocated_index_keeps_its_scale(executor):
