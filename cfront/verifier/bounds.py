@@ -25,7 +25,6 @@ from cfront.verifier.writer import Use, before, uses
 _LARGEST_OFFSET: Final = 1 << 29  # BPF_MAX_VAR_OFF
 _MOST_ROUNDS: Final = 4096
 _LARGEST_ERROR: Final = 4095
-_UNKNOWN_ROOM: Final = (0, -1)
 # Programs in these sections must return one of a few values.
 _CHECKED_RESULTS: Final = ("cgroup", "sockops", "sk_", "lsm", "iter", "netfilter", "netkit")
 

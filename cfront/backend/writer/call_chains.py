@@ -6,16 +6,12 @@ from struct import unpack_from
 from typing import Final
 
 from cfront.backend.writer.elf import FUNCTION, INSTRUCTION_SIZE, ObjectFile, Symbol
+from cfront.bpf import instructions as bpf
 
 _FRAME_UNIT: Final = 16  # in Linux 6.12
 _MOST_FRAMES: Final = 8
-_FRAME_POINTER: Final = 10
-_ADD: Final = 0x07
-_WIDE_LOAD: Final = 0x18
-_CALL: Final = 0x85
-_MOVE: Final = 0xBF
-_LOAD_CLASS: Final = 1
-_STORE_CLASSES: Final = (2, 3)
+_ADD: Final = bpf.ALU64 | bpf.ADD
+_MOVE: Final = bpf.ALU64 | bpf.MOV | bpf.FROM_REGISTER
 
 
 def deepest_chain(file: ObjectFile) -> int:
@@ -57,8 +53,8 @@ class _Chains:
             found = self._callees[function] = []
             code = bytes(section.data[function.value : function.value + function.size])
             for at in range(0, len(code), INSTRUCTION_SIZE):
-                is_call = code[at] == _CALL and code[at + 1] != 0
-                if not is_call and code[at] != _WIDE_LOAD:
+                is_call = code[at] == bpf.CALL and code[at + 1] != 0
+                if not is_call and code[at] != bpf.LOAD_64:
                     continue
                 symbol = self._targets.get((section, function.value + at))
                 if symbol is None and not is_call:
@@ -76,11 +72,10 @@ class _Chains:
         lowest, source_shift = 0, 4 if self._order == "<" else 0
         for at in range(0, len(code), INSTRUCTION_SIZE):
             opcode, registers = code[at], code[at + 1]
-            is_source = registers >> source_shift & 15 == _FRAME_POINTER
-            is_target = registers >> 4 - source_shift & 15 == _FRAME_POINTER
-            if (is_source and opcode & 7 == _LOAD_CLASS) or (
-                is_target and opcode & 7 in _STORE_CLASSES
-            ):
+            is_source = registers >> source_shift & 15 == bpf.FRAME_POINTER
+            is_target = registers >> 4 - source_shift & 15 == bpf.FRAME_POINTER
+            group = opcode & bpf.CLASS_MASK
+            if (is_source and group == bpf.LDX) or (is_target and group in (bpf.ST, bpf.STX)):
                 lowest = min(lowest, unpack_from(self._order + "h", code, at + 2)[0])
             elif is_source and opcode == _MOVE and code[at + 8 : at + 9] == bytes([_ADD]):
                 lowest = min(lowest, unpack_from(self._order + "i", code, at + 12)[0])
