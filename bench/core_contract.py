@@ -53,7 +53,7 @@ def main() -> int:
     print(f"\n{options.programs} programs, each against each layout:")
     for kind, count in tally.most_common():
         print(f"{count:7}  {kind}")
-    return 1 if any(tally[kind] for kind in trial.FAULTS) else 0
+    return 1 if any(tally[kind] for kind in trial.FAULTS) or not tally[trial.AGREED] else 0
 
 
 if __name__ == "__main__":

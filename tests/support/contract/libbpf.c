@@ -44,6 +44,7 @@ static int load_and_run(struct bpf_program *program, struct bpf_prog_load_opts *
 	static char log[1 << 16];
 	struct run *run = run_of(program);
 	struct bpf_prog_load_opts logged = *options;
+	logged.sz = sizeof logged; // the library may be newer than these headers
 	logged.log_level = STATISTICS, logged.log_buf = log, logged.log_size = sizeof log;
 	log[0] = 0;
 	int fd = bpf_prog_load(BPF_PROG_TYPE_SCHED_CLS, NULL, "GPL", bpf_program__insns(program),
