@@ -265,6 +265,7 @@ class ModuleCompilation:
         job.always_picks_instructions = is_raised
         job.arguments = (*self._llvm_options.arguments(has_rules), *arguments)
         job.directory = working_directory()
+        job.sequences = tuple(each.name for each in module.sequences())
         job.repair = has_rules
         job.linkages = attempt.part.linkages
         job.watched = tuple(attempt.part.watched)

@@ -19,6 +19,7 @@ from cfront.verifier.rules import repair
 # As clang reads `-O`. Functions carry `optsize` themselves. Any other level is the highest.
 _SPEED_LEVELS = {"0": 0, "1": 1, "g": 1, "2": 2, "s": 2, "z": 2}
 _HIGHEST_LEVEL = 3
+_ALWAYS = b"alwaysinline"
 _LINKAGES = {"": 0, "available_externally": 1, "internal": 8}  # as LLVM's C interface has them
 
 # A target's entry in LLVM's registry is longer than this, and has its assembly parser in here.
@@ -47,6 +48,8 @@ class Llvm:
         machine = self._target_machine(job)
         if job.optimize:
             self._optimize(module, machine, job)
+        if job.sequences:
+            self._inline(module, machine, job.sequences)
         if job.linkages:
             self._relink(module, machine, job.linkages)
         is_read = job.repair or job.watched
@@ -88,8 +91,19 @@ class Llvm:
             found = variables.get(name) or self._call("GetNamedFunction", module, encoded)
             if found:
                 self._call("SetLinkage", found, _LINKAGES[linkage])
+        self._run_pass("GlobalDCE", module, machine)
+
+    def _inline(self, module: c_void_p, machine: c_void_p, names: tuple[str, ...]) -> None:
+        always = self._call("GetEnumAttributeKindForName", _ALWAYS, c_size_t(len(_ALWAYS)))
+        for name in names:
+            if function := self._call("GetNamedFunction", module, name.encode()):
+                self._call("AddFunctionAttr", function, always)
+        self._run_pass("AlwaysInliner", module, machine)
+        self._run_pass("SROA", module, machine)
+
+    def _run_pass(self, name: str, module: c_void_p, machine: c_void_p) -> None:
         passes = self._call("CreateNewModulePassManager")
-        self._call("module_AddGlobalDCEPass", passes)
+        self._call(f"module_Add{name}Pass", passes)
         builder = self._call(
             "CreatePassBuilder", machine, self._call("CreatePipelineTuningOptions")
         )

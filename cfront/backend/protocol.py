@@ -38,6 +38,7 @@ class Job:
         self.always_picks_instructions = False  # as for -O1, even at level 0
         self.arguments: tuple[str, ...] = ()
         self.directory = os.curdir  # for a listing, LLVM reads files that may have relative names
+        self.sequences: tuple[str, ...] = ()  # functions to inline once the optimiser has run
         self.repair = False  # apply the rules of `cfront.verifier` to the optimised IR
         self.linkages: dict[str, str] = {}  # for these symbols, once the optimiser has run
         self.lists_survivors = False  # the variables that the optimiser left

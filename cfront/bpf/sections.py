@@ -11,6 +11,10 @@ from typing import Final
 from cfront.basic.memo import cache
 
 # Program types are named as in `enum bpf_prog_type`, in lower case and without `BPF_PROG_TYPE_`.
+# The kernel loads these only with CAP_PERFMON, by `is_perfmon_prog_type`.
+NEED_PERFMON: Final = (
+    "kprobe tracepoint perf_event raw_tracepoint raw_tracepoint_writable tracing lsm struct_ops ext"
+).split()
 # The struct that a program's parameter points to. Other program types have no fixed one.
 CONTEXTS: Final = {
     "socket_filter": "__sk_buff",

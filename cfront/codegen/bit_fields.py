@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from cfront.codegen import verifier_marks
 from cfront.codegen.relocations import bit_fields as relocated
+from cfront.codegen.sequences import READS, WRITES, sequence
 from cfront.codegen.types import is_signed, scalar_type
 from cfront.ir.values import Value, width_of
 
@@ -27,7 +28,8 @@ def _geometry(fn: FunctionState, place: Place) -> tuple[int, int, int]:
 
 def load(fn: FunctionState, place: Place) -> Value:
     if place.origin is not None and place.origin[1].window is not None:
-        return relocated.load(fn, place, place.origin[1])
+        route, effect = place.origin[1], WRITES if place.volatile else READS
+        return sequence(fn, effect, [place.pointer], lambda: relocated.load(fn, place, route))
     ir = fn.ir
     bits, below, width = _geometry(fn, place)
     above = bits - below - width
@@ -50,7 +52,8 @@ def load(fn: FunctionState, place: Place) -> Value:
 def store(fn: FunctionState, place: Place, value: Value) -> Value:
     """Gives the value that the field then has."""
     if place.origin is not None and place.origin[1].window is not None:
-        return relocated.store(fn, place, place.origin[1], value)
+        route, inputs = place.origin[1], [place.pointer, value]
+        return sequence(fn, WRITES, inputs, lambda: relocated.store(fn, place, route, value))
     ir = fn.ir
     bits, below, width = _geometry(fn, place)
     mask = (1 << width) - 1

@@ -24,7 +24,7 @@ from cfront.codegen.symbols import Symbol, Uses
 from cfront.codegen.types import TypeLowering
 from cfront.ir.builder import Builder
 from cfront.ir.metadata import Metadata
-from cfront.ir.module import Module
+from cfront.ir.module import Function, Module
 from cfront.ir.values import Value
 
 if TYPE_CHECKING:
@@ -118,6 +118,7 @@ class FunctionState:
         self.chain_ends: Final[set[Value]] = set()  # the addresses that relocations have given
         self.bases: Final[dict[Expr, Place]] = {}  # what chains and copies start at
         self.ir: Final = Builder()
+        self.sequences: Final[list[Function]] = []
         self.scopes: Final = Scopes(self.ir)
         self.variables: Final[dict[VarDecl, Place]] = {}
         # Array bounds, the condition of `?:`, and whatever else is evaluated once and used again.

@@ -20,6 +20,7 @@ from cfront.ast.expressions import (
 from cfront.ast.layout import alignment_of, size_of
 from cfront.ast.node import Expr
 from cfront.ast.types import (
+    CONST,
     VOID,
     ArrayType,
     PointerType,
@@ -99,10 +100,13 @@ def static_variable_of(expr: Expr) -> VarDecl | None:
 
 def address_of(fn: FunctionState, operand: Expr) -> Value:
     """The value of `&operand`, or of an array or a function as a pointer."""
-    place = _addressed(fn, operand)
-    if place.origin is not None and place.origin[1].hides_base and as_record(place.type):
-        return chains.barrier(fn, place.pointer)  # libbpf refuses one access to a resized record
-    return place.pointer
+    return _as_bytes(fn, _addressed(fn, operand)).pointer
+
+
+def _as_bytes(fn: FunctionState, place: Place) -> Place:
+    """libbpf refuses a relocation inside one access to a record member that has been resized."""
+    is_record = place.origin and place.origin[1].hides_base and as_record(place.type)
+    return copies.unfolded(fn, place, size_of(place.type)) if is_record else place
 
 
 def _addressed(fn: FunctionState, operand: Expr) -> Place:
@@ -229,6 +233,8 @@ def _is_short_sum(fn: FunctionState, expr: Binary) -> bool:
 
 def _cast_pointee(fn: FunctionState, expr: Cast, type: Type) -> Place:
     source = pointee(fn, expr.operand)
+    if type.qualifiers & CONST:  # that refusal is welcome where a store would pass its end
+        source = _as_bytes(fn, source)
     conversions.note_written_type(fn, expr)
     pointer = conversions.to_pointer_type(fn, source.pointer, pointer_to(type))
     if expr.written is None or source.declared:

@@ -29,21 +29,47 @@ class Builder:
     """
 
     def __init__(self) -> None:
-        self.allocas: Final[list[str]] = []
-        self.lines: Final[list[str]] = []
+        self.allocas: list[str] = []
+        self.lines: list[str] = []
         self.block = "entry"  # empty after a terminator, where no code is reached
         self.location = ""  # `, !dbg !N`, which ends each instruction
-        self.repeated = 0  # about as many lines as unrolling will add
-        self.sites: Final[dict[Assembly, int]] = {}  # with the line of each
-        self._products: Final[list[int]] = []  # lines that multiply or divide 64-bit variables
+        self.repeated = 0  # about as many lines as unrolling and inlining will add
+        self.sites: dict[Assembly, int] = {}  # with the line of each
+        self._products: list[int] = []  # lines that multiply or divide 64-bit variables
         self._slots: Final[set[Value]] = set()
         self._results = 0
         self._names = 0
+        self._suspended: Builder | None = None
 
     @property
     def weight(self) -> int:
         """A measure of the work that the body gives LLVM."""
         return len(self.lines) + self.repeated
+
+    @property
+    def is_diverted(self) -> bool:
+        return self._suspended is not None
+
+    def divert(self) -> None:
+        """What is written until `resume` is the body of another function, with no locations."""
+        self._suspended = Builder()
+        self._exchange(self._suspended)
+
+    def resume(self) -> Builder:
+        """Gives the body that has been written since `divert`."""
+        body, self._suspended = self._suspended, None
+        assert body is not None
+        self._exchange(body)
+        self.repeated += len(body.lines)
+        return body
+
+    def _exchange(self, other: Builder) -> None:
+        self.allocas, other.allocas = other.allocas, self.allocas
+        self.lines, other.lines = other.lines, self.lines
+        self.block, other.block = other.block, self.block
+        self.location, other.location = other.location, self.location
+        self.sites, other.sites = other.sites, self.sites
+        self._products, other._products = other._products, self._products
 
     def new_name(self, stem: str) -> str:
         self._names += 1

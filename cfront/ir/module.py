@@ -85,6 +85,7 @@ class Function(Global):
         self.attribute_group = ""  # such as ` #3`
         self.body: Builder | None = None
         self.nodes: list[str] = []  # the metadata that only this body refers to
+        self.sequences: list[Function] = []  # parts of the body, to inline after the optimiser
 
     @property
     def is_defined(self) -> bool:
@@ -98,7 +99,8 @@ class Function(Global):
             return f"declare{debug} {head}"
         alignment = f" align {self.alignment}" if self.alignment else ""
         body = self.body.text(rendering.templates, rendering.hides_products)
-        return f"define {head}{alignment}{debug} {{\n{body}\n}}"
+        sequences = "".join(["\n\n" + each.text(rendering) for each in self.sequences])
+        return f"define {head}{alignment}{debug} {{\n{body}\n}}{sequences}"
 
     def variant(self, linkage: str, with_definition: bool) -> Global:
         other = Function(self.name, self.address, self.prototype)
@@ -106,6 +108,7 @@ class Function(Global):
         other.attributes, other.attribute_group = self.attributes, self.attribute_group
         if with_definition:
             other.body, other.nodes, other.debug_node = self.body, self.nodes, self.debug_node
+            other.sequences = self.sequences
         return other
 
 
@@ -187,9 +190,12 @@ class Module:
     def functions(self) -> list[Function]:
         return [item for item in self.globals.values() if isinstance(item, Function)]
 
+    def sequences(self) -> list[Function]:
+        return [each for function in self.functions() for each in function.sequences]
+
     def assembly(self) -> list[Assembly]:
         """The `asm` statements that have a template."""
-        bodies = [function.body for function in self.functions()]
+        bodies = [function.body for function in self.functions() + self.sequences()]
         return [site for body in bodies if body is not None for site in body.sites]
 
     def with_globals(self, items: list[Global]) -> Module:

@@ -10,6 +10,8 @@ from cfront.verifier.syntax import between, number_of, split, value_in
 from cfront.verifier.writer import Use, Writer, uses
 
 RELOCATION: Final = '@"llvm.'  # starts the name of the variable that stands for one
+# Codegen's barriers and checks have these constraints, so they mark a function that corrects CO-RE.
+CORRECTION: Final = '"=r,0,i'
 
 
 class Step:

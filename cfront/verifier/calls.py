@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from cfront.verifier.addresses import Address, accessed, final_uses, relocation_in
+from cfront.verifier.addresses import CORRECTION, Address, accessed, final_uses, relocation_in
 from cfront.verifier.code import Instruction
 from cfront.verifier.module import Definition, Module
 from cfront.verifier.syntax import opening_of, split
@@ -40,6 +40,14 @@ def drop_unused_arguments(module: Module, definition: Definition) -> None:
         if any(unused) and " asm " not in callee.code.text.replace(_EMPTY_ASSEMBLY, ""):
             for index in [index for index, is_unused in enumerate(unused) if is_unused]:
                 _set_argument(definition.code.edit(call), index, "poison")
+
+
+def clear_results(module: Module, definition: Definition) -> None:
+    """A function with no result may leave a stack address in r0, which the verifier refuses."""
+    function = definition.code
+    for exit in function.all("ret") if CORRECTION in function.text else []:
+        if exit.text.partition(",")[0].endswith((" void", " undef", " poison")):
+            before(function, exit).emit('call void asm sideeffect "", "{r0}"(i64 0)')
 
 
 def _set_argument(call: Instruction, index: int, value: str) -> None:

@@ -1,8 +1,8 @@
-"""Rule: a relocation stays behind its guard. Also makes relocations for parts of a member."""
+"""Rule: a relocation is read at its use, behind its guard. Also makes one for part of a member."""
 
 from __future__ import annotations
 
-from cfront.verifier.addresses import RELOCATION, repeat
+from cfront.verifier.addresses import CORRECTION, RELOCATION, repeat
 from cfront.verifier.code import Function, Instruction
 from cfront.verifier.flow import successors
 from cfront.verifier.module import Definition, Module
@@ -49,6 +49,18 @@ def keep_behind_guards(module: Module, definition: Definition) -> None:
                 for use in uses(function, chain[-2].name):
                     if use.instruction is chain[-1]:
                         use.set(function, repeat(use.writer(function), chain[:-1], {}))
+
+
+def share_no_reads(module: Module, definition: Definition) -> None:
+    """LLVM would keep a relocation in a register, or spill it, rather than set it again."""
+    function = definition.code
+    for load in function.all("load") if CORRECTION in function.text else []:
+        name = load.read().operands[0] if RELOCATION in load.text else ""
+        variable = module.variable(name)
+        if variable is not None and ":" in name:  # a type's id has no colon, and one read
+            own = name.replace(":", f".{len(module.added)}:", 1)
+            module.added[own + variable.line[len(name) :]] = None
+            function.edit(load).replace(name, own)
 
 
 def _joined_reads(function: Function, load: Instruction, first: Instruction) -> list[Instruction]:

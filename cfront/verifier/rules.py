@@ -27,6 +27,7 @@ _RULES: Final = (
     relocations.read_again,
     relocations.keep_behind_guards,
     folded_offsets.read_beside_accesses,
+    folded_offsets.drop_idle_barriers,
     contexts.separate_accesses,
     calls.copy_context_arguments,
     contexts.keep_accesses,
@@ -44,6 +45,8 @@ _RULES: Final = (
     bounds.keep_loop_bounds,
     bounds.keep_bounds,
     loops.keep_counters,
+    relocations.share_no_reads,
+    calls.clear_results,
 )
 
 

@@ -34,6 +34,7 @@ class Group:
         self.is_written = False  # a record or a member at a time
         self.is_filled = False  # with bytes that may be several records
         self.is_stepped = False  # by a pointer to records
+        self.is_overrun = False  # a member is reached through the address of another
 
     @property
     def is_laid_out(self) -> bool:

@@ -15,24 +15,21 @@ from cfront.ast.node import Expr
 from cfront.ast.types import as_record, base_element
 
 
-def plan_transfer(planning: Planning, target: Expr, value: Expr, nearby: set[FieldDecl]) -> None:
-    """`nearby` are the members that the function names, so clang's object relocates them too."""
+def plan_transfer(planning: Planning, target: Expr, value: Expr) -> None:
     cell = planning.flow.storage(target)
     if value not in planning.flow.in_place:
-        _note(planning, value, _copy(planning, target, value, nearby))
+        _note(planning, value, _copy(planning, target, value))
     elif not cell.is_local:
-        _note(
-            planning, nodes.literal_braces(value) or value, _braces(planning, target, value, nearby)
-        )
+        _note(planning, nodes.literal_braces(value) or value, _braces(planning, target, value))
     else:
         for path, leaf in shapes.leaves(planning.records, value, ()):
             if planning.records.holds(leaf.type):
-                _note(planning, leaf, _copy(planning, shapes.select(target, path), leaf, nearby))
+                _note(planning, leaf, _copy(planning, shapes.select(target, path), leaf))
 
 
-def _used(planning: Planning, target: Expr, nearby: set[FieldDecl]) -> set[FieldDecl]:
+def _used(planning: Planning, target: Expr) -> set[FieldDecl]:
     used = planning.flow.storage(target).group.used
-    return used | nearby if planning.flow.room(target) else used
+    return used | planning.nearby if planning.flow.room(target) else used
 
 
 def _note(planning: Planning, value: Expr, copy: Copy | None) -> None:
@@ -40,10 +37,12 @@ def _note(planning: Planning, value: Expr, copy: Copy | None) -> None:
         planning.plan.copies[value] = copy
 
 
-def _copy(planning: Planning, target: Expr, value: Expr, nearby: set[FieldDecl]) -> Copy | None:
+def _copy(planning: Planning, target: Expr, value: Expr) -> Copy | None:
     flow, source, size = planning.flow, shapes.object_of(value), size_of(value.type)
     origin, cell, record = flow.storage(source), flow.storage(target), as_record(value.type)
-    used = _used(planning, target, nearby if origin.is_local else set())
+    used = _used(planning, target) if origin.is_local else cell.group.used
+    if not (origin.is_local or cell.is_local):
+        used = used & planning.loaded
     paths = planning.records.paths(value.type, used)
     copy = _new_copy(planning, target, source)
     moves = [] if paths is None or (origin.is_local and cell.is_local) else paths
@@ -70,16 +69,17 @@ def _copy(planning: Planning, target: Expr, value: Expr, nearby: set[FieldDecl])
         summary = f"{size} bytes"
         summary += f", then {_listed(copy.parts)} if it has grown" if copy.parts else ""
         summary += f"; checks {_listed(copy.checks)}" if copy.checks else ""
-    if paths is None:
+    unseen = planning.records.paths(value.type, cell.group.used | used) != paths
+    if paths is None or unseen or (cell.group.is_overrun and copy.if_grown):
         planning.assume(value.loc, "sizeof", value.type, "", size_of(base_element(value.type)))
     planning.decide(value.loc, "copy", expression_text(value), summary)
     is_plain = not (copy.clears or copy.limit or copy.parts or copy.checks)
     return None if is_plain and not nodes.literal_braces(value) else copy
 
 
-def _braces(planning: Planning, target: Expr, braces: Expr, nearby: set[FieldDecl]) -> Copy | None:
+def _braces(planning: Planning, target: Expr, braces: Expr) -> Copy | None:
     """A value that no code in sight reads stays where clang puts it, and is stored first."""
-    records, used = planning.records, _used(planning, target, nearby)
+    records, used = planning.records, _used(planning, target)
     given = shapes.leaves(records, braces, ())
     wholes = [path for path, leaf in given if records.holds(leaf.type)]
     parts: list[Part] = []
@@ -88,7 +88,7 @@ def _braces(planning: Planning, target: Expr, braces: Expr, nearby: set[FieldDec
         fields = [field for field in fields_in(path) if records.moves(field.parent)]
         if used.issuperset(fields) or _is_inside(path[:-1], wholes):
             part = _part(planning, path, target, target)
-            part.copy = _copy(planning, part.target, leaf, nearby) if path in wholes else None
+            part.copy = _copy(planning, part.target, leaf) if path in wholes else None
         else:
             part = Part(path, shapes.select(target, path), leaf, None)
             unplaced.add(fields[-1])

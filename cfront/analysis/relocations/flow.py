@@ -32,7 +32,7 @@ class Flow:
         self.objects: Final[dict[object, Cell]] = {}
         self.pointers: Final[dict[object, Cell]] = {}
         self.placed: Final[set[FieldDecl]] = set()  # the members that are named outside regions
-        self.moved: Final[list[Cell]] = []  # by an index or a sum
+        self.moved: Final[list[Cell]] = []  # by an index, a sum, or the size that a helper gets
         self.transfers: Final[dict[Expr, Expr]] = {}  # the target of each value that moves
         self.copies: Final[list[tuple[Cell, Cell]]] = []  # a source and a target
         self.lent: Final[list[tuple[Cell, Cell]]] = []  # the same, for what a helper may copy
@@ -399,10 +399,13 @@ class Flow:
             self._lose(argument, _BY_CALLEE)
         for argument, cell, map in zip(pointers, lent, maps, strict=True):
             element = base_element(pointee_of(shapes.uncast(argument).type) or VOID)
+            sizes = [each.value or 0 for each in arguments]
+            if size_of(element) not in sizes and max(sizes) > size_of(element):
+                self.moved.append(cell)
             if not (pointee_of(argument.type) or VOID).qualifiers & CONST:
                 self.lent.extend([(source, cell) for source in lent])
                 cell.group.assigned.add(None)
-                is_one = size_of(element) > 1 and size_of(element) in [a.value for a in arguments]
+                is_one = size_of(element) > 1 and size_of(element) in sizes
                 cell.group.is_written |= is_one
                 cell.group.is_filled |= not (is_one or is_memset or any(maps))
             named = shapes.named_by(argument)

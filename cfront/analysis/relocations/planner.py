@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cfront.analysis.calls import CallGraph
 from cfront.analysis.emission import alias_target
 from cfront.analysis.plan import Definition, Plan
 from cfront.analysis.relocations import accesses, cells, copies, messages, questions, shapes
@@ -24,7 +25,7 @@ def choose(plan: Plan, options: Options, diagnostics: Diagnostics) -> Relocation
     aliased = {alias_target(each.decl) for each in definitions if each.decl.has("alias")}
     flow = Flow(Records(options.target), aliased)
     planning = Planning(flow, options, diagnostics)
-    nearby = [_survey(planning, definition) for definition in definitions]
+    named = {definition: _survey(planning, definition) for definition in definitions}
     is_used = bool(planning.regions) or any([field.parent.is_relocatable for field in flow.named])
     types = [decl.type for each in definitions for decl in _variables(each)]
     types += [
@@ -33,8 +34,14 @@ def choose(plan: Plan, options: Options, diagnostics: Diagnostics) -> Relocation
     if is_used or any([flow.records.holds(type) for type in types]):
         _settle(planning, plan)
         planning.plan.in_place.update(flow.in_place)
-        for definition, named in zip(definitions, nearby, strict=True):
-            _plan_uses(planning, definition, named)
+        calls = CallGraph(definitions)
+        for definition in definitions:
+            planning.nearby = named[definition]
+            if any([node in flow.transfers for node in definition.nodes]):
+                # Without CAP_PERFMON, a missing member is refused even on a dead branch.
+                seen = named if calls.needs_perfmon(definition) else calls.loaded_with(definition)
+                planning.loaded = {field for each in seen for field in named[each]}
+            _plan_uses(planning, definition)
     for definition in definitions:
         for call in definition.builtins:
             if call.builtin.family in questions.LAST_KINDS:
@@ -83,6 +90,7 @@ def _settle(planning: Planning, plan: Plan) -> None:
     for cell in flow.moved:
         if cell.origins & cells.MEMBER:
             cell.expose("a pointer runs on past a member of it")
+            cell.group.is_overrun = True
     for cell in [each for each in flow.objects.values() if each.is_local]:
         views = [
             field.parent for field in cell.group.used | cell.group.given if field.parent.is_union
@@ -97,7 +105,7 @@ def _settle(planning: Planning, plan: Plan) -> None:
     cells.settle_layouts(flow.copies)
 
 
-def _plan_uses(planning: Planning, definition: Definition, named: set[FieldDecl]) -> None:
+def _plan_uses(planning: Planning, definition: Definition) -> None:
     flow = planning.flow
     for decl in _variables(definition):
         if flow.records.holds(decl.type) and not shapes.described_section(decl):
@@ -119,7 +127,7 @@ def _plan_uses(planning: Planning, definition: Definition, named: set[FieldDecl]
         if operand is not None and flow.records.holds(operand.type) and expr not in planning.asked:
             copies.plan_escape(planning, operand)
     for value in [each for each in expressions if each in flow.transfers]:
-        copies.plan_transfer(planning, flow.transfers[value], value, named)
+        copies.plan_transfer(planning, flow.transfers[value], value)
     for expr in expressions:
         if isinstance(expr, nodes.StatementExpr) and expr in flow.in_place:
             _share_result(planning, expr)

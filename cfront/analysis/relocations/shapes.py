@@ -12,12 +12,14 @@ from cfront.ast.declarations import FieldDecl, FunctionDecl, RecordDecl, ValueDe
 from cfront.ast.node import Expr
 from cfront.ast.types import (
     INT,
+    VOLATILE,
     ArrayType,
     PointerType,
     as_record,
     element_of,
     is_aggregate,
     pointee_of,
+    qualified,
 )
 
 # The loader reads what is in these through its BTF, and matches the members by name.
@@ -111,7 +113,8 @@ def select(whole: Expr, path: Path) -> Expr:
             index = nodes.IntegerLiteral(whole.loc, INT, each, str(each))
             whole = nodes.Subscript(whole.loc, element_of(whole.type), first, index, False)
         else:
-            whole = nodes.Member(whole.loc, each.type, whole, each, False, True)
+            type = qualified(each.type, whole.type.qualifiers & VOLATILE & ~each.type.qualifiers)
+            whole = nodes.Member(whole.loc, type, whole, each, False, True)
     return whole
 
 

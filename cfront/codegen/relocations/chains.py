@@ -11,6 +11,7 @@ from cfront.ast.layout import size_of
 from cfront.ast.types import ArrayType, EnumType, Type
 from cfront.basic.source import encode
 from cfront.codegen import data, scalars
+from cfront.codegen.sequences import NO_INLINING_COST
 from cfront.codegen.types import pointer_suffix
 from cfront.ir.builder import Assembly
 from cfront.ir.values import TRUE, Value, integer
@@ -26,6 +27,7 @@ _ENUMERATOR_KINDS: Final = ("enumval_exists", "enumval_value")
 TYPE_EXISTS: Final = 0
 _TYPE_SIZE: Final = 1
 _LAST_DISPLACEMENT: Final = 0x7FFF  # of a load or a store
+_ATTRIBUTES: Final = ("nounwind", "willreturn", NO_INLINING_COST)
 _NULL: Final = Value("ptr", "null")
 
 
@@ -57,7 +59,7 @@ def assembly(
     memory: str = "none",
 ) -> Value:
     """Unless it writes memory, it goes if its result is not used."""
-    attributes = fn.module.attributes(["nounwind", "willreturn", f"memory({memory})"])
+    attributes = fn.module.attributes([*_ATTRIBUTES, f"memory({memory})"])
     clobber = "" if memory == "none" else ",~{memory}"
     site = Assembly(template, constraints + clobber, memory == "readwrite", [fn.loc])
     return fn.ir.assembly(type, site, [argument.typed for argument in arguments], attributes)
@@ -72,7 +74,7 @@ def keep(fn: FunctionState, value: Value | None) -> None:
     """Has the value computed here, though nothing uses it."""
     if value is None:
         return
-    attributes = fn.module.attributes(["nounwind", "willreturn", "memory(inaccessiblemem: write)"])
+    attributes = fn.module.attributes([*_ATTRIBUTES, "memory(inaccessiblemem: write)"])
     fn.ir.emit(f'call void asm sideeffect "", "r"({value.typed}){attributes}')
 
 

@@ -12,6 +12,7 @@ from cfront.ast.types import VOLATILE, Type, element_of, is_aggregate, qualified
 from cfront.codegen import access, aggregates, constants, lvalues, memory, scalars
 from cfront.codegen.place import Place
 from cfront.codegen.relocations import chains, places, stops
+from cfront.codegen.sequences import READS, WRITES, sequence
 from cfront.codegen.types import is_signed, scalar_type
 from cfront.ir.values import Value, integer, width_of
 
@@ -39,20 +40,26 @@ def _copy(fn: FunctionState, target: Place, source: Place, plan: Copy | None) ->
     fn.bases[plan.target], fn.bases[plan.source] = target, source
     check(fn, plan.checks)
     write(fn, target, None if plan.clears else source, size, plan.limit)
+    if plan.if_grown is None:
+        _move_parts(fn, plan)
+    elif plan.parts:
+        ends = [each for part in plan.parts for each in (part.target, part.source)]
+        starts = [_start(fn, each)[0] for each in ends]
+        sequence(fn, WRITES, starts, lambda: _move_parts(fn, plan))
+
+
+def _move_parts(fn: FunctionState, plan: Copy) -> None:
     done = fn.ir.new_name("copied")
-    if plan.if_grown is not None and plan.parts:
+    if plan.if_grown is not None:
         actual = places.kernel_size(fn, plan.if_grown)
-        chains.skip_unless(fn, "ugt", actual, size, done, is_rare=True)
+        chains.skip_unless(fn, "ugt", actual, size_of(plan.if_grown), done, is_rare=True)
     for part in plan.parts:
-        moved = _enter(fn, part)
-        found = _place(fn, part.source)
-        _put(
-            fn,
-            _place(fn, part.target),
-            found if is_aggregate(found.type) else _load(fn, found),
-            part,
-        )
-        fn.ir.start(moved)
+        if is_aggregate(part.source.type):
+            moved = _enter(fn, part, part.target)
+            _copy(fn, _place(fn, part.target), _place(fn, part.source), None)
+            fn.ir.start(moved)
+        else:
+            _assign(fn, part, _fetch(fn, part))
     fn.ir.start(done)
 
 
@@ -64,29 +71,71 @@ def initialize(fn: FunctionState, target: Place, plan: Copy) -> None:
         if part.value is not None and part.value not in values:
             values[part.value] = _evaluate(fn, part.value)
         fn.relocating, fn.bases[plan.target] = part.value or plan.source, target
-        moved = _enter(fn, part)
-        _put(fn, _place(fn, part.target), values[part.value] if part.value else None, part)
+        value, type = values[part.value] if part.value else None, part.target.type
+        if not (isinstance(value, Place) or is_aggregate(type)):
+            _assign(fn, part, value or constants.zero_value(scalar_type(type)))
+            continue
+        moved = _enter(fn, part, part.target)
+        if isinstance(value, Place):
+            _copy(fn, _place(fn, part.target), value, part.copy)
+        else:
+            write(fn, _place(fn, part.target), None, size_of(type))
         fn.ir.start(moved)
 
 
 def check(fn: FunctionState, parts: list[Part]) -> None:
-    for part in parts:
-        checked = _enter(fn, part, needs_room=False)
-        chains.keep(fn, stops.check(fn, fn.module.plan.relocations.accesses[part.source]))
-        fn.ir.start(checked)
+    def emit() -> None:
+        for part in parts:
+            checked = _enter(fn, part, None)
+            chains.keep(fn, stops.check(fn, fn.module.plan.relocations.accesses[part.source]))
+            fn.ir.start(checked)
+
+    if parts:
+        sequence(fn, WRITES, [], emit)
 
 
 def _evaluate(fn: FunctionState, value: Expr) -> Place | Value:
     return aggregates.emit(fn, value) if is_aggregate(value.type) else scalars.emit(fn, value)
 
 
-def _enter(fn: FunctionState, part: Part, needs_room: bool = True) -> str:
-    """Skips a part that the kernel lacks or that has no room. The caller starts the label."""
-    skipped, route = fn.ir.new_name("moved"), fn.module.plan.relocations.accesses.get(part.target)
+def _fetch(fn: FunctionState, part: Part) -> Value:
+    """Zero if the kernel lacks the part."""
+
+    def emit() -> Value:
+        fn.ir.ensure_block()
+        absent = (constants.zero_value(scalar_type(part.source.type)), fn.ir.block)
+        done = _enter(fn, part, None)
+        found = (_load(fn, _place(fn, part.source)), fn.ir.block)
+        fn.ir.start(done)
+        return fn.ir.phi([absent, found])
+
+    start, is_relocated = _start(fn, part.source)
+    if part.probe is None or not is_relocated:
+        return _load(fn, _place(fn, part.source))
+    return sequence(fn, WRITES if part.source.type.qualifiers & VOLATILE else READS, [start], emit)
+
+
+def _assign(fn: FunctionState, part: Part, value: Value) -> None:
+    def emit() -> None:
+        done = _enter(fn, part, part.target)
+        _store(fn, _place(fn, part.target), value, part)
+        fn.ir.start(done)
+
+    start, is_relocated = _start(fn, part.target)
+    if part.probe is None or not is_relocated:
+        _store(fn, _place(fn, part.target), value, part)
+    else:
+        sequence(fn, WRITES, [start, value], emit)
+
+
+def _enter(fn: FunctionState, part: Part, target: Expr | None) -> str:
+    """Skips a part that the kernel lacks, or a target with no room. The caller starts the label."""
+    skipped = fn.ir.new_name("moved")
+    route = None if target is None else fn.module.plan.relocations.accesses.get(target)
     if part.probe is not None and part.is_optional:
         chains.skip_unless(fn, "ne", chains.ask(fn, part.probe, EXISTS), 0, skipped)
     is_cut_short = route is not None and route.may_resize and is_aggregate(route.step.selected)
-    if needs_room and part.probe and route and route.reach and not is_cut_short:
+    if part.probe and route and route.reach and not is_cut_short:
         fits = stops.room_margin(fn, route)
         if route.may_widen:  # a read needs only the start of it, and would not miss the store
             is_outside = chains.minus(fn, route.room - 1, chains.offset(fn, route.step))
@@ -95,6 +144,17 @@ def _enter(fn: FunctionState, part: Part, needs_room: bool = True) -> str:
         fits = chains.barrier(fn, fits)  # a dead branch forgets what was compared
         chains.skip_unless(fn, "slt", fits, 0, skipped)
     return skipped
+
+
+def _start(fn: FunctionState, expr: Expr) -> tuple[Value, bool]:
+    """The pointer that a part is reached from, and whether a relocation lies on the way."""
+    if expr in fn.bases:
+        return fn.bases[expr].pointer, False
+    route = fn.module.plan.relocations.accesses.get(expr)
+    if route is not None:
+        return _start(fn, route.start)[0], True
+    assert isinstance(expr, (Cast, Member, Subscript))
+    return _start(fn, expr.operand if isinstance(expr, Cast) else expr.base)
 
 
 def _place(fn: FunctionState, expr: Expr) -> Place:
@@ -138,15 +198,8 @@ def _load(fn: FunctionState, place: Place) -> Value:
     return ir.phi([same, other])
 
 
-def _put(fn: FunctionState, place: Place, value: Place | Value | None, part: Part) -> None:
-    """None is zero. An integer that libbpf cannot resize is stored only where it has room."""
-    if isinstance(value, Place):
-        _copy(fn, place, value, part.copy)
-        return
-    if is_aggregate(place.type):
-        write(fn, place, None, size_of(place.type))
-        return
-    value = value or constants.zero_value(scalar_type(place.type))
+def _store(fn: FunctionState, place: Place, value: Value, part: Part) -> None:
+    """An integer that libbpf cannot resize is stored only where it has room."""
     if not (place.origin and place.origin[1].may_resize and part.is_optional):
         access.initialize(fn, place, value)
         return
@@ -176,7 +229,7 @@ def _low_bytes(fn: FunctionState, place: Place) -> Place:
     return lvalues.retyped(place, chains.barrier(fn, pointer), qualified(place.type, VOLATILE))
 
 
-def _unfolded(fn: FunctionState, place: Place, size: int) -> Place:
+def unfolded(fn: FunctionState, place: Place, size: int) -> Place:
     """libbpf fails a relocation inside a load or a store if the whole member's size has changed.
 
     In a packet one access is left so, as in clang, since its address may not be computed.
@@ -190,17 +243,26 @@ def _unfolded(fn: FunctionState, place: Place, size: int) -> Place:
             return place
         local = (step.bit_offset - (0 if step.lead is None else step.lead.bit_offset)) // 8
         pointer = places.step_in_packet(fn, start, chains.offset(fn, step), integer(64, local))
-    return Place(chains.barrier(fn, pointer), place.type, place.alignment)
+    alignment = min(place.alignment, alignment_of(place.type))  # the kernel need keep no more
+    return Place(chains.barrier(fn, pointer), place.type, alignment)
 
 
 def write(
     fn: FunctionState, target: Place, source: Place | None, size: int, limit: Type | None = None
 ) -> None:
     """Copies or clears `size` bytes, or fewer if the target or its room ends before that."""
-    ir = fn.ir
     if limit is None and not (size and target.origin is not None and target.origin[1].may_resize):
-        _move(fn, target, source and _unfolded(fn, source, size), size)
-        return
+        _move(fn, target, source and unfolded(fn, source, size), size)
+    else:
+        ends = [target] if source is None else [target, source]
+        inputs = [each.pointer for each in ends] + [each.origin[0] for each in ends if each.origin]
+        sequence(fn, WRITES, inputs, lambda: _write(fn, target, source, size, limit))
+
+
+def _write(
+    fn: FunctionState, target: Place, source: Place | None, size: int, limit: Type | None
+) -> None:
+    ir = fn.ir
     actual = _size(fn, target) if limit is None else places.kernel_size(fn, limit)
     if target.origin is not None and target.origin[1].room:
         left = chains.minus(fn, target.origin[1].room, chains.offset(fn, target.origin[1].step))
@@ -219,7 +281,7 @@ def write(
     if is_short:
         # A dead branch loses the value of what was compared, and a stride may need it later.
         chains.skip_unless(fn, "slt", chains.barrier(fn, actual), size, whole, is_rare=True)
-        to, origin = _unfolded(fn, target, _MANY), source and _unfolded(fn, source, _MANY)
+        to, origin = unfolded(fn, target, _MANY), source and unfolded(fn, source, _MANY)
         if origin is not None and size > word * _WORDS_IN_REGISTERS:
             # Or LLVM splits a local source into these words, and spills each to eight bytes.
             origin = Place(chains.barrier(fn, origin.pointer), origin.type, word)
@@ -229,7 +291,7 @@ def write(
             _move(fn, memory.bytes_at(fn, to, offset), piece, word)
         ir.jump(done)
         ir.start(whole)
-    _move(fn, _unfolded(fn, target, size), source and _unfolded(fn, source, size), size)
+    _move(fn, unfolded(fn, target, size), source and unfolded(fn, source, size), size)
     ir.start(done)
 
 

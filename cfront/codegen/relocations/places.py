@@ -12,6 +12,7 @@ from cfront.bpf.load_stop import TIE_CONSTRAINTS
 from cfront.codegen import lvalues
 from cfront.codegen.place import Place
 from cfront.codegen.relocations import chains, stops
+from cfront.codegen.sequences import CONSTANT, sequence
 from cfront.ir.values import Value, integer, width_of
 
 if TYPE_CHECKING:
@@ -90,19 +91,26 @@ def kernel_size(fn: FunctionState, type: Type) -> Value:
 
 def stride_size(fn: FunctionState, expr: Expr, stride: Stride) -> Value:
     fn.relocating, element = expr, stride.element
-    size = kernel_size(fn, stride.type) if element is None else chains.ask(fn, element, BYTE_SIZE)
+    if element is None:
+        size = sequence(fn, CONSTANT, [], lambda: kernel_size(fn, stride.type))
+    else:
+        size = chains.ask(fn, element, BYTE_SIZE)
     return fn.ir.with_number("mul", size, stride.count)
 
 
 def advance(fn: FunctionState, expr: Expr, stride: Stride, pointer: Value, count: Value) -> Value:
-    size = stride_size(fn, expr, stride)
-    # LLVM would negate the size, after which the verifier no longer knows it.
-    factor = chains.barrier(fn, count) if (count.number or 0) < 0 else count
-    distance = fn.ir.binary("mul", size, factor)
-    if not stride.in_packet:
-        return fn.ir.element("inbounds ", "i8", pointer, distance)
-    local = fn.ir.with_number("mul", count, stride.count * size_of(stride.type))
-    return step_in_packet(fn, pointer, distance, local)
+    def distance() -> Value:
+        # LLVM would negate the size, after which the verifier no longer knows it.
+        factor = chains.barrier(fn, count) if (count.number or 0) < 0 else count
+        return fn.ir.binary("mul", stride_size(fn, expr, stride), factor)
+
+    def in_packet() -> Value:
+        local = fn.ir.with_number("mul", count, stride.count * size_of(stride.type))
+        return step_in_packet(fn, pointer, distance(), local)
+
+    if stride.in_packet:
+        return sequence(fn, CONSTANT, [pointer, count], in_packet)
+    return fn.ir.element("inbounds ", "i8", pointer, distance())
 
 
 def step_in_packet(fn: FunctionState, pointer: Value, distance: Value, local: Value) -> Value:

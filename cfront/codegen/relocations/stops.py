@@ -11,6 +11,7 @@ from cfront.analysis.relocations.plan import BYTE_SIZE, LEFT_SHIFT, RIGHT_SHIFT,
 from cfront.ast.types import is_aggregate
 from cfront.bpf.load_stop import CHECK_CONSTRAINTS, STOP_MASK
 from cfront.codegen.relocations import chains
+from cfront.codegen.sequences import CONSTANT, sequence
 from cfront.ir.values import Value, integer
 
 if TYPE_CHECKING:
@@ -21,13 +22,17 @@ _STOP: Final = f"$0 |= {STOP_MASK}\n$0 += r10"
 
 def check(fn: FunctionState, route: Route) -> Value | None:
     """Gives the result of the route's check, if it has one. It goes unless that is kept alive."""
-    margin = room_margin(fn, route) if route.reach else None
-    if route.avoids:
-        initial = _initial_margin(fn, route)
-        margin = initial if margin is None else fn.ir.binary("and", margin, initial)
+    if not (route.reach or route.avoids):
+        return None
     step, what = route.step, (route.room, route.reach, route.may_widen, tuple(route.avoids))
     key = (step.root and step.root.proper, tuple(step.indices), step.lead is None, what)
-    return None if margin is None else stop_unless(fn, margin, key)
+    return sequence(fn, CONSTANT, [], lambda: stop_unless(fn, _margin(fn, route), key))
+
+
+def _margin(fn: FunctionState, route: Route) -> Value:
+    if route.reach and route.avoids:
+        return fn.ir.binary("and", room_margin(fn, route), _initial_margin(fn, route))
+    return room_margin(fn, route) if route.reach else _initial_margin(fn, route)
 
 
 def stop_unless(fn: FunctionState, margin: Value, key: object) -> Value:

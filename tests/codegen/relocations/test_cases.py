@@ -20,6 +20,7 @@ OUTCOMES = {
     "guard_copy": {"a": 7},
     "init_missing": {"a": 7},
     "initial_values": {"constant": 2, "zero": 0, "stored": 5},
+    "member_shrunk": {"bytes": 7, "aligned": 7},
     "misaligned_slot": {"a": 197},
     "missing_type": {"a": 8},
     "one_member_header": {"a": STOP},

@@ -55,6 +55,7 @@ def run_of_members(it):
         it.copy_bytes(first, 8, other) if first != other else "",
     )
     it.lines += [form, it.choose("", f"SEE({place}.{RUN[1]});")]
+    it.out_of_sight.add("copy")
 
 
 def array_member(it):

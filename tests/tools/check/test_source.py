@@ -32,15 +32,14 @@ def files(tmp_path, monkeypatch):
 
 def test_relocated_and_frozen_accesses():
     report = check("src/probe.c", "kernel", flags=["-DMEMBER=uses"])
-    assert [
-        (a.location.line, a.kind, a.name, a.results[0].status) for a in report.accesses[1:]
-    ] == [
+    rows = [row for row in report.accesses if row.kind != "program type"]
+    assert [(a.location.line, a.kind, a.name, a.results[0].status) for a in rows] == [
         (5, "field", "struct slot::flag", "moved"),
         (6, "sizeof", "struct slot", "resized"),
         (7, "field", "struct slot::uses[1]", "moved"),
         (7, "enumerator", "enum unit::DISK", "moved"),
     ]
-    assert len(report.accesses[1].relocations) > 1
+    assert len(rows[0].relocations) > 1
     assert [problem.severity for problem in report.problems] == ["warning", "warning"]
 
 

@@ -1,0 +1,43 @@
+/* Right: each loads without CAP_PERFMON and returns 7, as it does from clang. */
+#define CORE __attribute__((preserve_access_index))
+#define RUN(name) __attribute__((section("tc"), used)) int run_##name(unsigned *ctx)
+char terms[] __attribute__((section("license"), used)) = "GPL";
+struct row { char name[8]; long pad; unsigned char bits : 5; int a; } CORE;
+#ifdef TARGET
+struct row keep;
+struct pair { int a, b; } keep_pair;
+#else
+struct pair { int a, b, gone; } CORE;
+long memory[32] = { 3, 0, 3, 4, 0, 4 }, spare[32];
+RUN(copy_loop) {
+    struct row *p = (void *)memory;
+    int sum = 0;
+    for (int n = 0; n < 2; n++) { struct row r = p[n]; sum += r.name[0]; }
+    return sum;
+}
+RUN(bit_loop) {
+    struct row *p = (void *)memory;
+    int sum = 0;
+    for (int n = 0; n < 3; n++) sum += p[n].bits;
+    return sum;
+}
+static __attribute__((noinline)) void mark(struct row *out, struct row *from) {
+    *out = (struct row){ .bits = 7 };
+    out->a = from->a;
+}
+RUN(no_result) {
+    struct row r;
+    __builtin_memset(&r, 0, sizeof r);
+    mark(&r, (void *)memory);
+    return r.bits;
+}
+RUN(copy) {
+    struct pair *p = (void *)&spare[16], *q = (void *)&spare[20];
+    q->b = 7;
+    *p = *q;
+    return p->b;
+}
+#ifdef BYSTANDER
+RUN(not_loaded) { return ((struct pair *)&spare[16])->gone; }
+#endif
+#endif

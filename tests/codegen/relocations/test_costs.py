@@ -1,0 +1,71 @@
+"""A correction costs no load, inlining or unrolling that clang's code has."""
+
+from pathlib import Path
+
+import pytest
+from support.contract.loaders import Job, Libbpf
+from support.core import RELOCATABLE, SEC
+from support.tools import cfront_object, clang_object, needs
+
+import cfront
+
+SOURCE = Path(__file__).with_name("Inputs") / "as_from_clang.c"
+TYPES = f"""
+struct pair {{ int a, b; unsigned bits : 5; }} {RELOCATABLE};
+static long (*read_kernel)(void *, int, const void *) = (void *)113;
+int take(void *);
+"""
+
+
+@needs("clang-22", "gcc", "setpriv")
+def test_what_loads_from_clang_without_perfmon_does_from_cfront(runner):
+    names = "copy_loop bit_loop no_result copy".split()
+    packets, btf = {f"run_{name}": bytes(64) for name in names}, cfront_object(SOURCE, "-DTARGET")
+    jobs = [
+        Job(compiler(SOURCE, "-DBYSTANDER", f"-mcpu={cpu}"), btf, {}, packets)
+        for compiler in (clang_object, cfront_object)
+        for cpu in ("v1", "v3")
+    ]
+    for outcomes in Libbpf(runner.guest).run(jobs, perfmon=False):
+        values = {name: each.value or each.log for name, each in outcomes.items()}
+        assert values == dict.fromkeys(packets, 7)
+
+
+def test_a_wrapper_that_fills_a_record_is_inlined():
+    source = """
+    static int wrapper(int n) { struct pair p = {n, n + 1, n + 2}; p.b++; return take(&p); }
+    int f(int n) { return wrapper(n) + wrapper(n * 3); }"""
+    assert "call wrapper" not in cfront.compile(TYPES + source).assembly
+
+
+def test_a_function_with_no_result_leaves_no_stack_address_in_r0():
+    source = "void f(void) { struct pair p; take(&p); p.bits = 1; take(&p); }"
+    lines = [line.strip() for line in cfront.compile(TYPES + source).assembly.splitlines()]
+    before_exit = [line for line in lines[: lines.index("exit")] if line[:1] in ("r", "w", "c")]
+    assert before_exit[-1] == "r0 = 0"
+
+
+@pytest.mark.parametrize(("qualifier", "reads"), [("", 0), ("volatile", 1)])
+def test_a_fetch_goes_with_its_use_unless_it_is_volatile(qualifier, reads):
+    source = f"int f({qualifier} struct pair *p) {{ struct pair q = *p; return q.b * 0; }}"
+    assembly = cfront.compile(TYPES + source).assembly
+    assert min(assembly.count("= *(u32 *)"), 1) == reads
+
+
+@pytest.mark.parametrize(
+    ("section", "plan", "assumed"),
+    [("tc", "12 bytes", ["sizeof"]), ("kprobe", "12 bytes, then b if it has grown", [])],
+)
+def test_only_a_privileged_copy_names_a_member_for_another_program(section, plan, assumed):
+    unit = cfront.compile(f"""{TYPES} struct pair *to, *from;
+        {SEC(section)} int copy(void *context) {{ *to = *from; return 0; }}
+        {SEC(section)} int read(void *context) {{ return to->b; }}""")
+    assert [each.plan for each in unit.decisions if each.kind == "copy"] == [plan]
+    assert [each.kind for each in unit.assumptions] == assumed
+
+
+@pytest.mark.parametrize(("size", "assumed"), [(4, []), (8, ["sizeof"])])
+def test_a_helper_that_reads_past_a_copied_member_is_left_to_check(size, assumed):
+    unit = cfront.compile(f"""{TYPES} long f(struct pair *to, struct pair *from) {{
+        long both; *to = *from; return read_kernel(&both, {size}, &to->a) ?: both; }}""")
+    assert [each.kind for each in unit.assumptions] == assumed
