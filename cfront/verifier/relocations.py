@@ -52,12 +52,15 @@ def keep_behind_guards(module: Module, definition: Definition) -> None:
 
 
 def share_no_reads(module: Module, definition: Definition) -> None:
-    """LLVM would keep a relocation in a register, or spill it, rather than set it again."""
+    """LLVM would keep a correction's numbers in registers, or spill them, and not set them anew."""
     function = definition.code
     for load in function.all("load") if CORRECTION in function.text else []:
         name = load.read().operands[0] if RELOCATION in load.text else ""
         variable = module.variable(name)
-        if variable is not None and ":" in name:  # a type's id has no colon, and one read
+        if variable is None or ":" not in name:  # a type's id has no colon, and one read
+            continue
+        users = function.users(load.name)
+        if any([user.opcode != "getelementptr" or user.operands[0] == "null" for user in users]):
             own = name.replace(":", f".{len(module.added)}:", 1)
             module.added[own + variable.line[len(name) :]] = None
             function.edit(load).replace(name, own)

@@ -12,7 +12,7 @@ from cfront.ast.declarations import FieldDecl
 from cfront.ast.expression_text import expression_text
 from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
-from cfront.ast.types import as_record, base_element
+from cfront.ast.types import as_record, base_element, is_aggregate
 
 
 def plan_transfer(planning: Planning, target: Expr, value: Expr) -> None:
@@ -87,7 +87,7 @@ def _braces(planning: Planning, target: Expr, braces: Expr) -> Copy | None:
     for path, leaf in given:
         fields = [field for field in fields_in(path) if records.moves(field.parent)]
         if used.issuperset(fields) or _is_inside(path[:-1], wholes):
-            part = _part(planning, path, target, target)
+            part = _part(planning, path, target)
             part.copy = _copy(planning, part.target, leaf) if path in wholes else None
         else:
             part = Part(path, shapes.select(target, path), leaf, None)
@@ -97,7 +97,7 @@ def _braces(planning: Planning, target: Expr, braces: Expr) -> Copy | None:
     assume_offsets(planning, braces.loc, unplaced)
     paths = records.paths(braces.type, used) if unplaced or not _is_tight(planning, target) else []
     zeros = [
-        _part(planning, path, target, target)
+        _part(planning, path, target)
         for path in paths or []
         if not _is_inside(path, [each for each, _ in given])
         and not any([field.parent.is_union for field in fields_in(path)])
@@ -105,6 +105,11 @@ def _braces(planning: Planning, target: Expr, braces: Expr) -> Copy | None:
     placed = [part for part in zeros + parts if part.probe is not None]
     copy = _new_copy(planning, target, target)
     copy.parts = [part for part in parts if part.probe is None] + placed
+    scalars = [part for part in placed if not (part.is_optional or is_aggregate(part.target.type))]
+    copy.checks, record = _checked(planning, scalars), as_record(target.type)
+    room = planning.flow.room(target)
+    if len(copy.checks) > 1 and room and record and record.name and records.moves(record):
+        copy.fitting = record.type, room
     is_assigned = target in planning.flow.stored
     if is_assigned or 0 < len(placed) < len(copy.parts):
         copy.ahead = [leaf for _, leaf in given]
@@ -149,9 +154,10 @@ def _new_copy(planning: Planning, target: Expr, source: Expr) -> Copy:
     return copy
 
 
-def _part(planning: Planning, path: Path, target: Expr, source: Expr) -> Part:
-    probe = steps.along(planning.records, source.type, path)
-    part = Part(path, shapes.select(target, path), shapes.select(source, path), probe)
+def _part(planning: Planning, path: Path, target: Expr, source: Expr | None = None) -> Part:
+    probe = steps.along(planning.records, (source or target).type, path)
+    selected = shapes.select(target, path)
+    part = Part(path, selected, selected if source is None else shapes.select(source, path), probe)
     planning.flow.stored.update([part.target] if path else [])
     joined: set[Expr] = set()
     for expr in (part.target, part.source):

@@ -93,6 +93,7 @@ class Copy:
         self.target: Final = target
         self.source: Final = source
         self.checks: list[Part] = []
+        self.fitting: tuple[Type, int] | None = None  # they all pass if this type fits this room
         self.clears = False
         self.parts: list[Part] = []
         self.if_grown: Type | None = None  # the parts are needed only if this record has grown

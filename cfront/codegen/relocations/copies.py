@@ -66,6 +66,7 @@ def _move_parts(fn: FunctionState, plan: Copy) -> None:
 def initialize(fn: FunctionState, target: Place, plan: Copy) -> None:
     values = {value: _evaluate(fn, value) for value in dict.fromkeys(plan.ahead)}
     fn.relocating = plan.source
+    check(fn, plan.checks, plan.fitting)
     write(fn, target, None, size_of(target.type), plan.limit)
     for part in plan.parts:
         if part.value is not None and part.value not in values:
@@ -83,12 +84,17 @@ def initialize(fn: FunctionState, target: Place, plan: Copy) -> None:
         fn.ir.start(moved)
 
 
-def check(fn: FunctionState, parts: list[Part]) -> None:
+def check(fn: FunctionState, parts: list[Part], unless: tuple[Type, int] | None = None) -> None:
     def emit() -> None:
+        done = fn.ir.new_name("checked")
+        if unless is not None:
+            size = chains.ask_type(fn, unless[0])
+            chains.skip_unless(fn, "ugt", size, unless[1], done, is_rare=True)
         for part in parts:
             checked = _enter(fn, part, None)
             chains.keep(fn, stops.check(fn, fn.module.plan.relocations.accesses[part.source]))
             fn.ir.start(checked)
+        fn.ir.start(done)
 
     if parts:
         sequence(fn, WRITES, [], emit)
@@ -134,14 +140,14 @@ def _enter(fn: FunctionState, part: Part, target: Expr | None) -> str:
     route = None if target is None else fn.module.plan.relocations.accesses.get(target)
     if part.probe is not None and part.is_optional:
         chains.skip_unless(fn, "ne", chains.ask(fn, part.probe, EXISTS), 0, skipped)
-    is_cut_short = route is not None and route.may_resize and is_aggregate(route.step.selected)
-    if part.probe and route and route.reach and not is_cut_short:
+    is_whole = is_aggregate(part.target.type)
+    is_checked = not (part.is_optional or is_whole)  # by the plan
+    if part.probe and route and route.reach and not (is_checked or (is_whole and route.may_resize)):
         fits = stops.room_margin(fn, route)
         if route.may_widen:  # a read needs only the start of it, and would not miss the store
             is_outside = chains.minus(fn, route.room - 1, chains.offset(fn, route.step))
             margin = fn.ir.binary("or", fits, is_outside)
             chains.keep(fn, stops.stop_unless(fn, margin, margin))
-        fits = chains.barrier(fn, fits)  # a dead branch forgets what was compared
         chains.skip_unless(fn, "slt", fits, 0, skipped)
     return skipped
 

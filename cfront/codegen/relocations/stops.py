@@ -45,10 +45,11 @@ def room_margin(fn: FunctionState, route: Route) -> Value:
     if step.bit_field is not None:
         end = ir.binary("sub", _first_bit(fn, step), chains.ask(fn, step, RIGHT_SHIFT))
         return ir.with_number("add", end, 63 - 8 * route.room)
-    start = ir.with_number("sub", chains.offset(fn, step), route.room + 1)
+    # A dead branch forgets the value of what was compared, so that is a copy.
+    start = ir.with_number("sub nsw", chains.barrier(fn, chains.offset(fn, step)), route.room + 1)
     if route.may_widen:
         return ir.binary("add", start, chains.ask(fn, step, BYTE_SIZE))
-    margin = ir.with_number("add", start, route.reach)
+    margin = ir.with_number("add nsw", start, route.reach)
     if is_aggregate(step.selected):  # which needs less if it has shrunk
         return ir.binary("or", margin, ir.binary("add", start, chains.ask(fn, step, BYTE_SIZE)))
     return margin
