@@ -43,9 +43,10 @@ def drop_unused_arguments(module: Module, definition: Definition) -> None:
 
 
 def clear_results(module: Module, definition: Definition) -> None:
-    """A function with no result may leave a stack address in r0, which the verifier refuses."""
+    """A subprogram with no result may leave a stack address in r0, which the verifier refuses."""
     function = definition.code
-    for exit in function.all("ret") if CORRECTION in function.text else []:
+    is_at_risk = CORRECTION in function.text and not definition.is_program
+    for exit in function.all("ret") if is_at_risk else []:
         if exit.text.partition(",")[0].endswith((" void", " undef", " poison")):
             before(function, exit).emit('call void asm sideeffect "", "{r0}"(i64 0)')
 
