@@ -56,12 +56,12 @@ def count(program: Program, options: argparse.Namespace, kernel: Verifier, folde
     bare = without_barriers(program, folder)
     if not bare or barriers_in(options.clang, bare) == barriers_in(options.clang, program):
         return Counter()
-    written = kernel.steps(built(options.clang, program, folder)).keys()
+    written = kernel.costs(built(options.clang, program, folder)).keys()
     if not written:
         return Counter()
-    theirs = written & kernel.steps(built(options.clang, bare, folder)).keys()
+    theirs = written & kernel.costs(built(options.clang, bare, folder)).keys()
     facts = built(options.cfront, bare, folder)
-    ours = written & kernel.steps(facts).keys()
+    ours = written & kernel.costs(facts).keys()
     print(f"{program.name}: of {len(written)}, clang {len(theirs)}, cfront {len(ours)}", flush=True)
     for name in sorted(written - ours):
         print(f"    {name}:", *kernel.refusal(facts, name)[-8:], sep="\n        ")

@@ -107,16 +107,20 @@ def is_much_more(ours: int, theirs: int) -> bool:
     return ours > 1.1 * theirs + 10
 
 
-def count_steps(version: str, theirs: dict[str, int], ours: dict[str, int], tally: Counter) -> str:
+def count_costs(version: str, theirs: dict, ours: dict, tally: Counter) -> str:
     """Adds the programs that load from both compilers to the tally, and describes them."""
     both = theirs.keys() & ours.keys()
     tally[f"programs load on {version} from both"] += len(both)
     tally[f"only from clang on {version}"] += len(theirs) - len(both)
     tally[f"only from cfront on {version}"] += len(ours) - len(both)
-    their_sum, our_sum = (sum(steps[name] for name in both) for steps in (theirs, ours))
+    their_sum, our_sum = (sum(costs[name].steps for name in both) for costs in (theirs, ours))
     tally[f"clang steps on {version}"] += their_sum
     tally[f"cfront steps on {version}"] += our_sum
     mark = " (SLOWER)" if is_much_more(our_sum, their_sum) else ""
+    excess = {name: ours[name].stack - theirs[name].stack for name in sorted(both)}
+    tally[f"take more stack on {version}"] += sum(size > 0 for size in excess.values())
+    tally[f"take less on {version}"] += sum(size < 0 for size in excess.values())
+    mark += "".join(f", {name} +{size} of stack" for name, size in excess.items() if size > 0)
     return f"; {our_sum} steps on {version}, clang {their_sum}{mark}" if both else ""
 
 
@@ -143,10 +147,10 @@ def compare(program: Program, options: argparse.Namespace, kernels, tally: Count
         notes += " (LONGER)"
         tally["much longer"] += 1
     for kernel in kernels:
-        theirs, ours = kernel.kept_steps(clang, reference), kernel.steps(cfront)
+        theirs, ours = kernel.kept_costs(clang, reference), kernel.costs(cfront)
         if lost := theirs.keys() - ours.keys():
             found[f"loading on {kernel.version}"] = kernel.refusal(cfront, min(lost))
-        notes += count_steps(kernel.version, theirs, ours, tally)
+        notes += count_costs(kernel.version, theirs, ours, tally)
     tally["differ" if found else "same"] += 1
     tally["clang instructions"] += clang.instructions
     tally["cfront instructions"] += cfront.instructions
@@ -171,7 +175,7 @@ def parse_options(scratch: Path) -> argparse.Namespace:
         action="append",
         default=[],
         metavar="VERSION",
-        help="also load each program under QEMU, and count the verifier's steps: 6.1, 6.12, or "
+        help="also load each program under QEMU, and count its steps and stack: 6.1, 6.12, or "
         "that of another vmlinuz-VERSION.* beside those",
     )
     parser.add_argument("--warnings", action="store_true", help="show warnings that clang lacks")
