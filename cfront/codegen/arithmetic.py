@@ -8,7 +8,7 @@ from cfront.ast.layout import size_of
 from cfront.ast.node import Expr
 from cfront.ast.types import ArrayType, IntType, RecordType, Type, has_variable_size, pointee_of
 from cfront.codegen import scalars, variables, wide
-from cfront.codegen.relocations import chains, places
+from cfront.codegen.relocations import places
 from cfront.codegen.types import byte_array, is_signed, without_atomic
 from cfront.ir.values import Value, integer, width_of
 
@@ -65,9 +65,7 @@ def apply_at(
         left, right, right_type = right, left, left_type
     if right.type[0] == "p":
         size = places.stride_size(fn, expr, stride)
-        quotient = _signed_division(fn, "sdiv", _distance(fn, left, right), size)
-        chains.keep(fn, quotient)  # or LLVM divides late, and holds three values until then
-        return quotient
+        return _signed_division(fn, "sdiv", _distance(fn, left, right), size)
     count = fn.ir.resize(right, 64, is_signed(right_type))
     return places.advance(fn, expr, stride, left, negated(fn, count) if operator == "-" else count)
 

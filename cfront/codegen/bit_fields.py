@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cfront.codegen import verifier_marks
 from cfront.codegen.relocations import bit_fields as relocated
-from cfront.codegen.sequences import READS, WRITES, sequence
+from cfront.codegen.sequences import READS, READS_VOLATILE, WRITES, sequence
 from cfront.codegen.types import is_signed, scalar_type
 from cfront.ir.values import Value, width_of
 
@@ -28,7 +28,7 @@ def _geometry(fn: FunctionState, place: Place) -> tuple[int, int, int]:
 
 def load(fn: FunctionState, place: Place) -> Value:
     if place.origin is not None and place.origin[1].window is not None:
-        route, effect = place.origin[1], WRITES if place.volatile else READS
+        route, effect = place.origin[1], READS_VOLATILE if place.volatile else READS
         return sequence(fn, effect, [place.pointer], lambda: relocated.load(fn, place, route))
     ir = fn.ir
     bits, below, width = _geometry(fn, place)

@@ -118,7 +118,7 @@ class FunctionState:
         self.chain_ends: Final[set[Value]] = set()  # the addresses that relocations have given
         self.bases: Final[dict[Expr, Place]] = {}  # what chains and copies start at
         self.ir: Final = Builder()
-        self.sequences: Final[list[Function]] = []
+        self.sequences: Final[dict[object, Function]] = {}
         self.scopes: Final = Scopes(self.ir)
         self.variables: Final[dict[VarDecl, Place]] = {}
         # Array bounds, the condition of `?:`, and whatever else is evaluated once and used again.

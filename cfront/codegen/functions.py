@@ -104,7 +104,7 @@ def define(module: ModuleState, decl: FunctionDecl, found: Definition) -> None:
     function.attributes = _attributes(module, decl, signature)
     function.attribute_group = module.attributes(function.attributes)
     function.alignment = latest.requested_alignment
-    function.body, function.sequences = fn.ir, fn.sequences
+    function.body, function.sequences = fn.ir, list(fn.sequences.values())
     function.uses = uses
     if module.debug is not None and scope is not None:
         module.debug.end_function(function, scope)

@@ -10,7 +10,8 @@ from cfront.verifier.module import Definition, Module
 from cfront.verifier.syntax import opening_of, split
 from cfront.verifier.writer import before
 
-_EMPTY_ASSEMBLY: Final = ' asm sideeffect "",'  # any other may read an argument's register
+# Empty assembly, and that of CO-RE corrections. Any other may read an argument's register.
+_HARMLESS: Final = (' asm sideeffect "",', CORRECTION, '"=&r,=&r,')
 
 
 def _own_calls(module: Module, definition: Definition) -> list[tuple[Instruction, Definition]]:
@@ -37,9 +38,14 @@ def drop_unused_arguments(module: Module, definition: Definition) -> None:
     """A function keeps its parameters, but a static one is not handed what it never reads."""
     for call, callee in _own_calls(module, definition):
         unused = [callee.is_static and not callee.code.users(each) for each in callee.parameters]
-        if any(unused) and " asm " not in callee.code.text.replace(_EMPTY_ASSEMBLY, ""):
+        if any(unused) and not _may_read_registers(callee):
             for index in [index for index, is_unused in enumerate(unused) if is_unused]:
                 _set_argument(definition.code.edit(call), index, "poison")
+
+
+def _may_read_registers(definition: Definition) -> bool:
+    texts = [line for line in definition.code.text.splitlines() if " asm " in line]
+    return not all([any([sign in text for sign in _HARMLESS]) for text in texts])
 
 
 def clear_results(module: Module, definition: Definition) -> None:

@@ -74,10 +74,8 @@ def plan_access(planning: Planning, expr: Expr, joined: set[Expr]) -> None:
     if planning.records.holds(step.root):
         route.hides_base = bool(cell.origins & cells.BUFFER)
         _plan_room(planning, expr, route)
-        if (
-            cell.origins & (cells.PRESET | cells.MUTABLE) == cells.PRESET
-            and expr not in flow.stored
-        ):
+        route.may_be_initial = cell.origins & (cells.PRESET | cells.MUTABLE) == cells.PRESET
+        if route.may_be_initial and expr not in flow.stored:
             _plan_initial(cell.group, shapes.last_field(expr), route)
 
 

@@ -70,7 +70,7 @@ def _copy(planning: Planning, target: Expr, value: Expr) -> Copy | None:
         summary += f", then {_listed(copy.parts)} if it has grown" if copy.parts else ""
         summary += f"; checks {_listed(copy.checks)}" if copy.checks else ""
     unseen = planning.records.paths(value.type, cell.group.used | used) != paths
-    if paths is None or unseen or (cell.group.is_overrun and copy.if_grown):
+    if paths is None or unseen or (cell.group.is_overrun and record is not None and relocated):
         planning.assume(value.loc, "sizeof", value.type, "", size_of(base_element(value.type)))
     planning.decide(value.loc, "copy", expression_text(value), summary)
     is_plain = not (copy.clears or copy.limit or copy.parts or copy.checks)

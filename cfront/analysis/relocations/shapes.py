@@ -8,7 +8,7 @@ from cfront.analysis.relocations.plan import Path
 from cfront.analysis.relocations.records import Records
 from cfront.ast import builtins
 from cfront.ast import expressions as nodes
-from cfront.ast.declarations import FieldDecl, FunctionDecl, RecordDecl, ValueDecl
+from cfront.ast.declarations import FieldDecl, FunctionDecl, RecordDecl, ValueDecl, VarDecl
 from cfront.ast.node import Expr
 from cfront.ast.types import (
     INT,
@@ -132,10 +132,16 @@ def is_zero(value: Expr) -> bool:
 
 def is_image(target: Expr, value: Expr) -> bool:
     """clang copies a declaration's constant braces from an image, and relocates all others."""
-    return isinstance(target, nodes.Reference) and _is_constant(value)
+    decl = target.decl if isinstance(target, nodes.Reference) else None
+    initial = decl.initializer if isinstance(decl, VarDecl) else None
+    return initial is not None and nodes.unwrapped(initial) is value and _is_constant(value)
 
 
 def _is_constant(value: Expr) -> bool:
+    value = nodes.literal_braces(value) or value
+    named = addressed(uncast(value))
+    if isinstance(named, nodes.Reference):
+        return not isinstance(named.decl, VarDecl) or named.decl.has_static_storage
     if isinstance(value, nodes.Initializer):
         return value.base is None and all([_is_constant(part) for part in value.elements.values()])
     return value.value is not None or isinstance(value, nodes.StringLiteral) or is_zero(value)

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Final
 from cfront.analysis.relocations.plan import BYTE_SIZE, LEFT_SHIFT, RIGHT_SHIFT, Route
 from cfront.ast.types import BOOL, as_integer
 from cfront.codegen.relocations import chains
-from cfront.ir.values import Value, integer
+from cfront.codegen.types import is_signed
+from cfront.ir.values import Value, integer, width_of
 
 if TYPE_CHECKING:
     from cfront.codegen.context import FunctionState
@@ -166,7 +167,13 @@ class _Field:
 
 def load(fn: FunctionState, place: Place, route: Route) -> Value:
     field = _Field(fn, place, route)
-    return field.extract(fn.ir.binary("shl", field.touch(), field.left))
+    ir, declared = fn.ir, route.step.bit_field
+    value = field.extract(ir.binary("shl", field.touch(), field.left))
+    if not route.may_be_initial or route.avoids or declared is None or value.type == "i1":
+        return value
+    excess = width_of(value) - declared.bit_width
+    at_top = ir.with_number("shl", value, excess)
+    return ir.with_number("ashr" if is_signed(place.type) else "lshr", at_top, excess)
 
 
 def store(fn: FunctionState, place: Place, route: Route, value: Value) -> Value:

@@ -12,7 +12,7 @@ from cfront.ast.types import VOLATILE, Type, element_of, is_aggregate, qualified
 from cfront.codegen import access, aggregates, constants, lvalues, memory, scalars
 from cfront.codegen.place import Place
 from cfront.codegen.relocations import chains, places, stops
-from cfront.codegen.sequences import READS, WRITES, sequence
+from cfront.codegen.sequences import CONSTANT, READS, READS_VOLATILE, WRITES, sequence
 from cfront.codegen.types import is_signed, scalar_type
 from cfront.ir.values import Value, integer, width_of
 
@@ -118,7 +118,8 @@ def _fetch(fn: FunctionState, part: Part) -> Value:
     start, is_relocated = _start(fn, part.source)
     if part.probe is None or not is_relocated:
         return _load(fn, _place(fn, part.source))
-    return sequence(fn, WRITES if part.source.type.qualifiers & VOLATILE else READS, [start], emit)
+    effect = READS_VOLATILE if part.source.type.qualifiers & VOLATILE else READS
+    return sequence(fn, effect, [start], emit)
 
 
 def _assign(fn: FunctionState, part: Part, value: Value) -> None:
@@ -243,12 +244,11 @@ def unfolded(fn: FunctionState, place: Place, size: int) -> Place:
     if place.origin is None or not place.origin[1].may_resize:
         return place
     start, route = place.origin
-    step, pointer = route.step, place.pointer
+    pointer = place.pointer
     if route.in_packet:
         if size <= min(place.alignment, 8):
             return place
-        local = (step.bit_offset - (0 if step.lead is None else step.lead.bit_offset)) // 8
-        pointer = places.step_in_packet(fn, start, chains.offset(fn, step), integer(64, local))
+        pointer = sequence(fn, CONSTANT, [start], lambda: places.member_in_packet(fn, start, route))
     alignment = min(place.alignment, alignment_of(place.type))  # the kernel need keep no more
     return Place(chains.barrier(fn, pointer), place.type, alignment)
 

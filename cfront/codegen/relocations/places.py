@@ -106,14 +106,21 @@ def advance(fn: FunctionState, expr: Expr, stride: Stride, pointer: Value, count
 
     def in_packet() -> Value:
         local = fn.ir.with_number("mul", count, stride.count * size_of(stride.type))
-        return step_in_packet(fn, pointer, distance(), local)
+        return _step_in_packet(fn, pointer, distance(), local)
 
-    if stride.in_packet:
-        return sequence(fn, CONSTANT, [pointer, count], in_packet)
+    if stride.in_packet:  # the sum that the program tests must be the one that it reads through
+        key = (stride.type.proper, stride.count) if stride.element is None else None
+        return sequence(fn, CONSTANT, [pointer, count], in_packet, key)
     return fn.ir.element("inbounds ", "i8", pointer, distance())
 
 
-def step_in_packet(fn: FunctionState, pointer: Value, distance: Value, local: Value) -> Value:
+def member_in_packet(fn: FunctionState, start: Value, route: Route) -> Value:
+    step = route.step
+    local = (step.bit_offset - (0 if step.lead is None else step.lead.bit_offset)) // 8
+    return _step_in_packet(fn, start, chains.offset(fn, step), integer(64, local))
+
+
+def _step_in_packet(fn: FunctionState, pointer: Value, distance: Value, local: Value) -> Value:
     """`local` is what `distance` is on an unchanged layout.
 
     Without CAP_PERFMON only an immediate can be added to a packet's address, other than on a dead

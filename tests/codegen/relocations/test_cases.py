@@ -19,6 +19,7 @@ OUTCOMES = {
     "guard_by_name": {"a": MISSING},
     "guard_copy": {"a": 7},
     "init_missing": {"a": 7},
+    "initial_bits": {"a": 7},
     "initial_values": {"constant": 2, "zero": 0, "stored": 5},
     "member_misaligned": {"a": 7},
     "member_shrunk": {"bytes": 7},

@@ -19,7 +19,8 @@ int take(void *);
 
 @needs("clang-22", "gcc", "setpriv")
 def test_what_loads_from_clang_without_perfmon_does_from_cfront(runner):
-    names = "copy_loop bit_loop no_result copy".split()
+    names = "copy_loop bit_loop no_result copy constant_literal unused_distance".split()
+    names += ["tested_braces", "tested_copy", "tested_volatile"]
     packets, btf = {f"run_{name}": bytes(64) for name in names}, cfront_object(SOURCE, "-DTARGET")
     jobs = [
         Job(compiler(SOURCE, "-DBYSTANDER", f"-mcpu={cpu}"), btf, {}, packets)
@@ -29,6 +30,23 @@ def test_what_loads_from_clang_without_perfmon_does_from_cfront(runner):
     for outcomes in Libbpf(runner.guest).run(jobs, perfmon=False):
         values = {name: each.value or each.log for name, each in outcomes.items()}
         assert values == dict.fromkeys(packets, 7)
+
+
+def test_a_step_that_is_spelled_twice_keeps_its_test_against_the_packet(runner):
+    source = f"""{TYPES} {SEC("tc")} int twice(unsigned *context) {{
+        struct pair *p = (void *)(long)context[19], *end = (void *)(long)context[20];
+        unsigned long n = *context & 1;
+        return p + n + 1 > end ? 0 : p[n].b + 7; }}"""
+    elf = cfront.compile(source).object
+    assert runner.run(elf, "twice", btf=elf) == 7
+
+
+def test_a_correction_does_not_keep_an_unused_argument():
+    source = """
+    static __attribute__((noinline)) int fill(struct pair *p, long unused) { return p->b = 1; }
+    int f(void) { struct pair p; return fill(&p, 12345) + take(&p); }"""
+    assembly = cfront.compile(TYPES + source).assembly
+    assert "call fill" in assembly and "= 12345" not in assembly
 
 
 def test_a_wrapper_that_fills_a_record_is_inlined():

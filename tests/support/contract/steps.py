@@ -386,7 +386,7 @@ def read_by_offset(it):
     leaf, place = it.leaf(record, ["plain"]), it.place(record)
     address = f"(char *)&{place} + OFFSET(struct {record}, {leaf.path})"
     it.lines.append(f"FENCE; SEE(*({leaf.member.type} *)({address}));")
-    it.out_of_sight.add("initializer")
+    it.out_of_sight.update(["initializer", "copy"])
 
 
 def container(it):

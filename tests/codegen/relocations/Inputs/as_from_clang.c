@@ -3,8 +3,10 @@
 #define RUN(name) __attribute__((section("tc"), used)) int run_##name(unsigned *ctx)
 char terms[] __attribute__((section("license"), used)) = "GPL";
 struct row { char name[8]; long pad; unsigned char bits : 5; int a; } CORE;
+struct narrow { int a, b; } CORE;
 #ifdef TARGET
 struct row keep;
+struct narrow keep_narrow;
 struct pair { int a, b; } keep_pair;
 #else
 struct pair { int a, b, gone; } CORE;
@@ -36,6 +38,37 @@ RUN(copy) {
     q->b = 7;
     *p = *q;
     return p->b;
+}
+RUN(constant_literal) {
+    struct pair p = (struct pair){ .b = 7, .gone = 1 };
+    asm volatile("" :: "r"(&p) : "memory");
+    return p.b;
+}
+static inline void trace(int is_on, long number) { if (is_on) spare[31] = number; }
+RUN(unused_distance) {
+    trace(0, (struct row *)(long)ctx[20] - (struct row *)(long)ctx[19]);
+    return 7;
+}
+/* A value that the program has tested is not loaded again after a correction. */
+unsigned long place;
+char sevens[4] = { 7, 7, 7, 7 };
+RUN(tested_braces) {
+    if (place >= 4) return 0;
+    struct narrow r = { .a = *ctx };
+    int found = sevens[place];
+    asm volatile("" :: "r"(&r) : "memory");
+    return found;
+}
+RUN(tested_copy) {
+    struct row *to = (void *)&spare[0], *from = (void *)&spare[8];
+    if (place >= 4) return 0;
+    *to = *from;
+    return sevens[place] + to->a;
+}
+RUN(tested_volatile) {
+    if (place >= 4) return 0;
+    int bits = ((volatile struct row *)&spare[8])->bits;
+    return sevens[place] + bits;
 }
 #ifdef BYSTANDER
 RUN(not_loaded) { return ((struct pair *)&spare[16])->gone; }

@@ -1,0 +1,10 @@
+/* Right: 7. `level` has grown wider, and holds an initial value that the file may replace. */
+#ifdef TARGET
+struct state { int id, level : 14; } keep;
+#else
+struct state { int id, level : 11; } __attribute__((preserve_access_index)) shared = { 1, -1 };
+__attribute__((section("tc"))) int run_a(unsigned *ctx) {
+    if (*ctx == 1) shared.level = 2;
+    return shared.level + 8;
+}
+#endif
