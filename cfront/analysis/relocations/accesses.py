@@ -74,8 +74,8 @@ def plan_access(planning: Planning, expr: Expr, joined: set[Expr]) -> None:
     if planning.records.holds(step.root):
         route.hides_base = bool(cell.origins & cells.BUFFER)
         _plan_room(planning, expr, route)
-        route.may_be_initial = cell.origins & (cells.PRESET | cells.MUTABLE) == cells.PRESET
-        if route.may_be_initial and expr not in flow.stored:
+        is_preset = cell.origins & (cells.PRESET | cells.MUTABLE) == cells.PRESET
+        if is_preset and expr not in flow.stored:
             _plan_initial(cell.group, shapes.last_field(expr), route)
 
 
@@ -104,11 +104,8 @@ def _plan_initial(group: cells.Group, field: FieldDecl | None, route: Route) -> 
     """A member that nothing assigns has its initial value, which lies at the local offset."""
     step, root = route.step, as_record(route.step.root or VOID)
     is_whole = as_record(base_element(step.selected)) is not None
-    if (
-        root is None
-        or step.lead
-        or group.assigned & (group.assigned if is_whole else {None, field})
-    ):
+    route.may_be_replaced = bool(group.assigned & (group.assigned if is_whole else {None, field}))
+    if root is None or step.lead or (route.may_be_replaced and step.bit_field is None):
         return
     given = [each for each in root.body.fields if each in group.given]
     spans = [(f.bit_offset, f.bit_width if f.is_bit_field else 8 * size_of(f.type)) for f in given]

@@ -71,7 +71,7 @@ class Route:
         # For a static initial value: the load stops if the member has moved onto any of these
         # bits, each a start and a count.
         self.avoids: list[tuple[int, int]] = []
-        self.may_be_initial = False  # so a bit-field has no more bits than it is declared with
+        self.may_be_replaced = False  # the initial value, so only what clang gets right is checked
 
 
 class Part:

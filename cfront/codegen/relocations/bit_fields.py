@@ -169,9 +169,9 @@ def load(fn: FunctionState, place: Place, route: Route) -> Value:
     field = _Field(fn, place, route)
     ir, declared = fn.ir, route.step.bit_field
     value = field.extract(ir.binary("shl", field.touch(), field.left))
-    if not route.may_be_initial or route.avoids or declared is None or value.type == "i1":
+    if not route.may_be_replaced or declared is None or value.type == "i1":
         return value
-    excess = width_of(value) - declared.bit_width
+    excess = width_of(value) - declared.bit_width  # an initial value has no more bits
     at_top = ir.with_number("shl", value, excess)
     return ir.with_number("ashr" if is_signed(place.type) else "lshr", at_top, excess)
 

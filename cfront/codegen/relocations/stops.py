@@ -24,7 +24,8 @@ def check(fn: FunctionState, route: Route) -> Value | None:
     """Gives the result of the route's check, if it has one. It goes unless that is kept alive."""
     if not (route.reach or route.avoids):
         return None
-    step, what = route.step, (route.room, route.reach, route.may_widen, tuple(route.avoids))
+    step = route.step
+    what = (route.room, route.reach, route.may_widen, route.may_be_replaced, tuple(route.avoids))
     key = (step.root and step.root.proper, tuple(step.indices), step.lead is None, what)
     return sequence(fn, CONSTANT, [], lambda: stop_unless(fn, _margin(fn, route), key))
 
@@ -62,13 +63,20 @@ def _initial_margin(fn: FunctionState, route: Route) -> Value:
         width = ir.with_number("shl", chains.ask(fn, step, BYTE_SIZE), 3)
     else:
         width = chains.minus(fn, 64, chains.ask(fn, step, RIGHT_SHIFT))
-        moved = ir.binary("or", moved, ir.with_number("xor", width, step.bit_field.bit_width))
+        if not route.may_be_replaced:
+            moved = ir.binary("or", moved, ir.with_number("xor", width, step.bit_field.bit_width))
     apart = integer(64, -1)
     for start, count in route.avoids:
         before = ir.with_number("sub", ir.binary("add", first, width), start + 1)
         after = chains.minus(fn, start + count - 1, first)
         apart = ir.binary("and", apart, ir.binary("or", before, after))
-    return ir.binary("or", ir.with_number("add", moved, -1), apart)
+    margin = ir.binary("or", ir.with_number("add", moved, -1), apart)
+    if not route.may_be_replaced:
+        return margin
+    # In another storage unit, clang too finds only a value that has been assigned.
+    unit = step.bit_offset // 8 // step.size * step.size
+    left_unit = chains.minus(fn, 0, ir.with_number("xor", chains.offset(fn, step), unit))
+    return ir.binary("or", margin, left_unit)
 
 
 def _first_bit(fn: FunctionState, step: Step) -> Value:

@@ -65,6 +65,12 @@ def test_an_initial_value_that_has_moved_stops_the_load(executor):
         executor.run(elf, "run_moved", btf=btf)
 
 
+def test_so_does_one_that_may_be_replaced_if_it_has_moved_within_its_unit(executor):
+    elf, btf = build("initial_bits"), build("initial_bits", "-DTARGET", "-DMOVED")
+    with pytest.raises(KernelError, match=STOP):
+        executor.run(elf, "run_a", btf=btf)
+
+
 @needs("bpftool")
 @pytest.mark.parametrize(
     ("name", "program", "expected"),
