@@ -7,10 +7,11 @@ member, either directly or through pointers that stay in this file's static func
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from typing import Final
 
 from cfront.analysis.plan import Definition, Plan
-from cfront.ast.declarations import Entity, FunctionDecl, RecordDecl, VarDecl
+from cfront.ast.declarations import Declaration, Entity, FunctionDecl, RecordDecl, VarDecl
 from cfront.ast.expressions import (
     ARRAY_DECAY,
     COMPARISONS,
@@ -30,7 +31,7 @@ from cfront.ast.expressions import (
 )
 from cfront.ast.layout import declared_alignment, size_of
 from cfront.ast.node import Expr, Node
-from cfront.ast.statements import ExprStmt, If
+from cfront.ast.statements import Asm, Block, ComputedGoto, ExprStmt, Goto, If, Labelled
 from cfront.ast.types import (
     ArrayType,
     RecordType,
@@ -61,6 +62,38 @@ def choose(plan: Plan) -> None:
                 sight = sight or _Sight(plan)
                 if sight.can_see(definition, local):
                     definition.padding[local] = _ranges(holes, local)
+        if definition.padding:
+            _put_off(definition)
+
+
+def _put_off(definition: Definition) -> None:
+    """Until a use or a jump, since a local shares its stack slot only up to its first store."""
+    places: dict[Node, int] = {}
+    limits: dict[VarDecl, int] = {}
+    waiting: set[VarDecl] = set()
+    for place, node in enumerate(definition.nodes):
+        places[node] = place
+        if isinstance(node, VarDecl) and node in definition.padding:
+            waiting.update([] if node in definition.bypassed or node.has("cleanup") else [node])
+        elif isinstance(node, Reference) and isinstance(node.decl, VarDecl):
+            if node.decl in waiting:
+                waiting.remove(node.decl)
+                limits[node.decl] = place
+        elif isinstance(node, (Labelled, Goto, ComputedGoto, Asm)):
+            while waiting:
+                limits[waiting.pop()] = place
+    for block in [node for node in definition.nodes if isinstance(node, Block)]:
+        parts = [item.decls if isinstance(item, Declaration) else [item] for item in block.items]
+        starts = [
+            (places[part[0]], n) for n, part in enumerate(parts) if part and part[0] in places
+        ]
+        for number, part in enumerate(parts):
+            for local in [each for each in part if isinstance(each, VarDecl) and each in limits]:
+                count = bisect_right(starts, (limits[local], len(parts)))
+                user = starts[count - 1][1] if count else 0  # the item that holds the limit
+                if user - 1 > number:
+                    definition.cleared_after.setdefault(block.items[user - 1], []).append(local)
+                    definition.cleared_late.add(local)
 
 
 class _Sight:

@@ -34,8 +34,10 @@ class Definition:
         self.unreached: Final[set[Stmt]] = set()
         self.bypassed: Final[set[VarDecl]] = set()  # a jump can enter their scope past them
         self.has_computed_goto = False
-        # The byte ranges to clear where a local's life begins, for the sake of its padding.
+        # The byte ranges to clear before a local's first use, for the sake of its padding.
         self.padding: Final[dict[VarDecl, list[tuple[int, int]]]] = {}
+        self.cleared_after: Final[dict[Stmt, list[VarDecl]]] = {}  # if not where it is declared
+        self.cleared_late: Final[set[VarDecl]] = set()
 
 
 class Plan:

@@ -59,7 +59,7 @@ def emit(fn: FunctionState, expr: Expr) -> Place:
     if isinstance(expr, CompoundLiteral):
         variables.bind_lengths(fn, expr.type)
     place = variables.slot(fn, expr.type, alignment_of(expr.type), expr.loc)
-    if isinstance(expr, nodes.Call):
+    if isinstance(expr, nodes.Call) or expr in fn.module.plan.relocations.brief:
         variables.begin_call_result(fn, place)
     if isinstance(expr, CompoundLiteral):
         aggregates.initialize(fn, place, expr.initializer)

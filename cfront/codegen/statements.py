@@ -56,6 +56,7 @@ class SwitchState:
 def emit_all(fn: FunctionState, items: list[Stmt]) -> None:
     for item in items:
         emit(fn, item)
+        variables.clear_padding_after(fn, item)
 
 
 def emit(fn: FunctionState, stmt: Stmt) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 from cfront.ast.declarations import Declaration, FunctionDecl, TypedefDecl, VarDecl
 from cfront.ast.expressions import literal_braces
 from cfront.ast.layout import alignment_of, size_of
-from cfront.ast.node import Expr
+from cfront.ast.node import Expr, Stmt
 from cfront.ast.types import (
     ArrayType,
     Type,
@@ -179,6 +179,11 @@ def prepare_bypassed(fn: FunctionState) -> None:
             _clear_padding(fn, decl, fn.variables[decl])
 
 
+def clear_padding_after(fn: FunctionState, stmt: Stmt) -> None:
+    for decl in fn.found.cleared_after.get(stmt, []) if fn.ir.block else []:
+        _clear_padding(fn, decl, fn.variables[decl])
+
+
 def _clear_padding(fn: FunctionState, decl: VarDecl, place: Place) -> None:
     for start, end in fn.found.padding.get(decl, []):
         memory.clear_range(fn, place, start, end)
@@ -197,7 +202,7 @@ def _initialize(fn: FunctionState, decl: VarDecl, place: Place) -> None:
     if initializer is None:
         if fn.module.options.zero_locals and not decl.has("uninitialized"):
             memory.clear(fn, place, variable_size(fn, decl.type))
-        else:
+        elif decl not in fn.found.cleared_late:
             _clear_padding(fn, decl, place)
     elif has_variable_size(decl.type):
         memory.clear(fn, place, variable_size(fn, decl.type))

@@ -2,6 +2,7 @@
 
 import pytest
 
+import cfront
 from cfront.api.pipeline import Compilation
 from cfront.basic.options import Options
 
@@ -123,6 +124,24 @@ def test_padding_is_cleared_where_it_can_be_seen(uses, is_seen):
         long entry(struct key *out) {{ struct key k; {uses} return 0; }}
     """
     assert lines_of("clear", source) == (["k 0..8"] if is_seen else [])
+
+
+@pytest.mark.parametrize(
+    ("statements", "calls_before"),
+    [
+        ("helper(&k);", 0),
+        ("helper(0); if (helper(0)) return 1; k.kind = 1; helper(0); helper(&k);", 2),
+        ("helper(0); struct key *p = &k; helper(0); helper(p);", 1),
+        ("helper(0); while (helper(0)) helper(&k);", 1),
+        ("helper(0); if (helper(0)) goto use; helper(0); use: helper(&k);", 1),
+        ("helper(0); again: helper(0); if (helper(&k)) goto again;", 1),
+        ("helper(0); return ({ helper(0); helper(&k); });", 1),
+    ],
+)
+def test_padding_is_cleared_just_before_the_first_use_or_jump(statements, calls_before):
+    ir = cfront.compile(f"{KEY} long entry(void) {{ struct key k; {statements} return 0; }}").ir
+    before, found, _ = ir.partition("call void @llvm.memset")
+    assert found and before.count("call i64 @helper") == calls_before
 
 
 @pytest.mark.parametrize(

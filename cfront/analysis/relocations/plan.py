@@ -134,6 +134,7 @@ class Relocations:
         self.in_place: Final[set[Expr]] = set()  # assigned values that get no temporary
         # The variable whose value a statement expression has, if it can live in the target.
         self.results: Final[dict[Expr, VarDecl]] = {}
+        self.brief: Final[set[Expr]] = set()  # such values that no pointer outlives
         self.strides: Final[dict[Expr, Stride]] = {}
         self.questions: Final[dict[Expr, TypeQuestion]] = {}
         self.decisions: Final[list[Decision]] = []  # about objects and copies, in words

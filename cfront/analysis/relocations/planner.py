@@ -128,9 +128,12 @@ def _plan_uses(planning: Planning, definition: Definition) -> None:
             copies.plan_escape(planning, operand)
     for value in [each for each in expressions if each in flow.transfers]:
         copies.plan_transfer(planning, flow.transfers[value], value)
-    for expr in expressions:
-        if isinstance(expr, nodes.StatementExpr) and expr in flow.in_place:
-            _share_result(planning, expr)
+    values = [e for e in expressions if isinstance(e, nodes.StatementExpr) and e in flow.in_place]
+    pointed_at = [shapes.addressed(expr) for expr in expressions if values]
+    kept = {shapes.outermost(each) for each in pointed_at if each is not None}
+    planning.plan.brief.update([each for each in values if each not in kept])
+    for each in values:
+        _share_result(planning, each)
 
 
 def _share_result(planning: Planning, expr: nodes.StatementExpr) -> None:

@@ -1,5 +1,6 @@
 """A correction costs no load, inlining or unrolling that clang's code has."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,15 @@ def test_a_correction_does_not_keep_an_unused_argument():
     int f(void) { struct pair p; return fill(&p, 12345) + take(&p); }"""
     assembly = cfront.compile(TYPES + source).assembly
     assert "call fill" in assembly and "= 12345" not in assembly
+
+
+@pytest.mark.parametrize(("use", "slots"), [("first.a", 1), ("take(first.rest)", 2)])
+def test_records_that_are_read_whole_share_a_slot_unless_a_pointer_may_remain(use, slots):
+    read = "({ struct big r; read_kernel(&r, sizeof r, p); r; })"
+    source = f"""{TYPES} struct big {{ long a, rest[19]; }} {RELOCATABLE};
+        long f(void *p) {{ long sum = {use.replace("first", read)}; return sum + {read}.a; }}"""
+    depths = re.findall(r"\+= -(\d+)", cfront.compile(source).assembly)
+    assert max(map(int, depths)) // 160 == slots
 
 
 def test_a_wrapper_that_fills_a_record_is_inlined():
