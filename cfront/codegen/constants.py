@@ -18,8 +18,8 @@ from cfront.ast.expressions import (
     unwrapped,
 )
 from cfront.ast.layout import size_of
-from cfront.ast.node import Expr
-from cfront.ast.types import ArrayType, RecordType, Type, is_aggregate
+from cfront.ast.node import Expr, descendants
+from cfront.ast.types import ArrayType, RecordType, Type, is_aggregate, pointee_of
 from cfront.codegen import data, floats, symbols
 from cfront.codegen.types import byte_array, scalar_type, without_atomic
 from cfront.ir.values import Value, escape_bytes, integer
@@ -100,10 +100,18 @@ def _base_address(module: ModuleState, address: Address) -> Value | None:
     return None if base.has("thread_local") else symbols.reference(module, base).address
 
 
+def _is_relocated(module: ModuleState, expr: Expr) -> bool:
+    """Whether it has the address of a variable's member that the loader may move."""
+    routes = module.plan.relocations.accesses
+    found = [routes[n] for n in descendants(expr) if isinstance(n, Expr) and n in routes]
+    return any([pointee_of(route.start.type) is None for route in found])
+
+
 def of(module: ModuleState, expr: Expr, type: Type, required: bool) -> Constant | None:
     """The value that `expr` gives an object of `type`, or None if it is not a constant."""
     if not is_aggregate(type):
-        return _scalar_object(module, expr, type, required)
+        is_moving = not required and expr.value is None and _is_relocated(module, expr)
+        return None if is_moving else _scalar_object(module, expr, type, required)
     expr = unwrapped(expr)
     if isinstance(expr, Cast) and expr.kind == TO_UNION:
         expr = union_initializer(expr)

@@ -110,6 +110,12 @@ def _plan_initial(group: cells.Group, field: FieldDecl | None, route: Route) -> 
     given = [each for each in root.body.fields if each in group.given]
     spans = [(f.bit_offset, f.bit_width if f.is_bit_field else 8 * size_of(f.type)) for f in given]
     route.avoids = [(0, _ANY_BITS)] if field in group.given else spans
+    if field and not step.bit_field and step.size < 8 and steps.is_resized_by_loader(step.selected):
+        siblings = [each for each in field.parent.body.fields if each in group.given]
+        later = [each.bit_offset - field.bit_offset for each in siblings]
+        later += [start - step.bit_offset for start, _ in spans]
+        near = [step.bit_offset + each for each in later if 8 * step.size <= each < 64]
+        route.next_given = min(near) if near else 0
 
 
 def _chain(planning: Planning, expr: Expr, joined: set[Expr]) -> tuple[Expr, Step] | None:

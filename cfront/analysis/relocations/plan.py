@@ -71,6 +71,7 @@ class Route:
         # For a static initial value: the load stops if the member has moved onto any of these
         # bits, each a start and a count.
         self.avoids: list[tuple[int, int]] = []
+        self.next_given = 0  # or if it has grown past this bit, unless that is 0
         self.may_be_replaced = False  # the initial value, so only what clang gets right is checked
 
 

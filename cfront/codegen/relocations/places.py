@@ -108,10 +108,16 @@ def advance(fn: FunctionState, expr: Expr, stride: Stride, pointer: Value, count
         local = fn.ir.with_number("mul", count, stride.count * size_of(stride.type))
         return _step_in_packet(fn, pointer, distance(), local)
 
-    if stride.in_packet:  # the sum that the program tests must be the one that it reads through
-        key = (stride.type.proper, stride.count) if stride.element is None else None
+    # One sum for each step, since the one that the program tests must be the one that it uses.
+    element = stride.element
+    path = element and (element.root and element.root.proper, tuple(element.indices))
+    key = (stride.type.proper, stride.count, path)
+    if stride.in_packet:
         return sequence(fn, CONSTANT, [pointer, count], in_packet, key)
-    return fn.ir.element("inbounds ", "i8", pointer, distance())
+    # In sight, a product with 0 or 1 becomes a branch, which needs CAP_PERFMON before such a sum.
+    is_fixed = count.number is not None
+    moved = distance() if is_fixed else sequence(fn, CONSTANT, [count], distance, key)
+    return fn.ir.element("inbounds ", "i8", pointer, moved)
 
 
 def member_in_packet(fn: FunctionState, start: Value, route: Route) -> Value:

@@ -25,7 +25,8 @@ def check(fn: FunctionState, route: Route) -> Value | None:
     if not (route.reach or route.avoids):
         return None
     step = route.step
-    what = (route.room, route.reach, route.may_widen, route.may_be_replaced, tuple(route.avoids))
+    initial = (tuple(route.avoids), route.next_given, route.may_be_replaced)
+    what = (route.room, route.reach, route.may_widen, initial)
     key = (step.root and step.root.proper, tuple(step.indices), step.lead is None, what)
     return sequence(fn, CONSTANT, [], lambda: stop_unless(fn, _margin(fn, route), key))
 
@@ -70,7 +71,11 @@ def _initial_margin(fn: FunctionState, route: Route) -> Value:
         before = ir.with_number("sub", ir.binary("add", first, width), start + 1)
         after = chains.minus(fn, start + count - 1, first)
         apart = ir.binary("and", apart, ir.binary("or", before, after))
-    margin = ir.binary("or", ir.with_number("add", moved, -1), apart)
+    in_place = ir.with_number("add", moved, -1)
+    if route.next_given:
+        short = ir.with_number("sub", ir.binary("add", first, width), route.next_given + 1)
+        in_place = ir.binary("and", in_place, short)
+    margin = ir.binary("or", in_place, apart)
     if not route.may_be_replaced:
         return margin
     # In another storage unit, clang too finds only a value that has been assigned.

@@ -13,6 +13,7 @@ INPUTS = Path(__file__).with_name("Inputs")
 STOP, MISSING = "fp pointer and 1073741823", "failed to resolve CO-RE relocation"
 # The value of each program, or the verifier's words.
 OUTCOMES = {
+    "address_in_braces": {"record": 7, "array": 7},
     "dead_read": {"dead": 7},
     "element_shrunk": {"braces": 11, "copy": 12, "rows": 13, "own": 14, "address": 15, "local": 16},
     "escape_grown": {"a": 7, "b": 10},
@@ -21,6 +22,7 @@ OUTCOMES = {
     "init_missing": {"a": 7},
     "initial_bits": {"a": 7},
     "initial_values": {"constant": 2, "zero": 0, "stored": 5},
+    "initial_widened": {"a": STOP},
     "member_misaligned": {"a": 7},
     "member_shrunk": {"bytes": 7},
     "misaligned_slot": {"a": 197},

@@ -21,7 +21,7 @@ int take(void *);
 @needs("clang-22", "gcc", "setpriv")
 def test_what_loads_from_clang_without_perfmon_does_from_cfront(runner):
     names = "copy_loop bit_loop no_result copy constant_literal unused_distance".split()
-    names += ["tested_braces", "tested_copy", "tested_volatile"]
+    names += ["tested_braces", "tested_copy", "tested_volatile", "either"]
     packets, btf = {f"run_{name}": bytes(64) for name in names}, cfront_object(SOURCE, "-DTARGET")
     jobs = [
         Job(compiler(SOURCE, "-DBYSTANDER", f"-mcpu={cpu}"), btf, {}, packets)

@@ -378,6 +378,7 @@ def pointer(it):
         f"({{ struct {record} *table[] = {{{first}, {second}}}; FENCE; table[1]; }});",
     )
     it.declare(record, f"(*{name})", f"struct {record} *{name} = {form}")
+    it.out_of_sight.update([] if form == f"{first};" else ["room"])
 
 
 def read_by_offset(it):

@@ -4,9 +4,10 @@
 char terms[] __attribute__((section("license"), used)) = "GPL";
 struct row { char name[8]; long pad; unsigned char bits : 5; int a; } CORE;
 struct narrow { int a, b; } CORE;
+struct nest { long first; struct narrow two[2]; } CORE;
 #ifdef TARGET
 struct row keep;
-struct narrow keep_narrow;
+struct nest keep_nest;
 struct pair { int a, b; } keep_pair;
 #else
 struct pair { int a, b, gone; } CORE;
@@ -70,6 +71,7 @@ RUN(tested_volatile) {
     int bits = ((volatile struct row *)&spare[8])->bits;
     return sevens[place] + bits;
 }
+RUN(either) { return ((struct nest *)&spare[24])->two[*ctx & 1].b + 7; }
 #ifdef BYSTANDER
 RUN(not_loaded) { return ((struct pair *)&spare[16])->gone; }
 #endif
