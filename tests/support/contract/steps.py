@@ -55,7 +55,7 @@ def run_of_members(it):
         it.copy_bytes(first, 8, other) if first != other else "",
     )
     it.lines += [form, it.choose("", f"SEE({place}.{RUN[1]});")]
-    it.out_of_sight.add("copy")
+    it.out_of_sight.update(["copy", "initializer"])
 
 
 def array_member(it):
@@ -76,7 +76,7 @@ def guarded(it):
     use = f"{it.place(record)}.{it.leaf(record, ['optional']).path}"
     guard = it.choose(*GUARDS).format(use=use.replace("one", "1"), is_new=is_new)
     # The others would ask the kernel about an array or a record of the program's own.
-    if re.match(r"EXISTS\((?!\(\*p\)|p\b|v_\d+\.(?!in\.))", guard):
+    if re.match(r"EXISTS\((?!\(\*p\)|p\b|v_\d+\.(?!in\.|copy\.))", guard):
         guard = "has_optional"
     if is_new in guard:
         it.text += f"INLINE int {is_new}(void) {{ return EXISTS(((struct outer *)0)->g); }}\n"
@@ -387,7 +387,7 @@ def read_by_offset(it):
     leaf, place = it.leaf(record, ["plain"]), it.place(record)
     address = f"(char *)&{place} + OFFSET(struct {record}, {leaf.path})"
     it.lines.append(f"FENCE; SEE(*({leaf.member.type} *)({address}));")
-    it.out_of_sight.update(["initializer", "copy"])
+    it.out_of_sight.update(["initializer", "copy", "stride"])
 
 
 def container(it):
