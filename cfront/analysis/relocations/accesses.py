@@ -32,6 +32,7 @@ class Planning:
         self.plan: Final = Relocations()
         self.regions: Final[set[Node]] = set()  # in which every member is relocated
         self.asked: Final[set[Node]] = set()  # in the operand of `__builtin_preserve_field_info`
+        self.measured: Final[set[FieldDecl]] = set()  # the members whose offset is asked for
         self.nearby: set[FieldDecl] = set()  # the members that the current function names
         self.loaded: set[FieldDecl] = set()  # those that a copy in it may name on a dead branch
 

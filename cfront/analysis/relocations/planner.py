@@ -8,7 +8,7 @@ from cfront.analysis.plan import Definition, Plan
 from cfront.analysis.relocations import accesses, cells, copies, messages, questions, shapes
 from cfront.analysis.relocations.accesses import Planning
 from cfront.analysis.relocations.flow import Flow
-from cfront.analysis.relocations.plan import Relocations
+from cfront.analysis.relocations.plan import BYTE_OFFSET, Relocations
 from cfront.analysis.relocations.records import Records
 from cfront.ast import builtins
 from cfront.ast import expressions as nodes
@@ -56,7 +56,10 @@ def _survey(planning: Planning, definition: Definition) -> set[FieldDecl]:
     for call in definition.builtins:
         is_question = call.builtin.family == builtins.FIELD_INFO
         if is_question and call not in planning.asked:
-            planning.asked.update(descendants(call.arguments[0]))
+            parts = descendants(call.arguments[0])
+            planning.asked.update(parts)
+            if call.arguments[1].value == BYTE_OFFSET:
+                planning.measured.update([e.field for e in parts if isinstance(e, nodes.Member)])
         if (is_question or shapes.is_region(call)) and call not in planning.regions:
             planning.regions.update(descendants(call))
     members = [node for node in definition.nodes if isinstance(node, nodes.Member)]

@@ -59,6 +59,13 @@ def test_records_that_are_read_whole_share_a_slot_unless_a_pointer_may_remain(us
     assert max(map(int, depths)) // 160 == slots
 
 
+@pytest.mark.parametrize(("kind", "assumed"), [(0, ["sizeof"]), (2, [])])
+def test_a_copied_member_of_which_only_the_offset_is_asked_is_left_to_check(kind, assumed):
+    unit = cfront.compile(f"""{TYPES} int f(struct pair *to, struct pair *from) {{
+        *to = *from; return __builtin_preserve_field_info(to->b, {kind}); }}""")
+    assert [each.kind for each in unit.assumptions] == assumed
+
+
 def test_a_wrapper_that_fills_a_record_is_inlined():
     source = """
     static int wrapper(int n) { struct pair p = {n, n + 1, n + 2}; p.b++; return take(&p); }
