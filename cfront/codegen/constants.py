@@ -107,11 +107,19 @@ def _is_relocated(module: ModuleState, expr: Expr) -> bool:
     return any([pointee_of(route.start.type) is None for route in found])
 
 
+def _fits_data(module: ModuleState, value: Constant) -> bool:
+    """No loader fills in an address there, and only optimised code is repaired not to read one."""
+    fn = module.function
+    return not (fn and fn.may_stay_unoptimized and module.target.is_bpf and "@" in value.text)
+
+
 def of(module: ModuleState, expr: Expr, type: Type, required: bool) -> Constant | None:
     """The value that `expr` gives an object of `type`, or None if it is not a constant."""
     if not is_aggregate(type):
-        is_moving = not required and expr.value is None and _is_relocated(module, expr)
-        return None if is_moving else _scalar_object(module, expr, type, required)
+        if not required and expr.value is None and _is_relocated(module, expr):
+            return None
+        value = _scalar_object(module, expr, type, required)
+        return value if required or value is None or _fits_data(module, value) else None
     expr = unwrapped(expr)
     if isinstance(expr, Cast) and expr.kind == TO_UNION:
         expr = union_initializer(expr)

@@ -69,6 +69,17 @@ def test_unoptimised_values_share_stack_slots(executor):
     )
 
 
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_a_local_table_holds_its_addresses(executor, level):
+    source = """long first = 3, second = 4;
+        __attribute__((section("syscall"))) int program(void *context) {
+            long *table[] = { &first, &second, &first };
+            struct { long *at; const char *text; } entry = { &second, "a" };
+            return *table[0] + *table[1] + *entry.at + entry.text[0];
+        }"""
+    assert executor.run(cfront.compile(source, flags=[level]).object, "program") == 108
+
+
 def test_atomic_subtraction_of_32_bits_before_v3(executor):
     source = """
         int left = 50, taken = 8;
