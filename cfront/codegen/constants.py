@@ -100,26 +100,23 @@ def _base_address(module: ModuleState, address: Address) -> Value | None:
     return None if base.has("thread_local") else symbols.reference(module, base).address
 
 
-def _is_relocated(module: ModuleState, expr: Expr) -> bool:
-    """Whether it has the address of a variable's member that the loader may move."""
-    routes = module.plan.relocations.accesses
-    found = [routes[n] for n in descendants(expr) if isinstance(n, Expr) and n in routes]
+def _needs_code(module: ModuleState, expr: Expr, value: Constant) -> bool:
+    """Whether a local must get this constant from a store, since data would not hold it."""
+    fn, routes = module.function, module.plan.relocations.accesses
+    # No loader fills in an address in data, and only optimised code is repaired not to read one.
+    if "@" in value.text and module.target.is_bpf and fn and fn.may_stay_unoptimized:
+        return True
+    # The loader may move a variable's member.
+    parts = descendants(expr) if routes and expr.value is None else []
+    found = [routes[each] for each in parts if isinstance(each, Expr) and each in routes]
     return any([pointee_of(route.start.type) is None for route in found])
-
-
-def _fits_data(module: ModuleState, value: Constant) -> bool:
-    """No loader fills in an address there, and only optimised code is repaired not to read one."""
-    fn = module.function
-    return not (fn and fn.may_stay_unoptimized and module.target.is_bpf and "@" in value.text)
 
 
 def of(module: ModuleState, expr: Expr, type: Type, required: bool) -> Constant | None:
     """The value that `expr` gives an object of `type`, or None if it is not a constant."""
     if not is_aggregate(type):
-        if not required and expr.value is None and _is_relocated(module, expr):
-            return None
         value = _scalar_object(module, expr, type, required)
-        return value if required or value is None or _fits_data(module, value) else None
+        return None if value and not required and _needs_code(module, expr, value) else value
     expr = unwrapped(expr)
     if isinstance(expr, Cast) and expr.kind == TO_UNION:
         expr = union_initializer(expr)

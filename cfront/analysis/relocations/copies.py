@@ -69,8 +69,8 @@ def _copy(planning: Planning, target: Expr, value: Expr) -> Copy | None:
         summary = f"{size} bytes"
         summary += f", then {_listed(copy.parts)} if it has grown" if copy.parts else ""
         summary += f"; checks {_listed(copy.checks)}" if copy.checks else ""
-    wanted = cell.group.used | used if cell.is_local else cell.group.used | used | planning.measured
-    unseen = planning.records.paths(value.type, wanted) != paths
+    wanted = used.union(cell.group.used, [] if cell.is_local else planning.measured)
+    unseen = wanted != used and planning.records.paths(value.type, wanted) != paths
     if paths is None or unseen or (cell.group.is_overrun and record is not None and relocated):
         planning.assume(value.loc, "sizeof", value.type, "", size_of(base_element(value.type)))
     planning.decide(value.loc, "copy", expression_text(value), summary)

@@ -40,6 +40,11 @@ class Step:
         # Where an unnamed record is reached as a member of a named one: that member.
         self.lead: Step | None = None
 
+    @property
+    def key(self) -> object:
+        """Equal for steps that name the same member or element of the same type."""
+        return (self.root and self.root.proper, tuple(self.indices))
+
 
 class Window:
     """How a bit-field is touched.

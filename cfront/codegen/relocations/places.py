@@ -109,9 +109,7 @@ def advance(fn: FunctionState, expr: Expr, stride: Stride, pointer: Value, count
         return _step_in_packet(fn, pointer, distance(), local)
 
     # One sum for each step, since the one that the program tests must be the one that it uses.
-    element = stride.element
-    path = element and (element.root and element.root.proper, tuple(element.indices))
-    key = (stride.type.proper, stride.count, path)
+    key = (stride.type.proper, stride.count, stride.element and stride.element.key)
     if stride.in_packet:
         return sequence(fn, CONSTANT, [pointer, count], in_packet, key)
     # In sight, a product with 0 or 1 becomes a branch, which needs CAP_PERFMON before such a sum.

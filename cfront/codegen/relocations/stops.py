@@ -24,10 +24,9 @@ def check(fn: FunctionState, route: Route) -> Value | None:
     """Gives the result of the route's check, if it has one. It goes unless that is kept alive."""
     if not (route.reach or route.avoids):
         return None
-    step = route.step
     initial = (tuple(route.avoids), route.next_given, route.may_be_replaced)
     what = (route.room, route.reach, route.may_widen, initial)
-    key = (step.root and step.root.proper, tuple(step.indices), step.lead is None, what)
+    key = (route.step.key, route.step.lead is None, what)
     return sequence(fn, CONSTANT, [], lambda: stop_unless(fn, _margin(fn, route), key))
 
 
