@@ -24,7 +24,7 @@ OUTCOMES = {
     "initial_values": {"constant": 2, "zero": 0, "stored": 5},
     "initial_widened": {"a": STOP},
     "member_misaligned": {"a": 7},
-    "member_shrunk": {"bytes": 7},
+    "member_shrunk": {"bytes": 7, "aligned": 7},
     "misaligned_slot": {"a": 197},
     "missing_type": {"a": 8},
     "one_member_header": {"a": STOP},

@@ -1,4 +1,4 @@
-/* Right: 7. `in` has shrunk and moved, and is read as bytes. */
+/* Right: 7 and 7. `in` has shrunk, and has moved to a place that is aligned to only 4 bytes. */
 #define CORE __attribute__((preserve_access_index))
 #define RUN(name) __attribute__((section("tc"), used)) int run_##name(unsigned *ctx)
 #ifdef TARGET
@@ -15,5 +15,12 @@ RUN(bytes) {
     w->in.b = 7;
     __builtin_memmove(words, &w->in, sizeof words);
     return words[one & 1];
+}
+RUN(aligned) {
+    struct whole w;
+    asm volatile("" :: "r"(&w) : "memory");
+    w.in = (struct part){ .b = 7 };
+    asm volatile("" ::: "memory");
+    return w.in.b;
 }
 #endif
